@@ -1,0 +1,1 @@
+"""Invoice totals and payment schedules. Amounts are whole cents."""

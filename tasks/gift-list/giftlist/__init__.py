@@ -1,0 +1,1 @@
+"""Wish lists shared within a family."""
