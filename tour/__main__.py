@@ -1,0 +1,3 @@
+from tour.cli import main
+
+main()

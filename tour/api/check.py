@@ -1,0 +1,47 @@
+"""Everything that can be known of a task before a model is called."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tour.journal.sqlite import Journal
+from tour.plan.estimate import estimate
+from tour.runner.freezing import freeze, missing_flags
+from tour.runner.intake import read_task
+from tour.runner.options import Options
+from tour.spec.errors import TourError
+from tour.spec.events import Estimate
+from tour.spec.task import Lot
+from tour.workspace.commands import Commands
+from tour.workspace.mcp_servers import read_servers
+
+
+@dataclass(frozen=True)
+class Checked:
+    files: int
+    lots: list[Lot]
+    estimate: Estimate | None
+    budget: float
+    notes: list[str]
+    warnings: list[str]
+
+
+async def check_task(file: Path, options: Options) -> Checked:
+    """Raises InputError for a fault in the files. What a flag or this machine would mend is a warning."""
+    intake = read_task(file, options)
+    task = intake.task
+    if options.mcp:
+        read_servers(Path(options.mcp))
+    with Journal(None, write=True) as journal:
+        frozen = await freeze(replace(intake, kind="plan"), journal, options)
+        lots = frozen.plan.lots if frozen.plan else []
+        warnings = [*frozen.warnings, *(f"{each.message}: {each.hint}" for each in missing_flags(intake, options))]
+        if any(lot.script or lot.commands for lot in lots) or any(each.command for each in task.done):
+            sandbox = not options.no_sandbox
+            commands = Commands(journal, intake.root, task, scope="check", network=options.network, sandbox=sandbox)
+            try:
+                await commands.prove()
+                warnings += filter(None, [commands.distrust])
+            except TourError as error:
+                warnings.append(f"{error.problems[0].message}: {error.problems[0].hint}")
+        cost = estimate(lots, task, intake.routing.grid, frozen.files, 0) if lots else None
+        return Checked(len(frozen.files.all()), lots, cost, task.budget, frozen.notes, warnings)

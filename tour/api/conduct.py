@@ -1,0 +1,168 @@
+"""Carries an open run to its end, whatever that is, and leaves its reports."""
+
+import asyncio
+import importlib
+import json
+import shlex
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from tour.api.signals import cancelling
+from tour.journal import tracing
+from tour.journal.ledger import Ledger
+from tour.journal.questions import User
+from tour.journal.sqlite import Journal
+from tour.llm.client import Client
+from tour.llm.providers import Providers
+from tour.llm.turns import Recording
+from tour.report.files import write_deliverables, write_reports
+from tour.runner.applying import apply_run
+from tour.runner.attempt import perform
+from tour.runner.context import Run
+from tour.runner.freezing import named_hosts
+from tour.runner.options import Options
+from tour.runner.state import State
+from tour.runner.task_run import budget_pause
+from tour.spec import paths
+from tour.spec.errors import EXIT_CODES, OutOfBudget, Paused, Status, TourError
+from tour.spec.events import Ended, Event
+from tour.spec.reader import read_text
+from tour.workspace.commands import Commands
+from tour.workspace.files import Library
+from tour.workspace.mcp_servers import connected, read_servers
+from tour.workspace.workshop import Workshop
+
+# Each kind of run is one function, which says whether all went well. It is imported when it is needed.
+_KINDS = {
+    "run": "tour.runner.task_run:run_task",
+    "plan": "tour.runner.task_run:plan_task",
+    "calibrate": "tour.measure.calibration:calibrate",
+    **{
+        name: f"tour.design.{name}:{name}"
+        for name in ("review", "resolve", "brainstorm", "draft", "bootstrap", "drift")
+    },
+}
+
+
+@dataclass
+class Result:
+    folder: Path
+    status: Status
+    exit_code: int
+    cost_usd: float
+    state: State
+    error: TourError | None = None  # what stopped the run, or kept --apply from writing
+
+    @cached_property
+    def report(self) -> dict[str, Any]:
+        """The content of report.json."""
+        report: dict[str, Any] = json.loads((self.folder / "report.json").read_bytes())
+        return report
+
+
+async def conduct(
+    folder: Path, journal: Journal, options: Options, news: Iterable[Event], state: State | None = None
+) -> Result:
+    """`news` are the events that this process has recorded, and `state` has not seen."""
+    known = state or State()
+
+    def hear(event: Event) -> None:
+        known.apply(event)
+        if options.watch:
+            options.watch(event, known)
+        if options.on_event:
+            options.on_event(event)
+
+    for event in news:
+        hear(event)
+    journal.listeners.append(hear)
+    work = asyncio.create_task(_work(folder, journal, known, options))
+    with cancelling(work) as signals:
+        try:
+            status, error = await work
+        except asyncio.CancelledError:
+            result = _finish(folder, journal, known, options, "interrupted", None)
+            if not signals:
+                raise
+            return result
+        except Exception as bug:
+            _finish(folder, journal, known, options, "error", TourError(f"a fault in tour itself: {bug!r}"))
+            raise
+        return _finish(folder, journal, known, options, status, error)
+
+
+async def _work(folder: Path, journal: Journal, state: State, options: Options) -> tuple[Status, TourError | None]:
+    module, _, name = _KINDS[state.started.kind].partition(":")
+    try:
+        async with _equipped(folder, journal, state, options) as run:
+            try:
+                with tracing.span("run", run_id=state.started.run_id, kind=state.started.kind):
+                    return "verified" if await getattr(importlib.import_module(module), name)(run) else "failed", None
+            except OutOfBudget as stop:
+                return "paused", budget_pause(run, stop)
+    except TourError as error:
+        return error.status, error
+    except OSError as error:
+        return "error", TourError.from_os(error)
+
+
+@asynccontextmanager
+async def _equipped(folder: Path, journal: Journal, state: State, options: Options) -> AsyncIterator[Run]:
+    started, settings = state.started, state.settings
+    async with AsyncExitStack() as stack:
+        if unsent := stack.enter_context(tracing.exporting()):
+            journal.note(unsent)
+        stack.push_async_callback((providers := Providers()).close)
+        played = journal.load(Recording, started.recording) if started.recording else None
+        ledger = Ledger(settings.budget, state.cost + state.unconfirmed - (state.leased if options.temporal else 0))
+        client = Client(journal, ledger, settings.routing, started.task.limits, providers, played)
+        root, scope = Path(paths.on_disk(started.root)), f"{started.run_id}/{settings.round}"
+        commands = Commands(
+            journal, root, started.task, scope=scope, network=options.network, sandbox=not options.no_sandbox
+        )
+        commands.sweep()
+        stack.push_async_callback(commands.close)
+        mcp = await stack.enter_async_context(connected(read_servers(Path(options.mcp)))) if options.mcp else []
+        shop = Workshop(Library(journal), commands, named_hosts(started.task), mcp)
+        user = User(journal, options.ask, read_text(Path(options.answers)) if options.answers else "", options.yes)
+        run = Run(folder, journal, state, options, client, shop, user, partial(perform, client=client, shop=shop))
+        if options.temporal and not played:
+            from tour.remote.coordinator import coordinating
+
+            run.perform = await stack.enter_async_context(coordinating(run))
+        yield run
+
+
+def _finish(
+    folder: Path, journal: Journal, state: State, options: Options, status: Status, error: TourError | None
+) -> Result:
+    def ending(status: Status, error: TourError | None) -> Ended:
+        failed = status == "failed" and (error or any(lot.status == "failed" for lot in state.lots.values()))
+        flags = error.flags if isinstance(error, Paused) else "--retry-failed" if failed else ""
+        resume = " ".join(filter(None, ["tour resume", shlex.quote(str(folder)), flags, options.resume_flags()]))
+        problem = error.problems[0] if error else None
+        message = ": ".join(filter(None, [problem.where, problem.message])) if problem else ""
+        return Ended(status=status, message=message, hint=problem.hint if problem else "", resume=resume)
+
+    refusal = None
+    try:
+        journal.emit(ending(status, error))
+        write_deliverables(folder, journal, state)
+        if options.apply and status == "verified":
+            try:
+                apply_run(journal, state, root=options.root)
+            except TourError as refused:
+                refusal = refused
+        write_reports(folder, journal, state, options.junit)
+    except (TourError, OSError) as fault:
+        status, error = "error", TourError.from_os(fault) if isinstance(fault, OSError) else fault
+        state.apply(ending(status, error))
+        with suppress(TourError, OSError):
+            write_reports(folder, journal, state)
+    return Result(
+        folder, status, refusal.exit_code if refusal else EXIT_CODES[status], state.cost, state, refusal or error
+    )

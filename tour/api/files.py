@@ -1,0 +1,37 @@
+"""Takes things out of a finished run: its changes, its patch, its recording."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from tour.journal.folders import find_run
+from tour.journal.sqlite import Journal
+from tour.report.files import write_reports
+from tour.runner import applying, recording
+from tour.runner.options import AnyPath
+from tour.runner.state import State
+from tour.workspace.apply import replace_file
+from tour.workspace.patch import patch
+
+
+def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = False, undo: bool = False) -> list[str]:
+    with Journal(folder := find_run(run), write=True) as journal:
+        state = State.of(journal.events())
+        journal.listeners.append(state.apply)
+        written = (
+            applying.undo(journal, state) if undo else applying.apply_run(journal, state, root=root, partial=partial)
+        )
+        write_reports(folder, journal, state)
+        return written
+
+
+def patch_of(run: AnyPath) -> Iterator[bytes]:
+    with Journal(find_run(run)) as journal:
+        yield from patch(journal, *applying.before_and_after(journal, State.of(journal.events())))
+
+
+def export_recording(run: AnyPath, file: Path, note: str = "") -> int:
+    """Gives the number of calls recorded."""
+    with Journal(find_run(run)) as journal:
+        recorded = recording.export(journal, note)
+    replace_file(file, recorded.model_dump_json(indent=1).encode() + b"\n")
+    return len(recorded.replies)

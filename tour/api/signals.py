@@ -1,0 +1,52 @@
+"""SIGINT and SIGTERM, for a run that has the process to itself."""
+
+import asyncio
+import signal
+import threading
+from collections.abc import Coroutine, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_ours: ContextVar[bool] = ContextVar("signals_are_ours", default=False)
+
+
+def blocking(work: Coroutine[Any, Any, T]) -> T:
+    """Until the run has begun, a signal raises KeyboardInterrupt, even while files are being read."""
+    if threading.current_thread() is not threading.main_thread():
+        return asyncio.run(work)
+    before = [signal.signal(number, _interrupt) for number in _SIGNALS]
+    token = _ours.set(True)
+    try:
+        return asyncio.run(work)
+    finally:
+        _ours.reset(token)
+        for number, handler in zip(_SIGNALS, before, strict=True):
+            signal.signal(number, handler)
+
+
+def _interrupt(*_: object) -> None:
+    raise KeyboardInterrupt
+
+
+@contextmanager
+def cancelling(task: asyncio.Task[Any]) -> Iterator[list[int]]:
+    """The first signal cancels `task`; later ones wait for the reports. Yields the signals that came."""
+    loop, came = asyncio.get_running_loop(), list[int]()
+
+    def on_signal(number: int) -> None:
+        if not came:
+            task.cancel()
+        came.append(number)
+
+    ours = _SIGNALS if _ours.get() else ()
+    for number in ours:
+        loop.add_signal_handler(number, on_signal, number)
+    try:
+        yield came
+    finally:
+        for number in ours:
+            loop.remove_signal_handler(number)
+            signal.signal(number, _interrupt)

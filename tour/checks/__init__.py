@@ -1,0 +1,1 @@
+"""What code can check by itself: mechanical criteria, quotes, figures and symbols."""

@@ -1,0 +1,145 @@
+"""The commands that read runs."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tour.cli.app import Flags, RunArgument, app, command
+from tour.spec.errors import InputError, TourError, suggest
+from tour.spec.text import count, duration, one_line, usd
+
+if TYPE_CHECKING:
+    from tour.runner.state import State
+
+
+def state_of(folder: Path) -> "State":
+    from tour.journal.sqlite import Journal
+    from tour.runner.state import State
+
+    with Journal(folder) as journal:
+        return State.of(journal.events())
+
+
+def readable(folders: list[Path]) -> Iterator[tuple[Path, "State"]]:
+    from tour.report import terminal
+
+    for folder in folders:
+        try:
+            yield folder, state_of(folder)
+        except TourError as error:
+            terminal.say(terminal.console(stderr=True), [f"skipped {folder}: {error.problems[0].message}"])
+
+
+@command(app, "tour runs")
+def runs() -> None:
+    """List the runs in reports/, the latest first."""
+    from tour.journal.folders import run_folders
+    from tour.journal.sqlite import is_live
+    from tour.report import outcome, terminal
+
+    rows = []
+    for folder, state in readable(run_folders()):
+        status = "running" if is_live(folder) else outcome.status_of(state)
+        lots = f"{sum(lot.status == 'verified' for lot in state.lots.values())}/{len(state.lots)}" * bool(state.lots)
+        cost = "replay" if state.started.recording else usd(state.cost)
+        rows.append((folder.name, status, lots, cost, one_line(state.started.task.goal, 60)))
+    listed = terminal.table(["run!", "status!", "lots>", "cost>", "goal"], rows)
+    terminal.say(terminal.console(), [listed if rows else "There is no run in reports/ yet."])
+
+
+@command(app, "tour show 20260114-093000-ab12 north")
+def show(
+    run: RunArgument = "",
+    lot: Annotated[
+        str, typer.Argument(help="A lot, a reviewer or a role, shown with its transcripts.", show_default=False)
+    ] = "",
+) -> None:
+    """Show a run, even a live one, or one of its lots."""
+    from tour.journal.folders import find_run, run_folders
+    from tour.journal.sqlite import Journal, is_live
+    from tour.report import live, terminal, transcripts
+
+    try:
+        folder = find_run(run)
+    except InputError:  # a lone argument may be a lot of the latest run
+        if lot or not run or not run_folders() or not state_of(folder := find_run("")).knows(run):
+            raise
+        lot = run
+    state, out = state_of(folder), terminal.console()
+    if not lot:
+        running = is_live(folder)
+        board = live.board(state, len(state.lots) + 10, time.time() if running else state.time)
+        ending = ["It is still running."] if running else terminal.closing(state, folder)
+        terminal.say(out, [terminal.text(one_line(state.started.task.goal), "bold"), board, *ending])
+        return
+    with Journal(folder) as journal:
+        said, found = list(transcripts.transcripts(journal, lot)), state.lot(lot)
+    if not said and not found:
+        raise InputError(
+            f'this run has no lot "{lot}"', suggest(lot, [*state.lots, *{key[0] for key in state.tallies}])
+        )
+    terminal.say(out, [*(transcripts.lot_details(found) if found else ()), *said])
+
+
+@command(app, "tour audit", "network no_sandbox")
+def audit(
+    run: RunArgument = "",
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as JUnit XML.")] = None,
+    *,
+    flags: Flags,
+) -> None:
+    """Check a run's hashes, quotes and checks again, with no model."""
+    from tour.api.signals import blocking
+    from tour.journal.folders import find_run
+    from tour.measure import audit as auditing
+    from tour.report import outcome, terminal
+    from tour.report.junit import Case, write_junit
+    from tour.runner.options import Options
+
+    found = blocking(auditing.audit(folder := find_run(run), Options(**flags)))
+    scope = f"{count(found.files, 'file')}, {count(found.quotes, 'quote')} and {count(found.checks, 'check')}"
+    status = "failed" if found.faults else "passed"
+    lines = [terminal.text(f"The audit {status}: {scope} were checked again.", f"bold {terminal.COLOURS[status]}")]
+    terminal.say(terminal.console(), [*found.faults, *lines, f"The run itself: {outcome.headline(state_of(folder))}."])
+    if junit:
+        cases = [Case(f"fault {at}", "failed", fault) for at, fault in enumerate(found.faults, 1)]
+        write_junit(junit, f"audit {folder.name}", cases or [Case(scope, "verified")])
+    raise typer.Exit(bool(found.faults))
+
+
+@command(app, "tour compare reports/planned reports/solo")
+def compare(
+    one: Annotated[str, typer.Argument(metavar="RUN", help="A run's folder or id.")],
+    other: Annotated[str, typer.Argument(metavar="RUN", help="Another, such as the same task with --solo.")],
+) -> None:
+    """Set the outcome, cost and time of two runs side by side."""
+    from tour.journal.folders import find_run
+    from tour.report import outcome, terminal
+
+    folders = [find_run(one), find_run(other)]
+    a, b = states = list(map(state_of, folders))
+    roles = dict.fromkeys(role for state in states for role, _, _ in state.tallies)
+    rows: list[Sequence[object]] = [
+        ["status", *map(outcome.status_of, states)],
+        ["lots", *map(outcome.lot_counts, states)],
+        ["attempts", *(sum(len(lot.attempts) for lot in state.lots.values()) for state in states)],
+        ["cost", *(usd(state.cost) for state in states)],
+        *([f"  {role}", *(usd(state.cost_of(role)) for state in states)] for role in roles),
+        ["unconfirmed", *(usd(state.unconfirmed) for state in states)],
+        ["time", *(duration(state.seconds) for state in states)],
+    ]
+    doubts = {
+        "their tasks or materials differ": (a.started.task.goal, a.started.task.done, a.started.snapshot)
+        != (b.started.task.goal, b.started.task.done, b.started.snapshot),
+        "not both are verified whole": any(
+            outcome.status_of(state) != "verified" or state.is_pilot for state in states
+        ),
+        "a replay's cost is an estimate": any(state.started.recording for state in states),
+        "reused lots were paid for earlier": any(lot.reused_from for state in states for lot in state.lots.values()),
+    }
+    lines = [f"{folders[0].name} cost {a.cost / b.cost:.2f} times what {folders[1].name} did."] if b.cost else []
+    lines += [f"Mind: {doubt}." for doubt, holds in doubts.items() if holds]
+    terminal.say(terminal.console(), [terminal.table(["", *(folder.name for folder in folders)], rows), *lines])

@@ -1,0 +1,1 @@
+"""Doing a lot, by a worker or by a script."""

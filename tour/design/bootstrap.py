@@ -1,0 +1,145 @@
+"""`tour design bootstrap`: a README.md for each source folder, written between markers of its own."""
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass
+
+from tour.checks.symbols import is_source
+from tour.design.lots import WORK_FOLDER, run_lots
+from tour.journal.questions import Question
+from tour.llm.prompts import render
+from tour.runner.context import Run
+from tour.spec import paths
+from tour.spec.attempt import Changes
+from tour.spec.encoding import Saved, decode
+from tour.spec.errors import Paused
+from tour.spec.events import Concluded, Proposed
+from tour.spec.task import Criterion, Lot
+from tour.spec.text import count, fingerprint, slug, some, unique
+from tour.workspace.files import Workspace
+
+MOST_UNASKED = 15
+MARK = "<!-- tour:"
+_SECTION = re.compile(r"<!-- tour:begin (\w+)[^>]*-->.*?<!-- tour:end -->", re.DOTALL)
+_HEADINGS = ("Overview", "Interface", "Invariants", "Side effects", "How to test")
+_is_vendored = paths.named_like(
+    "vendor", "vendored", "_vendor", "third[_-]party", "site-packages", "dist", "build", ".*"
+)
+_is_test = paths.named_like(
+    *(
+        "test",
+        "tests",
+        "__tests__",
+        "testdata",
+        "test_*",
+        "*_test.*",
+        "*.test.*",
+        "*.spec.*",
+        "conftest.py",
+        "*Test.java",
+    )
+)
+
+
+@dataclass
+class Folder:
+    path: str  # empty for the root
+    sources: list[str]
+    children: list["Folder"]
+    readme: str
+    saved: Saved
+    digest: str  # of its sources and those below, so that a second run knows that nothing has changed
+
+    @property
+    def is_current(self) -> bool:
+        section = _SECTION.search(self.saved.raw)
+        return bool(section and section[1] == self.digest)
+
+    @property
+    def has_broken_markers(self) -> bool:
+        return len(re.findall(r"<!-- tour:(?:begin|end) ", self.saved.raw)) != 2 * bool(_SECTION.search(self.saved.raw))
+
+    def with_section(self, text: str) -> bytes:
+        """Every byte outside the markers stays as it is."""
+        saved = self.saved
+        begin = (
+            f"<!-- tour:begin {self.digest} (model-written by `tour design bootstrap`, which replaces this part) -->"
+        )
+        section = saved.with_line_ends(f"{begin}\n{text.strip()}\n<!-- tour:end -->")
+        raw, replaced = _SECTION.subn(lambda _: section, saved.raw, count=1)
+        gap = "" if not saved.raw else "\n" if saved.text.endswith("\n") else "\n\n"
+        raw = raw if replaced else saved.raw + saved.with_line_ends(gap) + section + saved.with_line_ends("\n")
+        return saved.mark + raw.encode(saved.encoding, "xmlcharrefreplace")
+
+
+def source_folders(files: Workspace, top: str) -> list[Folder]:
+    """Each after those inside it."""
+    sources: dict[str, list[str]] = {}
+    start = f"{top}/" if top else ""
+    for path in files.select(start or "."):
+        if (
+            is_source(path)
+            and files[path].size
+            and not any(_is_vendored(n) or _is_test(n) for n in path[len(start) :].split("/"))
+        ):
+            sources.setdefault(posixpath.dirname(path), []).append(path)
+    readmes = {posixpath.dirname(path): path for path in files.all() if posixpath.basename(path).lower() == "readme.md"}
+    folders: list[Folder] = []
+    orphans: list[Folder] = []
+    for path in sorted(
+        {*sources, top} if sources else (), key=lambda path: (-len(paths.parents(path)) - bool(path), path)
+    ):
+        children = [each for each in orphans if not path or each.path.startswith(f"{path}/")]
+        readme, own = readmes.get(path, posixpath.join(path, "README.md")), sources.get(path, [])
+        saved = (decode(files.read(readme)) if files.entry(readme) else None) or Saved()
+        digest = fingerprint(files.hashes(*own), [child.digest for child in children])[:12]
+        folders.append(folder := Folder(path, own, children, readme, saved, digest))
+        orphans = [*(each for each in orphans if each not in children), folder]
+    return folders
+
+
+async def bootstrap(run: Run) -> bool:
+    run.journal.emit(Proposed(key="proposed/nothing", changes={}))
+    folders = source_folders(run.files, run.state.started.arguments["top"])
+    if broken := [folder.readme for folder in folders if folder.has_broken_markers]:
+        run.journal.note(f"left alone, as its tour markers do not pair up: {some(broken)}")
+    stale = [folder for folder in folders if not folder.is_current and folder.readme not in broken]
+    if len(stale) > MOST_UNASKED:
+        text = f"There are {len(stale)} folders to document: {some([folder.path or '.' for folder in stale])}. Go on?"
+        if await run.user.answer("folders", Question("folders", text, ("yes", "no"), "yes", passing="no")) == "no":
+            raise Paused("you chose not to document so many folders", "name a smaller folder, or go on")
+    taken = {"done", "repair"}
+    ids = {folder.path: unique(slug(folder.path, 100) or "root", taken) for folder in stale}
+    passed = await run_lots(run, [_lot(run, folder, ids, is_top=folder is folders[-1]) for folder in stale])
+    changes: Changes = {}
+    for folder in stale:
+        lot = run.state.lots[ids[folder.path]]
+        for entry in filter(None, lot.accepted.values()):
+            before, text = run.files.entry(folder.readme), run.journal.get(entry.hash).decode()
+            changes[folder.readme] = run.journal.put_file(folder.with_section(text), before.mode if before else 0o644)
+    run.journal.emit(Proposed(changes=changes))
+    current = sum(folder.is_current for folder in folders)
+    headline = f"Documented {len(changes)} of {count(len(stale), 'folder')}; {current} up to date"
+    command = f"tour apply {shlex.quote(str(run.folder))}" + " --partial" * (not passed)
+    waits = changes and not (run.options.apply and passed)
+    run.journal.emit(Concluded(headline=headline, next=command if waits else "tour design drift"))
+    return passed
+
+
+def _lot(run: Run, folder: Folder, ids: dict[str, str], *, is_top: bool) -> Lot:
+    headings = "(?ms)" + ".*".join(f"^## {heading}$" for heading in _HEADINGS)
+    return Lot(
+        id=ids[folder.path],
+        mission=render("design/bootstrap", folder=folder.path or ".", is_top=is_top, headings=_HEADINGS),
+        materials=[*folder.sources, *(child.readme for child in folder.children if child.path not in ids)],
+        needs=[ids[child.path] for child in folder.children if child.path in ids],
+        tier=run.grid.default if is_top else run.grid.tier_names[0],
+        output=posixpath.join(WORK_FOLDER, folder.path, "README.md"),
+        criteria=[
+            Criterion(text="Every claim is true of the code that it cites."),
+            Criterion(text="Each list item cites a file and a symbol that exist.", cites=True),
+            Criterion(text="It has the five headings, in order.", matches=headings),
+            Criterion(lacks=MARK),
+        ],
+    )

@@ -1,0 +1,60 @@
+"""A design document, and its two parts."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from tour.checks import markdown
+from tour.runner.context import Run
+from tour.spec.attempt import Entry
+from tour.spec.encoding import Saved, decode
+from tour.spec.markup import templates
+from tour.workspace.apply import replace_file
+
+IMPLEMENTATION = "Detailed Implementation Plan"
+_IMPLEMENTATION = re.compile(
+    r"(\W|\d|part\b|[ivx]+\.)*((detailed )?implementation plan|work breakdown|implementation steps)\b", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Design:
+    path: str  # in the workspace
+    entry: Entry
+    saved: Saved
+
+    @classmethod
+    def of(cls, run: Run, entry: Entry | None = None) -> "Design":
+        """The run's document, as it was frozen or in a later version."""
+        path = run.state.started.arguments["document"]
+        entry = entry or run.files[path]
+        return cls(path, entry, decode(run.journal.get(entry.hash)) or Saved())
+
+    @property
+    def text(self) -> str:
+        return self.saved.text
+
+    @cached_property
+    def split_line(self) -> int | None:
+        return next((each.line for each in markdown.headings(self.text) if _IMPLEMENTATION.match(each.title)), None)
+
+    def part(self, name: str) -> str:
+        """`feature`, `detailed` or `all`."""
+        lines = self.text.split("\n")
+        at = self.split_line - 1 if self.split_line else len(lines)
+        return "\n".join({"feature": lines[:at], "detailed": lines[at:]}.get(name, lines))
+
+
+def command_for(run: Run, words: str) -> str:
+    """A command on this run's document, with the flags that gave it its meaning."""
+    arguments = run.state.started.arguments
+    return " ".join(
+        filter(None, [words, shlex.quote(arguments["as_typed"]), arguments["flags"] * (words != "tour run")])
+    )
+
+
+def write_report(file: Path, template: str, **values: object) -> str:
+    replace_file(file, templates("tour.design").get_template(template).render(values).encode())
+    return str(file)

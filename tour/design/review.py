@@ -1,0 +1,76 @@
+"""`tour design review`"""
+
+from pathlib import Path
+
+from tour.design.document import Design, command_for
+from tour.design.resolve import resolve_once
+from tour.design.reviewing import Reviewing, write_review
+from tour.journal.questions import Question
+from tour.runner.context import Run
+from tour.spec.attempt import Entry
+from tour.spec.errors import Paused
+from tour.spec.events import Concluded
+from tour.spec.paths import on_disk
+from tour.spec.text import count, one_line
+
+
+async def review(run: Run) -> bool:
+    reviewing, choice = Reviewing(run, "review", Design.of(run)), ""
+    if run.state.started.arguments["interactive"]:
+        choice = await _stage_by_stage(run, reviewing)
+    else:
+        await reviewing.in_two_waves()
+    result = await reviewing.conclude()
+    report = write_review(result, run.folder)
+    if choice == "resolve":
+        return await resolve_once(run, reviewing.design, result, [report])
+    verdict = "Ready for people to review" if result.passed else "Not ready"
+    not_run = f"; {count(len(result.not_run), 'reviewer')} not run" * bool(result.not_run)
+    serious = any(finding.serious for finding in result.findings)
+    concluded = Concluded(
+        headline=f"{verdict}: {result.tally}{not_run}",
+        lines=[f"{action.id} ({action.severity}): {action.title}" for action in result.actions] + result.not_covered,
+        files=[report],
+        next=command_for(
+            run, "tour design resolve" if serious else "tour run" if result.complete else "tour design review"
+        ),
+        data=result.model_dump(include={"hash", "passed", "not_run"}),
+    )
+    run.journal.emit(concluded)
+    return result.passed
+
+
+async def _stage_by_stage(run: Run, reviewing: Reviewing) -> str:
+    """Gives the user's last choice."""
+    choice = ""
+    for stage in reviewing.stages:
+        for again in (False, True):
+            found = await reviewing.stage(stage, again)
+            failed = [f"{name} was not run" for name, reply in reviewing.replies.items() if isinstance(reply, str)]
+            lines = [f"{stage.code}, {stage.title}: {count(len(found), 'finding')}", *failed]
+            lines += [f"  {each.id} ({each.severity}) {one_line(each.title)}" for each in found]
+            choice = await _gate(run, f"{stage.code}/{int(again)}", stage.code, "\n".join(lines), may_edit=not again)
+            if choice != "edit":
+                break
+            prompt = Question(f"{stage.code}-edited", "Edit and save the document, then press Enter.", assumed=None)
+            await run.user.answer(f"{stage.code}/edited", prompt)
+            reviewing.design = Design.of(
+                run, await run.journal.step(f"edited/{stage.code}", Entry, lambda: _read_again(run))
+            )
+        if choice == "resolve":
+            break
+    return choice
+
+
+async def _gate(run: Run, key: str, name: str, shown: str, *, may_edit: bool) -> str:
+    choices = ["go on", *["edit"] * may_edit, "resolve", "pause"]
+    choice = await run.user.answer(
+        f"gate/{key}", Question(name, "What next?", choices, "go on", passing="pause"), shown
+    )
+    if choice == "pause":
+        raise Paused(f"the review is paused after stage {name}")
+    return choice
+
+
+async def _read_again(run: Run) -> Entry:
+    return run.journal.put_file(Path(on_disk(run.state.started.arguments["place"])).read_bytes())

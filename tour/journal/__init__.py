@@ -1,0 +1,1 @@
+"""The one record of a run: its events, files, steps and money."""

@@ -1,0 +1,52 @@
+"""OpenTelemetry spans around the SDK's own. They carry names and numbers, never content."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+from tour.spec.errors import InputError, require_extra
+
+_ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+
+
+def span(name: str, **attributes: str | int) -> AbstractContextManager[object]:
+    if "opentelemetry.sdk.trace" not in sys.modules:
+        return nullcontext()
+    from opentelemetry import trace
+
+    named = {f"tour.{key}": value for key, value in attributes.items()}
+    # The text of an exception may quote a model or a file.
+    return trace.get_tracer("tour").start_as_current_span(
+        f"tour.{name}", attributes=named, record_exception=False, set_status_on_exception=False
+    )
+
+
+@contextmanager
+def exporting() -> Iterator[str]:
+    """Export spans if the standard variables ask for it. Yields the reason why that cannot be done, if any."""
+    wanted = any(map(os.environ.get, _ENDPOINTS)) or os.environ.get("OTEL_TRACES_EXPORTER") == "otlp"
+    if not wanted or os.environ.get("OTEL_TRACES_EXPORTER") == "none" or os.environ.get("OTEL_SDK_DISABLED") == "true":
+        yield ""
+        return
+    try:
+        require_extra("otel", "opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http")
+    except InputError as error:
+        yield f"no traces are sent: {error.problems[0].message}; {error.problems[0].hint}"
+        return
+    from opentelemetry import trace
+    from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+    from opentelemetry.sdk.resources import Resource
+    from opentelemetry.sdk.trace import TracerProvider
+    from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+    provider = trace.get_tracer_provider()
+    if not isinstance(provider, TracerProvider):  # else the host program has set up its own
+        named = "OTEL_SERVICE_NAME" in os.environ or "service.name" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")
+        provider = TracerProvider(resource=Resource.create({} if named else {"service.name": "tour"}))
+        provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
+        trace.set_tracer_provider(provider)
+    try:
+        yield ""
+    finally:
+        provider.force_flush(1000)

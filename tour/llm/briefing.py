@@ -1,0 +1,42 @@
+"""The part of a lot's prompt that its worker and its verifier have in common."""
+
+from tour.llm.prompts import LARGE_FILE_BYTES, Block, Showcase, fence, listing, render
+from tour.spec.attempt import Changes, Job
+from tour.spec.text import some
+from tour.workspace.files import EVERYTHING, Workspace
+from tour.workspace.patch import text_diff
+
+
+def shared_blocks(job: Job, inputs: Workspace, showcase: Showcase) -> list[Block]:
+    """What other lots have too. It comes first, so that they can all read it from the cache."""
+    shown = showcase.show(inputs, inputs.select(*job.shared))
+    names = inputs.library.names(job.snapshot)
+    others = listing(Workspace(inputs.library, job.snapshot), names) if len(names) > len(job.shared) else ""
+    return showcase.blocks(render("llm/task", task=job.task, shown=shown, others=others), shared=True)
+
+
+def own_materials(job: Job, inputs: Workspace, showcase: Showcase, large: int = LARGE_FILE_BYTES) -> str:
+    if not job.lot.materials and not job.lot.needs:
+        inputs.looked_at.add(EVERYTHING)
+    return showcase.show(inputs, [*inputs.select(*job.lot.materials), *filter(inputs.entry, job.handed)], large)
+
+
+def deliverable(job: Job, inputs: Workspace, changes: Changes, showcase: Showcase) -> str:
+    """New files and the reply whole; other changes as a diff."""
+    files, parts, whole, unshown = inputs.under(changes), [], [], []
+    for path, new in changes.items():
+        old = inputs.entry(path)
+        if new and old and new.mode != old.mode:
+            parts.append(f"The mode of {path} went from {old.mode:o} to {new.mode:o}.")
+        if new and (not old or path == job.lot.reply_file):
+            whole.append(path)
+        elif old and (not new or new.hash != old.hash):
+            was, now = inputs.document(path).text, files.document(path).text if new else ""
+            diff = text_diff(was, now) or "(no text to compare)"
+            text = fence(diff, f"diff of {path}" if new else f"diff of {path}, which was deleted")
+            if showcase.fits(text):
+                parts.append(text)
+            else:
+                unshown.append(path)
+    too_long = [f"Also changed, and too long to show: {some(unshown, 200)}."] * bool(unshown)
+    return "\n\n".join(filter(None, [showcase.show(files, whole), *parts, *too_long]))

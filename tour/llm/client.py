@@ -1,0 +1,204 @@
+"""Makes one call: reserves its worst case, paces it, retries it, prices it and records it."""
+
+import asyncio
+import os
+import random
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from tour.journal.ledger import Ledger, Urgency
+from tour.journal.record import Record
+from tour.llm.pace import Pace
+from tour.llm.providers import Fault, Providers
+from tour.llm.stream import Gathered, Json
+from tour.llm.turns import Header, Recording, Reply, Turn
+from tour.spec.errors import TourError
+from tour.spec.events import Account, CallEnded, CallStarted, Waiting
+from tour.spec.grid import Model, Usage, undated
+from tour.spec.routing import Routing
+from tour.spec.task import Limits
+
+STOPS = {
+    *("end_turn", "stop_sequence", "tool_use", "max_tokens", "pause_turn", "refusal"),
+    *("model_context_window_exceeded", "schema_enforcement_failed"),
+}
+MIN_TRIES = 3
+MAX_RATE_LIMITS = 30
+SEARCH_RESULT_TOKENS = 15_000
+
+
+@dataclass(frozen=True)
+class Request:
+    key: str
+    account: Account
+    body: Json  # the arguments of messages.create
+    header: str
+    asked: list[Json]
+    prompt_tokens: int
+    new_tokens: int  # those that cannot come from the cache
+    urgency: Urgency
+    searches: int = 0
+    prefix: str = ""  # names a long start that other conversations share
+
+    @property
+    def need(self) -> dict[str, int]:
+        """What it takes from each rate limit."""
+        return {"requests": 1, "input-tokens": self.new_tokens, "output-tokens": 1}
+
+    def turn(self, reply: Reply) -> Turn:
+        return Turn(header=self.header, opens=len(self.body["messages"]) == 1, asked=self.asked, reply=reply)
+
+
+class Client:
+    def __init__(
+        self,
+        record: Record,
+        ledger: Ledger,
+        routing: Routing,
+        limits: Limits,
+        providers: Providers,
+        recording: Recording | None = None,
+    ) -> None:
+        self.record, self.ledger, self.routing, self.limits = record, ledger, routing, limits
+        self.grid, self.providers, self.recording = routing.grid, providers, recording
+        self._stand_ins: dict[str, set[str]] = {}
+        self._headers: list[Header] = []
+        self._halted = asyncio.Event()
+        self._cause = TourError("the run was stopped")
+
+    def halt(self, cause: TourError) -> None:
+        """Let the calls in flight end, as they are paid for, and make no other."""
+        if not self._halted.is_set():
+            self._cause = cause
+            self._halted.set()
+
+    def header(self, system: str, tools: list[Json], reply_schema: Json | None) -> Header:
+        """The stored header with these parts. Thousands of conversations share a handful."""
+        for header in self._headers:
+            if (header.system, header.tools, header.reply_schema) == (system, tools, reply_schema):
+                return header
+        self._headers.append(header := Header(system=system, tools=tools, reply_schema=reply_schema))
+        self.record.save(Header, header)
+        return header
+
+    def recall(self, key: str) -> str:
+        """The hash of the turn recorded under `key`, if any."""
+        event = self.record.recall(key)
+        return event.turn if isinstance(event, CallEnded) else ""
+
+    async def call(self, request: Request) -> tuple[str, Turn]:
+        if self.recording:
+            return self._replay(request, self.recording)
+        name = request.body["model"]
+        pace, tries, rate_limits, waited = self.providers.pace[name], 0, 0, 0.0
+        while True:
+            try:
+                return await self._try(request, pace)
+            except Fault as fault:
+                tries, rate_limits = tries + (not fault.rate_limited), rate_limits + fault.rate_limited
+                backoff = min(0.25 * 2 ** (tries + rate_limits), 8) * random.uniform(0.5, 1)
+                wait = max(fault.wait, backoff)
+                waited += 0 if fault.rate_limited else wait
+                out_of_time = tries >= MIN_TRIES and waited > self.limits.outage_seconds
+                if fault.lasting or out_of_time or rate_limits > MAX_RATE_LIMITS:
+                    self.halt(error := self._error(name, fault, tries + rate_limits))
+                    raise error from fault
+                if fault.rate_limited:
+                    pace.pause(fault.wait or wait)
+                await self._wait(name, "rate limit" if fault.rate_limited else fault.cause, wait)
+
+    def _error(self, name: str, fault: Fault, tries: int) -> TourError:
+        if not fault.lasting:
+            hint = "resume when the provider is back; `limits: {outage_seconds: N}` in a task makes it wait longer"
+            return TourError(f"{name} failed {tries} times in a row: {fault.cause}", hint)
+        first, *others = self.routing.lines[name] if fault.blames_model else [""]
+        also = f" (also named at {', '.join(others)})" if others else ""
+        return TourError(f"the call to {name}{also} was refused: {fault.cause}", fault.hint, first)
+
+    async def _wait(self, name: str, reason: str, seconds: float) -> None:
+        if seconds >= 1:
+            self.record.emit(Waiting(on=name, reason=reason, seconds=seconds))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._halted.wait(), seconds)
+
+    def raise_if_halted(self) -> None:
+        if self._halted.is_set():
+            raise self._cause
+
+    def _worst_case(self, request: Request) -> float:
+        name, searches = request.body["model"], request.searches
+        # Each search adds its results to the prompt, which the model then reads again.
+        prompt = sum(request.prompt_tokens + done * SEARCH_RESULT_TOKENS for done in range(searches + 1))
+        models = (self.grid.models[each] for each in (name, *self._stand_ins.get(name, ())))
+        return max(model.worst_case(prompt, request.body["max_tokens"], searches) for model in models)
+
+    async def _try(self, request: Request, pace: Pace) -> tuple[str, Turn]:
+        self.raise_if_halted()
+        name = request.body["model"]
+        self.providers.client_for(self.grid.models[name])
+        await self.ledger.reserve(reserved := self._worst_case(request), request.urgency)
+        reply, leading = Gathered(), None
+        try:
+            leading = await pace.lead(request.prefix) if request.prefix else None
+            while not self._halted.is_set() and (delay := pace.delay(request.need)) > 0:
+                await self._wait(name, "rate limit", delay + random.uniform(0, 0.05))
+            self.raise_if_halted()
+            start = CallStarted(call=os.urandom(8).hex(), account=request.account, model=name, reserved=reserved)
+            self.record.emit(start)
+            try:
+                with pace.sending(request.need, leading) as answered:
+                    model = self.grid.models[name]
+                    await self.providers.stream(model, request.body, reply, self.limits.call_seconds, answered)
+                return self._keep(request, start, _usable(reply, name, time.time() - start.time))
+            except (Fault, asyncio.CancelledError) as error:
+                reply.opened |= not isinstance(error, Fault)  # the request may well have arrived
+                cause = error.cause if isinstance(error, Fault) else "interrupted"
+                self.record.emit(self._ending(start, reply.model, reply.usage, reply.opened, fault=cause))
+                raise
+        finally:
+            if leading:
+                leading.set()
+            cost = self._priced_as(name, reply.model).cost(reply.usage) if reply.usage else reserved * reply.opened
+            self.ledger.settle(reserved, cost)
+
+    def _priced_as(self, asked: str, answered: str) -> Model:
+        """The model that answered, if the grid knows it, with or without a date after its name."""
+        name = next((each for each in (answered, undated(answered)) if each in self.grid.models), asked)
+        if name != asked:
+            self._stand_ins.setdefault(asked, set()).add(name)
+        return self.grid.models[name]
+
+    def _ending(self, start: CallStarted, model: str, usage: Usage | None, billed: bool, **more: Any) -> CallEnded:
+        cost = self._priced_as(start.model, model).cost(usage) if usage else 0
+        unconfirmed = start.reserved if billed and not usage else 0
+        return CallEnded(call=start.call, model=model, usage=usage, cost=cost, unconfirmed=unconfirmed, **more)
+
+    def _keep(self, request: Request, start: CallStarted, reply: Reply) -> tuple[str, Turn]:
+        hash = self.record.save(Turn, turn := request.turn(reply))
+        self.record.emit(self._ending(start, reply.model, reply.usage, True, key=request.key, turn=hash))
+        return hash, turn
+
+    def _replay(self, request: Request, recording: Recording) -> tuple[str, Turn]:
+        if request.key not in recording.replies:
+            hint = "this run has gone another way than the recorded one; run it live, or with the recorded grid"
+            raise TourError(f"the recording has no reply for {request.key}", hint)
+        start = CallStarted(call=os.urandom(8).hex(), account=request.account, model=request.body["model"], reserved=0)
+        self.record.emit(start)
+        return self._keep(request, start, recording.replies[request.key])
+
+
+def _usable(reply: Gathered, asked: str, seconds: float) -> Reply:
+    if not reply.complete or reply.stop not in STOPS:
+        raise Fault(
+            f"unknown stop reason {reply.stop!r}" if reply.complete and reply.stop else "the reply was cut short"
+        )
+    try:
+        content = reply.content()
+    except (ValueError, KeyError, TypeError) as error:
+        raise Fault("the reply was malformed") from error
+    model = reply.model or asked
+    return Reply(
+        content=content, stop=reply.stop, category=reply.category, model=model, usage=reply.usage, seconds=seconds
+    )

@@ -1,0 +1,67 @@
+"""An exchange with a model as the journal keeps it, and a recording of a run's exchanges."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+from tour.llm import tokens
+from tour.spec.fields import Data
+from tour.spec.grid import Usage
+from tour.spec.text import digest
+
+Json = dict[str, Any]
+TOOLS_OVERHEAD = 700  # tokens of the API's own instructions for tools and formats
+
+
+class Header(Data):
+    """What never changes within a conversation."""
+
+    system: str
+    tools: list[Json]
+    reply_schema: Json | None = None
+
+    @cached_property
+    def hash(self) -> str:
+        return digest(self.model_dump_json().encode())
+
+    @cached_property
+    def size(self) -> int:
+        return tokens.of_text(self.model_dump_json()) + TOOLS_OVERHEAD
+
+
+class Reply(Data):
+    content: list[Json]
+    stop: str
+    category: str = ""  # of a refusal
+    model: str
+    usage: Usage | None
+    seconds: float = 0
+
+    @property
+    def texts(self) -> list[str]:
+        """The text after the last use of a tool by the provider; a reply with citations comes in pieces."""
+        texts: list[str] = []
+        for block in self.content:
+            if block["type"] == "text":
+                texts.append(block["text"])
+            elif block["type"].endswith("_tool_result"):
+                texts = []
+        return texts
+
+    @property
+    def tool_uses(self) -> list[Json]:
+        return [block for block in self.content if block["type"] == "tool_use"]
+
+
+class Turn(Data):
+    header: str  # a hash
+    opens: bool  # it is the first of a conversation
+    asked: list[Json]
+    reply: Reply
+
+
+class Recording(Data):
+    version: Literal[1] = 1
+    note: str
+    inputs: dict[str, str]  # the fingerprint of the task, and the hash of each material
+    answers: dict[str, str] = {}
+    replies: dict[str, Reply]

@@ -1,0 +1,1 @@
+"""Instruments: audit a run, learn from past ones, and measure the verifier."""

@@ -1,0 +1,1 @@
+"""The planner, and the rules that every plan must keep."""

@@ -1,0 +1,137 @@
+"""The content of report.json, from which the other reports are drawn."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from tour.journal.record import Record
+from tour.report import outcome
+from tour.runner import past
+from tour.runner.state import LotState, State, Tried
+from tour.spec.attempt import Ruling
+from tour.spec.text import count
+from tour.verify.verifier import prompt_version
+from tour.workspace.files import Files
+
+Json = dict[str, Any]
+
+
+def summarise(state: State, record: Record, folder: Path) -> Json:
+    started, planned = state.started, state.planned
+    snapshot, chosen = record.load(Files, started.snapshot), dict.fromkeys(state.chosen)
+    last_writer = {path: id for id, each in state.lots.items() for path in each.accepted}
+    produced = [
+        {
+            "path": path,
+            "change": "deleted" if not entry else "changed" if path in snapshot else "new",
+            "lot": last_writer.get(path, ""),
+            "sha256": entry and entry.hash,
+            "bytes": entry and entry.size,
+        }
+        for path, entry in state.deliverables.items()
+    ]
+    plan = planned and planned.plan.model_dump(exclude={"lots"}) | {"estimate_usd": planned.estimate.by_role}
+    return {
+        "version": 1,
+        "run_id": started.run_id,
+        "kind": started.kind,
+        "status": outcome.status_of(state),
+        "headline": outcome.headline(state),
+        "goal": started.task.goal,
+        "replay": outcome.replay_notice(state),
+        "cost_usd": state.cost,
+        "unconfirmed_usd": state.unconfirmed,
+        "budget_usd": state.settings.budget,
+        "seconds": round(state.seconds, 3),
+        "caveats": list(outcome.caveats(state)),
+        "trust": [*_design(state, snapshot, folder), *_canaries(state), *_calibrations(state, folder)],
+        "open": list(outcome.still_open(state)),
+        "next": outcome.next_command(state, folder),
+        "applied": bool(state.applying and state.applying.finished and not state.applying.undoing),
+        "result": state.concluded and state.concluded.model_dump(include={"lines", "files", "data"}),
+        "produced": produced,
+        "lots": [_lot(state.lots[id], started.time) for id in chosen],
+        "left_out": [id for id in state.lots if id not in chosen],
+        "done": state.done and _lot(state.done, started.time),
+        "plan": plan,
+        "canaries": [each.model_dump(include={"lot", "fault", "result"}) for each in state.canaries],
+        "costs": [
+            dict(zip(("role", "tier", "model"), key, strict=True)) | asdict(tally)
+            for key, tally in state.tallies.items()
+        ],
+        "failed_calls": state.faults,
+        "fetched": [{"path": path, "url": each.origin, "time": each.time} for path, each in started.fetched.items()],
+        "notes": [note.text for note in state.notes if not note.warning],
+    }
+
+
+def _lot(each: LotState, start: float) -> Json:
+    return {
+        "id": each.lot.id,
+        "status": each.status,
+        "reason": each.reason,
+        "mission": each.lot.mission,
+        "tier": each.lot.tier,
+        "needs": each.lot.needs,
+        "files": list(each.accepted),
+        "reused_from": each.reused_from,
+        "cost_usd": each.cost,
+        "attempts": [
+            _attempt(tried, start, "script" if each.lot.script else tried.attempt.tier) for tried in each.attempts
+        ],
+    }
+
+
+def _attempt(tried: Tried, start: float, tier: str) -> Json:
+    about = {"number": tried.attempt.number, "tier": tier, "model": tried.model, "cost_usd": tried.cost}
+    times = {"began": round(tried.began - start, 3), "seconds": round(max(tried.ended - tried.began, 0), 3)}
+    if not (ended := tried.outcome):
+        return about | times | {"status": "unfinished", "complaints": [], "checks": [], "rulings": []}
+    found: Json = {
+        "status": ended.status,
+        "complaints": ended.complaints,
+        "checks": [vars(check) | {"history": check.history} for check in ended.checks],
+        "rulings": list(map(_ruling, ended.rulings)),
+    }
+    if ended.micro_fix:
+        answered = [ruling.reason for ruling in ended.fixed_rulings]
+        found["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": answered}
+    if ended.work.dropped:
+        found["dropped"] = ended.work.dropped
+    if fetched := ended.work.fetched.items():
+        found["fetched"] = [{"path": path, "origin": each.origin, "time": each.time} for path, each in fetched]
+    return about | times | found
+
+
+def _ruling(ruling: Ruling) -> Json:
+    return vars(ruling) | {"evidence": list(map(vars, ruling.evidence))}
+
+
+def _design(state: State, snapshot: Files, folder: Path) -> list[str]:
+    if not (path := state.started.task.design) or path not in snapshot:
+        return []
+    if not (found := past.review_of(snapshot[path].hash, folder)):
+        return [f"The design {path} has not been reviewed: there is no review of these exact bytes."]
+    verdict = "passed a blind review" if found[1].get("passed") else "did not pass their blind review"
+    return [f"These exact bytes of the design {path} {verdict} ({found[0].name})."]
+
+
+def _canaries(state: State) -> list[str]:
+    caught = sum(each.result == "caught" for each in state.canaries)
+    return [f"Canaries: the verifier caught {caught} of {count(len(state.canaries), 'planted fault')}."] * bool(
+        state.canaries
+    )
+
+
+def _calibrations(state: State, folder: Path) -> list[str]:
+    tiers = dict.fromkeys(tier for role, tier, _ in state.tallies if role == "verifier")
+    models = dict.fromkeys(state.settings.routing.grid.verifier_of(tier).model for tier in tiers)
+    known = [data for _, data in past.results(past.CALIBRATION_FILE, folder)] if models else []
+    lines = []
+    for model in models if state.started.kind != "calibrate" else ():
+        fitting = (data for data in known if (data.get("model"), data.get("prompt")) == (model, prompt_version()))
+        latest = next((f"{data.get('summary')} (run {data.get('run_id')})" for data in fitting), None)
+        lines.append(
+            f"Calibration of the verifier {model}: {latest or 'none with this prompt; `tour calibrate` makes one'}."
+        )
+    return lines

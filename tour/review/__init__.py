@@ -1,0 +1,1 @@
+"""Blind reviewers, who remember nothing and can only read."""

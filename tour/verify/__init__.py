@@ -1,0 +1,1 @@
+"""The blind verifier, and the checking of its verdict."""
