@@ -1,0 +1,53 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.project import KEY, Project, honest, require_sandbox
+from tests.server import Server
+from tour.journal.sqlite import Journal
+from tour.workspace.files import Files, Library, Workspace
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_credentials(monkeypatch, tmp_path):
+    """No test can reach a real key, login or collector."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "CLAUDE_", "AWS_", "GOOGLE_", "OTEL_", "TEMPORAL_")) or name.upper().endswith("_PROXY"):
+            monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def server(monkeypatch, no_credentials):
+    server = Server(honest)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def project(tmp_path, server, capfdbinary, monkeypatch):
+    return Project(tmp_path, server, capfdbinary, monkeypatch)
+
+
+@pytest.fixture
+def sandbox():
+    require_sandbox()
+
+
+@pytest.fixture
+def workspace():
+    """Makes a workspace from a dictionary of files."""
+    with Journal(None, write=True) as journal:
+
+        def make(files):
+            entries = {path: journal.put_file(data.encode() if isinstance(data, str) else data) for path, data in files.items()}
+            return Workspace(Library(journal), journal.save(Files, entries))
+
+        yield make
