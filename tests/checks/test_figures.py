@@ -1,0 +1,109 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tour.checks.figures import Sources
+from tour.checks.formats import cells_apart
+from tour.checks.quotes import find_in_text
+
+
+def missing(source, text):
+    return Sources([source]).missing_from(text)[0]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("1\u202f234,5 unités", "1,234.5 units"),
+        ("1.234,50 €", "€1,234.5"),
+        ("CHF 1'234.50", "1234.5"),
+        ("4.210 Euro", "4,210 euros"),
+        ("4,210", "4 210 €"),
+        ("12,4 %", "12.4%"),
+        ("margin 0.124", "12.4 per cent"),
+        ("−3,2 %", "-3.2%"),
+        ("(1,200)", "-1200"),
+        ("-€50", "€-50"),
+        ("2 400 000 €", "€2.4 million"),
+        ("3,5 Mio. €", "3,500,000"),
+        ("1,2 milliard", "1.2bn"),
+        ("le 1er mars 2026", "March 1, 2026"),
+        ("3. März 2026", "2026-03-03"),
+        ("31.12.2025", "31 December 2025, in December 2025, in 2025"),
+        ("14/07/26", "July 14th, 2026"),
+        ("from 10 to 20", "10-20 or 10–20"),
+        ("trois mois", "3 months"),
+        ("Version 1.2.3", "1.2.3"),
+        ("nothing", "1. One\n2) Two\n## 3. Three\n- **4.** Four[^1], in Q3, on page 7, at [x](a/2024.md)"),
+    ],
+)
+def test_a_figure_is_found_in_any_spelling(source, text):
+    assert missing(source, text) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "named"),
+    [
+        ("1 234,5", "1,234.6", "1,234.6"),
+        ("1 234", "234", "234"),
+        ("4,210", "4.21", "4.21"),
+        ("12.4", "124", "124"),
+        ("3.2%", "-3.2%", "-3.2%"),
+        ("-3.2%", "+3.2%", "3.2%"),
+        ("50 €", "$50", "$50"),
+        ("50 €", "50%", "50%"),
+        ("1.2 million", "1.2 billion", "1.2 billion"),
+        ("3 March 2026 and 4 May 2025", "4 March 2026", "4 March 2026"),
+        ("03.04.2026", "March 4, 2026", "March 4, 2026"),
+        ("nothing", "2024. That was the year.", "2024"),
+    ],
+)
+def test_a_figure_that_is_not_there_is_named(source, text, named):
+    assert missing(source, text) == [named]
+
+
+@pytest.mark.parametrize(
+    "table", ["a,b,c\nx,210,124.5\n", "a;b;c\nx;210;124,5\n", "Title\n\na\tb\tc\nx\t210\t124.5\n", 'sep=,\na,b\n210,"124,5"\n']
+)
+def test_cells_are_not_run_together(table):
+    assert missing(cells_apart("t.csv", table), "210 and 124.5, not 210,124.5") == ["210,124.5"]
+
+
+STYLES = [(",", "."), (".", ","), (" ", ","), ("\u202f", ","), ("'", "."), ("", "."), ("", ",")]
+
+
+def spelled(cents, style):
+    return f"{cents / 100:,.2f}".translate({ord(","): style[0], ord("."): style[1]})
+
+
+@given(st.integers(-(10**11), 10**11), st.sampled_from(STYLES), st.sampled_from(STYLES), st.integers(1, 999))
+def test_any_amount_matches_itself_and_no_other(cents, theirs, ours, error):
+    source = f"It came to {spelled(cents, theirs)} in all."
+    assert not missing(source, f"Total: {spelled(cents, ours)}.")
+    assert missing(source, f"Total: {spelled(cents + error, ours)}.")
+
+
+@given(st.text(alphabet="0123456789 .,-/%€()'MmarsMaiİı٣", max_size=40))
+def test_a_text_holds_its_own_figures(text):
+    assert not missing(f"x {text}", f"x {text}")
+
+
+words = st.lists(st.text("abcéèü漢", min_size=1, max_size=6), min_size=1, max_size=30)
+
+
+@given(words, st.data())
+def test_a_quote_is_found_whatever_its_white_space_and_form(words, data):
+    gaps = st.sampled_from([" ", "  ", "\n", "\xa0", "\t", " \n\n "])
+    text = "".join(word + data.draw(gaps) for word in words)
+    start = data.draw(st.integers(0, len(words) - 1))
+    quote = data.draw(gaps).join(words[start : data.draw(st.integers(start + 1, len(words)))])
+    found = find_in_text(unicodedata.normalize("NFD", quote), text)
+    assert " ".join(quote.split()) in " ".join("\n".join(text.split("\n")[found.line - 1 : found.last_line]).split())
+    assert find_in_text(f"{quote}z", text) is None
+
+
+@pytest.mark.parametrize(("quote", "counts"), [("Yes.", True), ("twelve chars", True), ("eleven char", False), ("es.", False)])
+def test_a_quote_is_twelve_characters_or_a_whole_line(quote, counts):
+    assert find_in_text(quote, "  Yes.\nthese twelve chars and eleven chars").substantial == counts
