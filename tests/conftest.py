@@ -16,7 +16,9 @@ settings.load_profile("seeded")
 def no_credentials(monkeypatch, tmp_path):
     """No test can reach a real key, login or collector."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "CLAUDE_", "AWS_", "GOOGLE_", "OTEL_", "TEMPORAL_")) or name.upper().endswith("_PROXY"):
+        if name.startswith(("ANTHROPIC_", "CLAUDE_", "AWS_", "GOOGLE_", "OTEL_", "TEMPORAL_")) or name.upper().endswith(
+            "_PROXY"
+        ):
             monkeypatch.delenv(name)
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
@@ -47,7 +49,9 @@ def workspace():
     with Journal(None, write=True) as journal:
 
         def make(files):
-            entries = {path: journal.put_file(data.encode() if isinstance(data, str) else data) for path, data in files.items()}
+            entries = {
+                path: journal.put_file(data.encode() if isinstance(data, str) else data) for path, data in files.items()
+            }
             return Workspace(Library(journal), journal.save(Files, entries))
 
         yield make

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -25,7 +26,11 @@ PRICES = {name: {"input": n, "output": 5 * n} for name, n in [("small", 1), ("me
 GRID = {
     "planner": {"model": "judge"},
     "verifier": {"model": "judge"},
-    "tiers": [{"name": "haiku", "model": "small"}, {"name": "sonnet", "model": "medium"}, {"name": "opus", "model": "large"}],
+    "tiers": [
+        {"name": "haiku", "model": "small"},
+        {"name": "sonnet", "model": "medium"},
+        {"name": "opus", "model": "large"},
+    ],
     "models": PRICES,
 }
 
@@ -55,7 +60,11 @@ def ruling(request, quote=RIGHT, passed=True, file=None, fix="", **more):
     """A verdict on every id that the request asks for."""
     ids = re.search(r"Give one ruling for each of: (.*)\.", request.text)[1].split(", ")
     evidence = [{"file": file or f"{request.lot}.md", "quote": quote}]
-    return {"criteria": [{"id": id, "passed": passed, "reason": "Compared.", "evidence": evidence, "fix": fix} for id in ids]} | more
+    return {
+        "criteria": [
+            {"id": id, "passed": passed, "reason": "Compared.", "evidence": evidence, "fix": fix} for id in ids
+        ]
+    } | more
 
 
 def honest(request):
@@ -78,7 +87,7 @@ def using(*tools, then="Finished."):
 def in_turn(*replies):
     """These replies one after the other, and then the last again."""
     left = list(replies)
-    return lambda request: (said(request) if callable(said := left.pop(0) if left[1:] else left[0]) else said)
+    return lambda request: said(request) if callable(said := left.pop(0) if left[1:] else left[0]) else said
 
 
 def until(condition, seconds=60):
@@ -157,4 +166,16 @@ class Project:
 
     def spawn(self, *words, **options):
         command = [sys.executable, "-m", "tour", *map(str, words)]
-        return subprocess.Popen(command, **{"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options)
+        return subprocess.Popen(
+            command, **{"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True} | options
+        )
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

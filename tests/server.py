@@ -42,7 +42,9 @@ def words_of(block):
         return block
     if isinstance(block, list):
         return "\n".join(map(words_of, block))
-    return words_of(block.get("text") or block.get("content") or (json.dumps(block["input"]) if "input" in block else ""))
+    return words_of(
+        block.get("text") or block.get("content") or (json.dumps(block["input"]) if "input" in block else "")
+    )
 
 
 class Request:
@@ -167,10 +169,14 @@ class Server:
             return {"input_tokens": int(request.headers["content-length"]) // 4}, []
         running, size, read, written, keys = hashlib.sha1(request.model.encode()), 0, 0, 0, []
         for block in request.blocks:
-            plain = json.dumps({k: v for k, v in block.items() if k not in ("cache_control", "source")}, ensure_ascii=False)
+            plain = json.dumps(
+                {k: v for k, v in block.items() if k not in ("cache_control", "source")}, ensure_ascii=False
+            )
             running.update(plain.encode())
             size += len(plain) // 4
-            is_breakpoint = "cache_control" in block or ("cache_control" in request.body and block is request.blocks[-1])
+            is_breakpoint = "cache_control" in block or (
+                "cache_control" in request.body and block is request.blocks[-1]
+            )
             if time.monotonic() < self._cache.get(running.hexdigest(), 0):
                 read = size
             if is_breakpoint and size >= CACHE_MINIMUM:
@@ -184,7 +190,8 @@ class Server:
         if say.status != 200 or say.raw:
             body = say.raw or json.dumps({"type": "error", "error": say.error}).encode()
             kind = "text/event-stream" if say.status == 200 else "application/json"
-            writer.write(f"HTTP/1.1 {say.status} X\r\n{extra}content-type: {kind}\r\n".encode())
+            extra += "" if "content-type" in say.headers else f"content-type: {kind}\r\n"
+            writer.write(f"HTTP/1.1 {say.status} X\r\n{extra}".encode())
             writer.write(b"content-length: %d\r\n\r\n%s" % (len(body), body))
             return
         usage, prefixes = self._input_usage(request)

@@ -69,7 +69,10 @@ def test_the_merged_result_is_not_its_own_source(project):
     project.grid(retries=0)
     project.task(lot("a", output="a.txt"), done={"figures_from": "*.txt"})
     text = "There were 7,777 passengers."
-    assert project.run(script=working(lambda _: text, lambda r: ruling(r, text, file="a.txt"))).report["done"]["status"] == "failed"
+    assert (
+        project.run(script=working(lambda _: text, lambda r: ruling(r, text, file="a.txt"))).report["done"]["status"]
+        == "failed"
+    )
 
 
 @pytest.mark.parametrize(

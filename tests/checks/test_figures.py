@@ -34,6 +34,7 @@ def missing(source, text):
         ("31.12.2025", "31 December 2025, in December 2025, in 2025"),
         ("14/07/26", "July 14th, 2026"),
         ("from 10 to 20", "10-20 or 10–20"),
+        ("by June\n   2026, some 2.4\n  million", "June 2026: 2,400,000"),
         ("trois mois", "3 months"),
         ("Version 1.2.3", "1.2.3"),
         ("nothing", "1. One\n2) Two\n## 3. Three\n- **4.** Four[^1], in Q3, on page 7, at [x](a/2024.md)"),
@@ -65,7 +66,8 @@ def test_a_figure_that_is_not_there_is_named(source, text, named):
 
 
 @pytest.mark.parametrize(
-    "table", ["a,b,c\nx,210,124.5\n", "a;b;c\nx;210;124,5\n", "Title\n\na\tb\tc\nx\t210\t124.5\n", 'sep=,\na,b\n210,"124,5"\n']
+    "table",
+    ["a,b,c\nx,210,124.5\n", "a;b;c\nx;210;124,5\n", "Title\n\na\tb\tc\nx\t210\t124.5\n", 'sep=,\na,b\n210,"124,5"\n'],
 )
 def test_cells_are_not_run_together(table):
     assert missing(cells_apart("t.csv", table), "210 and 124.5, not 210,124.5") == ["210,124.5"]
@@ -104,6 +106,8 @@ def test_a_quote_is_found_whatever_its_white_space_and_form(words, data):
     assert find_in_text(f"{quote}z", text) is None
 
 
-@pytest.mark.parametrize(("quote", "counts"), [("Yes.", True), ("twelve chars", True), ("eleven char", False), ("es.", False)])
+@pytest.mark.parametrize(
+    ("quote", "counts"), [("Yes.", True), ("twelve chars", True), ("eleven char", False), ("es.", False)]
+)
 def test_a_quote_is_twelve_characters_or_a_whole_line(quote, counts):
     assert find_in_text(quote, "  Yes.\nthese twelve chars and eleven chars").substantial == counts

@@ -9,15 +9,32 @@ CODE = [{"file": "store.py", "quote": "return len(SEATS)"}]
 
 
 def item(run, id="CR-1", round=0):
-    return next(each for each in json.loads(run.read("resolution.json"))["rounds"][round] if each["finding"]["id"] == id)
+    return next(
+        each for each in json.loads(run.read("resolution.json"))["rounds"][round] if each["finding"]["id"] == id
+    )
 
 
 RULES = {
     "a contest with a real quote": (ONE, [decision("contest", evidence=CODE)], "contest", 0),
     "a contest with no quote": (ONE, [decision("contest")], "escalate", 1),
-    "a contest with an invented quote": (ONE, [decision("contest", evidence=[{"file": "store.py", "quote": "with lock: book()"}])], "escalate", 1),
-    "a contest from a hidden file": (ONE, [decision("contest", evidence=[{"file": "CLAUDE.md", "quote": "One user at a time."}])], "escalate", 1),
-    "a contested comprehension finding": ({"CO.newcomer": [finding()]}, [decision("contest", "CO-1", evidence=CODE)], "escalate", 1),
+    "a contest with an invented quote": (
+        ONE,
+        [decision("contest", evidence=[{"file": "store.py", "quote": "with lock: book()"}])],
+        "escalate",
+        1,
+    ),
+    "a contest from a hidden file": (
+        ONE,
+        [decision("contest", evidence=[{"file": "CLAUDE.md", "quote": "One user at a time."}])],
+        "escalate",
+        1,
+    ),
+    "a contested comprehension finding": (
+        {"CO.newcomer": [finding()]},
+        [decision("contest", "CO-1", evidence=CODE)],
+        "escalate",
+        1,
+    ),
     "a contest that lowers severity": (ONE, [decision("contest", evidence=CODE, severity="nit")], "contest", 0),
     "a declined nit": ({"CR.critic": [finding("nit")]}, [decision("decline")], "decline", 0),
     "a declined blocker": (ONE, [decision("decline")], "escalate", 1),
@@ -39,14 +56,20 @@ def test_code_holds_the_author_to_the_rules(project, findings, decisions, action
 def test_auto_accept_applies_fixes_keeps_the_earlier_version_and_lists_escalations_first(project):
     saved = DESIGN.replace("\n", "\r\n").encode("utf-16")
     found = ONE | {"ZO.architect": [finding("major", "Who pays?")]}
-    run = design(project, "resolve", "--auto-accept", script=panel(found, [FIX, decision("escalate", "ZO-1")]), text=saved)
-    assert (project.root / "design.md").read_bytes() == saved.decode("utf-16").replace(RACE, FIX["new"]).encode("utf-16")
+    run = design(
+        project, "resolve", "--auto-accept", script=panel(found, [FIX, decision("escalate", "ZO-1")]), text=saved
+    )
+    assert (project.root / "design.md").read_bytes() == saved.decode("utf-16").replace(RACE, FIX["new"]).encode(
+        "utf-16"
+    )
     assert (project.out / "versions/design.1.md").read_bytes() == saved and run.code == 1
     report = run.read("goldfish_review_report.md")
     assert report.index("Who pays?") < report.index("Two bookings")
 
 
-@pytest.mark.parametrize(("choice", "code", "edited"), [("fix", 0, True), ("dismiss", 0, False), ("keep", 1, False), ("maybe", 4, False)])
+@pytest.mark.parametrize(
+    ("choice", "code", "edited"), [("fix", 0, True), ("dismiss", 0, False), ("keep", 1, False), ("maybe", 4, False)]
+)
 def test_without_a_terminal_it_pauses_for_a_decisions_file(project, server, choice, code, edited):
     run = design(project, "resolve", script=panel(ONE, [FIX]))
     assert run.code == 4 and "--auto-accept" in run.err and project.read("design.md") == DESIGN
@@ -104,7 +127,9 @@ def test_after_five_rounds_the_user_is_asked(project, server, answer, code, tota
 
 def test_the_user_is_asked_before_a_fix_undoes_an_earlier_one(project):
     slow = {"CR.critic": [finding("major", "Transactions are slow", FIX["new"])]}
-    back = decision("propose_fix", old="takes its seat in one transaction", new="reads the seat count and writes it back")
+    back = decision(
+        "propose_fix", old="takes its seat in one transaction", new="reads the seat count and writes it back"
+    )
     script = panel(lambda r: ONE if RACE in r.text else slow, lambda r: [back if "are slow" in r.text else FIX])
     run, rounds = looping(project, script)
     assert (run.code, rounds) == (4, 2) and "undo an earlier fix" in run.err and FIX["new"] in project.read("design.md")

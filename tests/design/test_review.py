@@ -27,8 +27,12 @@ def test_nine_reviews_run_in_two_waves_each_on_its_own_part(project, server):
 
 def test_no_finding_is_lost_or_played_down_by_the_synthesizer(project):
     found = {"CR.critic": [finding("nit"), finding()], "ZO.architect": [finding("major")]}
-    run = design(project, "review", script=panel(found, actions=[{"title": "Tidy", "findings": ["CR-1", "CR-2", "XX-9"]}]))
-    actions = [(each["id"], each["severity"], each["findings"]) for each in json.loads(run.read("review.json"))["actions"]]
+    run = design(
+        project, "review", script=panel(found, actions=[{"title": "Tidy", "findings": ["CR-1", "CR-2", "XX-9"]}])
+    )
+    actions = [
+        (each["id"], each["severity"], each["findings"]) for each in json.loads(run.read("review.json"))["actions"]
+    ]
     assert actions == [("A1", "blocker", ["CR-1", "CR-2"]), ("A2", "major", ["ZO-1"]), ("A3", "nit", ["ME-1"])]
 
 
@@ -40,7 +44,9 @@ def test_a_reviewer_that_fails_twice_is_not_run(project, server, failure):
 
 
 def test_without_an_implementation_heading_stage_five_is_skipped_and_said_to_be(project, server):
-    run = design(project, "review", script=panel(), text=DESIGN.replace("## Implementation Steps", "```\n## Work Breakdown\n```"))
+    run = design(
+        project, "review", script=panel(), text=DESIGN.replace("## Implementation Steps", "```\n## Work Breakdown\n```")
+    )
     assert (run.code, len(server.requests)) == (0, 6) and "was skipped" in run.read("consolidated_review_report.md")
 
 
@@ -56,7 +62,11 @@ def test_a_persona_can_be_rewritten_and_routed(project, server):
     project.write("docs/design/personas/critic.md", "You fear {{ storms }}.")
     project.grid(reviewer={"model": "large"}, personas={"style": "small"})
     design(project, "review", "--stages", "3", script=panel())
-    assert {each.lot: each.model for each in server.requests} == {"CR.critic": "large", "CR.structure": "large", "CR.style": "small"}
+    assert {each.lot: each.model for each in server.requests} == {
+        "CR.critic": "large",
+        "CR.structure": "large",
+        "CR.style": "small",
+    }
     assert "You fear {{ storms }}." in server.of("reviewer", "CR.critic")[0].text
 
 
@@ -93,4 +103,6 @@ def test_a_build_says_whether_these_very_bytes_passed_a_review(project, server):
     assert "passed a blind review" in built.read("report.md")
     assert all(RACE in server.of(role)[-1].text for role in ("planner", "worker", "verifier"))
     project.write("design.md", DESIGN + " ")
-    assert "not been reviewed" in project.tour("run", "design.md", "--out", "edited", script=building()).read("report.md")
+    assert "not been reviewed" in project.tour("run", "design.md", "--out", "edited", script=building()).read(
+        "report.md"
+    )

@@ -27,7 +27,11 @@ def test_a_broken_call_is_made_again_within_the_attempt(project, server, fault, 
     assert (run.code, run.files) == (0, {"a.md": f"{RIGHT}\n".encode()})
     assert [(each.attempt, each.turn) for each in server.of("worker")] == [(1, 0), (1, 0)]
     assert bool(run.report["unconfirmed_usd"]) == unconfirmed
-    assert run.report["cost_usd"] <= server.bill(PRICES) + 1e-9 <= run.report["cost_usd"] + run.report["unconfirmed_usd"] + 2e-9
+    assert (
+        run.report["cost_usd"]
+        <= server.bill(PRICES) + 1e-9
+        <= run.report["cost_usd"] + run.report["unconfirmed_usd"] + 2e-9
+    )
 
 
 def test_a_cut_reply_gets_more_room_up_to_the_models_limit(project, server):
@@ -104,7 +108,12 @@ def test_cache_long_prompts_and_a_stand_in_model_are_priced(project):
     long = {"above": 1000, "input": 10, "output": 100, "cache_read": 1, "cache_write": 20}
     project.grid(models={"large": {"long_context": long}})
     project.task(lot("a", criteria={"min_words": 1}), verify="checks")
-    usage = {"input_tokens": 100, "cache_read_input_tokens": 700, "cache_creation_input_tokens": 300, "output_tokens": 10}
+    usage = {
+        "input_tokens": 100,
+        "cache_read_input_tokens": 700,
+        "cache_creation_input_tokens": 300,
+        "output_tokens": 10,
+    }
     report = project.run(script=lambda _: Say(RIGHT, model="large", usage=usage)).report
     assert report["cost_usd"] == pytest.approx((100 * 10 + 700 + 300 * 20 + 10 * 100) / 1e6)
     assert "large answered calls that asked for medium." in report["caveats"]
@@ -153,12 +162,18 @@ def test_a_server_of_ones_own_never_gets_the_anthropic_key(project, monkeypatch)
     own = Server(honest)
     monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", f"X-Gateway: {KEY}")
     monkeypatch.setenv("OWN_KEY", "own-key-12345")
-    project.grid(models={name: {"base_url": own.url} for name in PRICES} | {"judge": {"base_url": own.url, "api_key_env": "OWN_KEY"}})
+    project.grid(
+        models={name: {"base_url": own.url} for name in PRICES}
+        | {"judge": {"base_url": own.url, "api_key_env": "OWN_KEY"}}
+    )
     project.task(lot("a"), local_only=True)
     assert "--routing" in project.run().err and not own.requests
     assert project.run("--routing", "routing.yaml").code == 0
     own.close()
-    assert [("own-key" in (sent := json.dumps(each.headers)), KEY in sent) for each in own.requests] == [(False, False), (True, False)]
+    assert [("own-key" in (sent := json.dumps(each.headers)), KEY in sent) for each in own.requests] == [
+        (False, False),
+        (True, False),
+    ]
 
 
 def test_with_no_key_the_error_names_three_ways_on(project, monkeypatch):
@@ -196,11 +211,15 @@ def test_recorded_streams_have_the_right_outcome(project, server, name, outcome)
     assert run.code == 0 and run.report["cost_usd"] > 0 and not run.report["unconfirmed_usd"]
     attempt, body = seen[-1]
     if outcome == "reply":
-        assert len(seen) == 1 and run.files["a.md"].decode().strip() == "".join(d.get("text", "") for d in deltas).strip()
+        assert (
+            len(seen) == 1 and run.files["a.md"].decode().strip() == "".join(d.get("text", "") for d in deltas).strip()
+        )
     elif outcome == "tools":
         sent, results = (message["content"] for message in body["messages"][1:])
         assert [b["id"] for b in sent if b["type"] == "tool_use"] == [b["tool_use_id"] for b in results] != []
-        assert [b["signature"] for b in sent if "signature" in b] == [d["signature"] for d in deltas if "signature" in d]
+        assert [b["signature"] for b in sent if "signature" in b] == [
+            d["signature"] for d in deltas if "signature" in d
+        ]
     elif outcome == "refusal":
         assert attempt == 2 and "refused" in run.report["lots"][0]["attempts"][0]["complaints"][0]
     else:

@@ -47,7 +47,9 @@ def test_the_planners_model_takes_over_and_is_verified_too(project, server):
     assert attempts(server)[3] == (4, "judge", 0) and len(server.of("verifier")) == 4
 
 
-@pytest.mark.parametrize("reply", [Say("No.", stop="refusal"), Say(""), Say(" \n")], ids=["refusal", "nothing", "blank"])
+@pytest.mark.parametrize(
+    "reply", [Say("No.", stop="refusal"), Say(""), Say(" \n")], ids=["refusal", "nothing", "blank"]
+)
 def test_a_refusal_or_an_empty_reply_uses_the_attempt_and_no_verifier(project, server, reply):
     project.task(lot("a"))
     assert project.run(script=working(in_turn(reply, RIGHT))).code == 0
@@ -112,7 +114,9 @@ def test_a_micro_fix_is_verified_afresh_and_uses_no_retry(project, server):
     assert [(each.role, each.turn) for each in server.requests] == [("worker", 0), ("verifier", 0), ("verifier", 0)]
 
 
-@pytest.mark.parametrize(("old", "new"), [("7", "1"), ("7,777", "1\n2"), ("7,777", "x" * 121), ("", "x"), ("gone", "x")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("7", "1"), ("7,777", "1\n2"), ("7,777", "x" * 121), ("", "x"), ("gone", "x")]
+)
 def test_a_micro_fix_that_breaks_a_rule_is_ignored(project, server, old, new):
     project.task(lot("a"))
     project.run(script=fixing(old, new))

@@ -2,7 +2,7 @@ import pytest
 
 from tests.project import RIGHT, honest, in_turn, lot, planned, using, working
 
-NAMES = ["in/a/notes.txt", "in/b/notes.txt", "in/Straße (été).txt", "in/合同.txt", "in/it's $(touch x) \"q\".txt"]
+NAMES = ["in/a/notes.txt", "in/b/notes.txt", "in/Straße (été).txt", "in/合同.txt", 'in/it\'s $(touch x) "q".txt']
 
 
 def test_for_each_makes_a_lot_for_each_real_name(project, server):
@@ -42,7 +42,11 @@ def rerun(project, server, out="second"):
 def test_reuse_pays_only_for_what_changed(project, server):
     for name in "abx":
         project.write(f"{name}.txt", name)
-    lots = {"a": lot("a", materials="a.txt"), "b": lot("b", materials="b.txt"), "c": lot("c", needs="a", materials="a.txt")}
+    lots = {
+        "a": lot("a", materials="a.txt"),
+        "b": lot("b", materials="b.txt"),
+        "c": lot("c", needs="a", materials="a.txt"),
+    }
     project.task(*lots.values(), materials=".")
     peeking = using(("read_file", {"path": "x.txt"}), then=RIGHT)
     project.run(script=working(lambda request: peeking(request) if request.lot == "b" else RIGHT))

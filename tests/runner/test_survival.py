@@ -45,7 +45,10 @@ def test_the_promises_hold_over_random_graphs_verdicts_faults_and_budgets(projec
     tiers = {id: draw.randrange(3) for id in ids}
     budget = draw.choice([0.2, 0.5, 1, 3, 50])
     criteria = ["True.", {"lacks": "banana"}]
-    project.task(*(lot(id, needs=needs[id], tier=["haiku", "sonnet", "opus"][tiers[id]], criteria=criteria) for id in ids), budget=budget)
+    project.task(
+        *(lot(id, needs=needs[id], tier=["haiku", "sonnet", "opus"][tiers[id]], criteria=criteria) for id in ids),
+        budget=budget,
+    )
     passed = {}
 
     def script(request):
@@ -70,7 +73,10 @@ def test_the_promises_hold_over_random_graphs_verdicts_faults_and_budgets(projec
     assert run.files == {f"{id}.md": f"{quote}\n".encode() for id, quote in passed.items()}
     assert {id for id, status in run.lots.items() if status == "verified"} == set(passed)
     for each in server.of("worker"):
-        assert each.attempt <= 3 and each.model == ["small", "medium", "large", "large"][tiers[each.lot] + (each.attempt == 3)]
+        assert (
+            each.attempt <= 3
+            and each.model == ["small", "medium", "large", "large"][tiers[each.lot] + (each.attempt == 3)]
+        )
 
 
 def test_a_journal_cut_after_any_event_resumes_to_the_same_files_and_repeats_no_call(project, server, sandbox):
@@ -94,7 +100,9 @@ def test_a_journal_cut_after_any_event_resumes_to_the_same_files_and_repeats_no_
         cut = project.base / f"cut{kept}"
         cut.mkdir()
         with closing(sqlite3.connect(shutil.copy(project.out / "journal.db", cut))) as database, database:
-            database.execute("DELETE FROM events WHERE number NOT IN (SELECT number FROM events ORDER BY number LIMIT ?)", [kept])
+            database.execute(
+                "DELETE FROM events WHERE number NOT IN (SELECT number FROM events ORDER BY number LIMIT ?)", [kept]
+            )
         server.requests.clear()
         assert tour.resume(cut, yes=True).status == "verified"
         assert {file.name: file.read_bytes() for file in (cut / "deliverables").iterdir()} == whole.files
@@ -176,7 +184,9 @@ def test_a_recording_replays_without_a_key_and_refuses_other_inputs(project, ser
     assert (again.code, again.files, server.requests) == (0, live.files, [])
     assert all("replay" in text and "One fault was planted." in text for text in (again.err, again.read("report.md")))
     assert project.run("--reuse", "again", out="live").code == 2
-    project.write("tape.json", project.read("tape.json").replace(f'"text": "{RIGHT}"', '"text": "Something else entirely."'))
+    project.write(
+        "tape.json", project.read("tape.json").replace(f'"text": "{RIGHT}"', '"text": "Something else entirely."')
+    )
     assert project.run("--replay", "tape.json", out="forged").code != 0
     project.write("log.txt", "Another log.")
     refused = project.run("--replay", "tape.json", out="other")

@@ -1,4 +1,3 @@
-
 import pytest
 import yaml
 from hypothesis import given
@@ -27,7 +26,9 @@ def read(text):
 
 
 texts = st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), min_size=1)
-trees = st.recursive(texts, lambda inner: st.lists(inner) | st.dictionaries(texts.filter("<<".__ne__), inner), max_leaves=12)
+trees = st.recursive(
+    texts, lambda inner: st.lists(inner) | st.dictionaries(texts.filter("<<".__ne__), inner), max_leaves=12
+)
 
 
 @given(trees, st.booleans())
@@ -43,7 +44,9 @@ def test_any_damage_gives_a_task_or_an_error_with_its_file(at, inserted, cut):
         assert all(problem.where.startswith("task.yaml") for problem in error.problems)
 
 
-@pytest.mark.parametrize(("typed", "budget"), [("$2.50", 2.5), ("2,50", 2.5), ("3 USD", 3), ("1.234,50", 1234.5), ("", 10)])
+@pytest.mark.parametrize(
+    ("typed", "budget"), [("$2.50", 2.5), ("2,50", 2.5), ("3 USD", 3), ("1.234,50", 1234.5), ("", 10)]
+)
 def test_a_budget_is_read_as_people_type_it(typed, budget):
     assert read(f"goal: Go.\nbudget: {typed}").budget == budget
 
@@ -63,7 +66,11 @@ def test_shorthands_and_sentences_with_colons_are_read_as_they_were_meant():
 @pytest.mark.parametrize(
     ("old", "new", "told"),
     [
-        ("    criteria:", "    depend_on: b\n    criteria:", 'task.yaml:6:5: error: unknown key "depend_on"\n  hint: did you mean "needs"?'),
+        (
+            "    criteria:",
+            "    depend_on: b\n    criteria:",
+            'task.yaml:6:5: error: unknown key "depend_on"\n  hint: did you mean "needs"?',
+        ),
         ("Is true.", "max_word: 3", 'task.yaml:7:9: error: unknown key "max_word"\n  hint: did you mean "max_words"?'),
         ("Is true.", "{contains: 4,210}", 'unknown key "210"'),
         ("Is true.", "{contains: a, lacks: b}", "one check"),
@@ -84,7 +91,11 @@ def test_shorthands_and_sentences_with_colons_are_read_as_they_were_meant():
         ("materials: log.txt", "mount: log.txt", "not a folder"),
         ("materials: log.txt", "local_only: true", "local_only"),
         ("materials: log.txt", "x: " + "[" * 100, "limit"),
-        ("materials: log.txt", "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)), "limit"),
+        (
+            "materials: log.txt",
+            "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),
+            "limit",
+        ),
         (TASK, "", '"goal" is missing'),
         (TASK, "- a list", "keys and values"),
     ],

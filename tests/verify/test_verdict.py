@@ -36,7 +36,11 @@ def test_an_invalid_verdict_goes_back_twice_and_then_counts_for_nothing(project,
     project.task(lot("a"))
     run = project.run(script=working(honest, lambda _: reply))
     assert (run.code, run.lots, run.files) == (1, {"a": "unverified"}, {})
-    assert len(server.of("worker")) == 1 and [told in each.last for each in server.of("verifier")] == [False, True, True]
+    assert len(server.of("worker")) == 1 and [told in each.last for each in server.of("verifier")] == [
+        False,
+        True,
+        True,
+    ]
 
 
 def test_a_refusal_is_no_verdict(project):
@@ -81,9 +85,16 @@ def test_an_image_is_shown_and_a_quote_from_it_is_labelled(project, server):
 
     def verifier(request):
         reply = ruling(request)
-        reply["criteria"][0]["evidence"] = [*reply["criteria"][0]["evidence"], {"file": "board.png", "quote": "1,250 on the board"}]
+        reply["criteria"][0]["evidence"] = [
+            *reply["criteria"][0]["evidence"],
+            {"file": "board.png", "quote": "1,250 on the board"},
+        ]
         return reply
 
     run = project.run(script=working(honest, verifier))
     assert all(any(block.get("type") == "image" for block in each.blocks) for each in server.requests)
-    assert run.code == 0 and "not checked against text" in run.read("report.md") and "board.png" in run.report["caveats"][0]
+    assert (
+        run.code == 0
+        and "not checked against text" in run.read("report.md")
+        and "board.png" in run.report["caveats"][0]
+    )

@@ -89,4 +89,8 @@ def test_run_with_apply_writes_or_says_why_not(project):
     assert project.run("--apply").code == 0 and project.read("a.md").strip() == RIGHT
     project.write("a.md", "Mine.")
     refused = project.run("--apply", out="second")
-    assert (refused.code, refused.report["status"], project.read("a.md")) == (1, "verified", "Mine.") and "a.md" in refused.err
+    assert (refused.code, refused.report["status"], project.read("a.md")) == (
+        1,
+        "verified",
+        "Mine.",
+    ) and "a.md" in refused.err

@@ -64,7 +64,9 @@ def test_a_weakened_test_is_dropped_before_the_check(project, server, writes):
 
 def test_the_verifiers_commands_change_nothing(project):
     coding(project)
-    verifier = lambda request: using(shell("echo broken > maths.py"), then=ruling(request, "return n / 2", file="maths.py"))(request)  # noqa: E731
+    verifier = lambda request: using(
+        shell("echo broken > maths.py"), then=ruling(request, "return n / 2", file="maths.py")
+    )(request)  # noqa: E731
     assert project.run(script=working(using(MEND), verifier)).files == {"maths.py": MENDED.encode()}
 
 
@@ -87,7 +89,10 @@ def test_a_link_that_a_command_leaves_is_never_followed(project):
     coding(project, writes="**")
     (outside := project.base / "outside").mkdir()
     (outside / "secret").write_text("hidden")
-    tools = [shell(f"ln -s {outside} door; ln -s {outside}/secret key"), ("write_file", {"path": "door/x", "content": "x"})]
+    tools = [
+        shell(f"ln -s {outside} door; ln -s {outside}/secret key"),
+        ("write_file", {"path": "door/x", "content": "x"}),
+    ]
     run = project.run(script=coder(*tools, shell("true"), MEND))
     assert set(run.files) == {"maths.py", "door/x"} and os.listdir(outside) == ["secret"]
 
@@ -109,7 +114,9 @@ def test_no_process_outlives_a_killed_tour_and_a_resume_sweeps_its_copies(projec
     monkeypatch.setenv("TMPDIR", str(scratch))
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     mark = f"900.{uuid.uuid4().int % 10**9}"
-    server.script = coder(shell(f"test -e {project.base}/again || {{ setsid sleep {mark[:3]}''{mark[3:]} & sleep 900; }}"))
+    server.script = coder(
+        shell(f"test -e {project.base}/again || {{ setsid sleep {mark[:3]}''{mark[3:]} & sleep 900; }}")
+    )
     with project.spawn("run", "task.yaml", "--out", project.out, *flags) as process:
         until(lambda: processes_with(mark))
         process.send_signal(signal.SIGKILL)
@@ -128,13 +135,17 @@ def test_output_keeps_its_head_and_tail_and_memory_is_capped(project, server):
     assert "MemoryError" in greedy and "MB of output" in endless
 
 
-@pytest.mark.parametrize(("command", "status"), [("sleep 30", "failed"), ("no-such-tool -q", "unverified"), ("exit 127", "failed")])
+@pytest.mark.parametrize(
+    ("command", "status"), [("sleep 30", "failed"), ("no-such-tool -q", "unverified"), ("exit 127", "failed")]
+)
 def test_a_timeout_fails_but_a_missing_program_could_not_run(project, command, status):
     coding(project, command, limits={"command_seconds": 1})
     assert project.run(script=coder(MEND)).lots == {"fix": status}
 
 
-@pytest.mark.parametrize("bwrap", [None, "exit 1", 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"'], ids=["none", "broken", "sham"])
+@pytest.mark.parametrize(
+    "bwrap", [None, "exit 1", 'while [ "$1" != -- ]; do shift; done; shift; exec "$@"'], ids=["none", "broken", "sham"]
+)
 def test_without_a_working_sandbox_nothing_is_spent(project, server, monkeypatch, bwrap):
     coding(project)
     (folder := project.base / "bin").mkdir()
@@ -150,7 +161,9 @@ def test_without_a_working_sandbox_nothing_is_spent(project, server, monkeypatch
 def test_an_editable_install_tests_the_copy_or_is_not_trusted(project):
     project.write("src/calc/__init__.py", MENDED)
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", ".venv"], check=True)
-    next(project.root.glob(".venv/lib/*/site-packages")).joinpath("__editable__.calc.pth").write_text(f"{project.root}/src\n")
+    next(project.root.glob(".venv/lib/*/site-packages")).joinpath("__editable__.calc.pth").write_text(
+        f"{project.root}/src\n"
+    )
     project.grid(retries=0)
     command = ".venv/bin/python -c 'import calc; assert calc.half(8) == 4'"
     project.task(lot("fix", writes="src/**", criteria={"command": command}), materials="src", mount=".venv")
@@ -164,8 +177,12 @@ def test_an_editable_install_tests_the_copy_or_is_not_trusted(project):
 def test_a_script_joins_files_with_no_worker_and_is_not_retried(project, server):
     rows = [lot(id, criteria={"min_words": 1}) for id in "ab"]
     printed = lot("printed", needs=["a", "b"], script="cat a.md b.md; echo noise >&2", criteria={"min_words": 14})
-    written = lot("written", needs="a", script="wc -w < a.md > n.txt; echo noise", output="n.txt", criteria={"contains": "7"})
-    project.task(*rows, printed, written, lot("bad", script="echo x; exit 3", criteria={"min_words": 1}), verify="checks")
+    written = lot(
+        "written", needs="a", script="wc -w < a.md > n.txt; echo noise", output="n.txt", criteria={"contains": "7"}
+    )
+    project.task(
+        *rows, printed, written, lot("bad", script="echo x; exit 3", criteria={"min_words": 1}), verify="checks"
+    )
     run = project.run()
     assert (run.files["printed.md"], run.files["n.txt"]) == (f"{RIGHT}\n{RIGHT}\n".encode(), b"7\n")
     assert len(server.requests) == 2 and len(run.report["lots"][-1]["attempts"]) == 1 and "exit code 3" in run.err
@@ -181,7 +198,7 @@ def test_a_command_runs_once_on_each_distinct_tree(project):
 
 def test_modes_deletions_binaries_and_odd_names_survive_diff_and_apply(project):
     coding(project, writes="**")
-    odd = os.fsdecode(b"caf\xe9 \"old\".txt")
+    odd = os.fsdecode(b'caf\xe9 "old".txt')
     for name, content in {"gone/x.txt": "x", odd: b"a\r\nb", "swap": "file", "keep.bin": b"\0\1"}.items():
         project.write(name, content)
     twin = shutil.copytree(project.root, project.base / "twin")
@@ -193,7 +210,9 @@ def test_modes_deletions_binaries_and_odd_names_survive_diff_and_apply(project):
     assert project.tour("apply", project.out).code == 0
 
     def tree(base):
-        return {str(f.relative_to(base)): (f.read_bytes(), os.access(f, os.X_OK)) for f in base.rglob("*") if f.is_file()}
+        return {
+            str(f.relative_to(base)): (f.read_bytes(), os.access(f, os.X_OK)) for f in base.rglob("*") if f.is_file()
+        }
 
     after = tree(project.root)
     assert after == tree(twin) and not (project.root / "gone").exists() and "__pycache__/m.pyc" not in after

@@ -51,14 +51,27 @@ def visible(project, server, materials):
 
 def test_folders_leave_out_what_is_ignored_secret_or_outside(project, server):
     left_out = [".env.local", "id_rsa", ".git/config", "build/x", "sub/local.txt", "~$lock.docx", "__pycache__/x.pyc"]
-    for name in [*left_out, "sub/kept.log", "other.log", "sub/a.txt", "reports/old/journal.db", "reports/old/journal.lock"]:
+    for name in [
+        *left_out,
+        "sub/kept.log",
+        "other.log",
+        "sub/a.txt",
+        "reports/old/journal.db",
+        "reports/old/journal.lock",
+    ]:
         project.write(name, "x")
     project.write(".gitignore", "build/\r\n*.log\r\n".encode("utf-8-sig"))
     project.write("sub/.gitignore", "local.txt\n!kept.log\n")
     project.write("server.pem", "-----BEGIN RSA PRIVATE KEY-----\nx")
     project.write("notes.md", f"my key is {KEY}")
     (project.base / "outside.txt").write_text("x")
-    for name, target in {"out": "../outside.txt", "alias": ".env.local", "loop": ".", "fine": "log.txt", "self": "self"}.items():
+    for name, target in {
+        "out": "../outside.txt",
+        "alias": ".env.local",
+        "loop": ".",
+        "fine": "log.txt",
+        "self": "self",
+    }.items():
         os.symlink(target, name)
     os.mkfifo("pipe")
     expected = {".gitignore", "sub/.gitignore", "sub/kept.log", "sub/a.txt", "log.txt", "routing.yaml", "fine"}
@@ -114,7 +127,11 @@ def test_a_quote_is_located_by_page_or_cell():
         (render(pdf("One.", "The fee is revised in July."), ".pdf"), "fee is revised", "page 2"),
         (render(saved(word.save), ".docx"), "Notice period | three months", "page 2"),
         (render(saved(word.save), ".docx"), "Confidential draft", "page 2"),
-        (render(workbook(["Route"], ["North", 0.124, "by night"]), ".xlsx"), "12.4% | by night", "sheet Fares, cell B2"),
+        (
+            render(workbook(["Route"], ["North", 0.124, "by night"]), ".xlsx"),
+            "12.4% | by night",
+            "sheet Fares, cell B2",
+        ),
     ]
     assert [find_quote(quote, document).place for document, quote, _ in documents] == [each[2] for each in documents]
 
@@ -127,7 +144,10 @@ def test_prompts_checks_and_quotes_use_one_text_whose_markers_are_no_figures(pro
 
     def verifier(request):
         reply = ruling(request)
-        reply["criteria"][0]["evidence"] = [*reply["criteria"][0]["evidence"], {"file": "log.pdf", "quote": "carried 1,250"}]
+        reply["criteria"][0]["evidence"] = [
+            *reply["criteria"][0]["evidence"],
+            {"file": "log.pdf", "quote": "carried 1,250"},
+        ]
         return reply
 
     run = project.run(script=working(lambda r: f"{RIGHT} Up {['3', '12,4 %'][r.attempt - 1]}.", verifier))
@@ -138,12 +158,19 @@ def test_prompts_checks_and_quotes_use_one_text_whose_markers_are_no_figures(pro
 def test_check_names_what_cannot_be_read_and_a_scan_goes_as_a_document(project, server):
     locked = pypdf.PdfWriter(io.BytesIO(pdf("Secret.")))
     locked.encrypt("password")
-    files = {"scan.pdf": SCAN, "locked.pdf": saved(locked.write), "broken.docx": b"PK\x03\x04", "sum.xlsx": workbook(["=1+1"])}
+    files = {
+        "scan.pdf": SCAN,
+        "locked.pdf": saved(locked.write),
+        "broken.docx": b"PK\x03\x04",
+        "sum.xlsx": workbook(["=1+1"]),
+    }
     for name, data in files.items():
         project.write(f"in/{name}", data)
     project.task(lot("a", materials="in/"))
     said = project.tour("check", "task.yaml").out
-    assert all(each in said for each in ("scan.pdf is a scan", "locked.pdf is encrypted", "broken.docx is broken", "Fares!A1"))
+    assert all(
+        each in said for each in ("scan.pdf is a scan", "locked.pdf is encrypted", "broken.docx is broken", "Fares!A1")
+    )
     assert project.run().code == 0 and [block.get("type") for block in server.requests[0].blocks].count("document") == 1
 
 
@@ -161,9 +188,16 @@ def test_input_past_a_limit_is_refused(project):
 
 
 def test_a_url_is_fetched_once_and_kept(project, server):
-    pages = {"/old": (302, {"location": "/log"}, ""), "/log": "<script>x()</script><p>It carried <b>1,250</b> people.</p>"}
+    pages = {
+        "/old": (302, {"location": "/log"}, ""),
+        "/log": "<script>x()</script><p>It carried <b>1,250</b> people.</p>",
+    }
     with site(pages | {"/big": (200, {}, bytes(21_000_000))}, seen := []) as url:
-        project.task(lot("a", materials=f"{url}/old", criteria={"figures_from": f"{url}/old"}), materials=f"{url}/old", budget=0.01)
+        project.task(
+            lot("a", materials=f"{url}/old", criteria={"figures_from": f"{url}/old"}),
+            materials=f"{url}/old",
+            budget=0.01,
+        )
         assert project.run().code == 4 and [path for path, _ in seen] == ["/old", "/log"]
         for page, told in [("/gone", "404"), ("/big", "limit")]:
             project.task(materials=url + page)

@@ -22,6 +22,7 @@ _NUMBER_OF = {name: number for number, names in enumerate(_MONTHS, 1) for name i
 _MONTH = rf"(?P<name>{'|'.join(sorted(_NUMBER_OF, key=len, reverse=True))})(?![^\W\d])\.?"
 _DAY = r"(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?"
 _YEAR = r"(?P<year>(?:1[5-9]|2[01])\d\d)"
+_GAP = r"(?:[ \t]+|[ \t]*\n[ \t>]*)"  # a date may be wrapped over two lines
 _END = r"(?![.,]?\d| ?[%€])"
 _FORMS = [
     re.compile(rf"(?<![^\W_])(?<!\d[.,]){form}{_END}", re.IGNORECASE)
@@ -29,11 +30,11 @@ _FORMS = [
         rf"{_YEAR}(?P<mark>[-/.])(?P<month>1[0-2]|0?[1-9])(?P=mark){_DAY}",
         r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)",
         rf"{_DAY}-{_MONTH}-(?P<year>\d{{4}}|\d\d)",
-        rf"{_DAY}\.?\s(?:of\s)?{_MONTH},?\s{_YEAR}",
-        rf"{_MONTH}\s{_DAY},?\s{_YEAR}",
-        rf"{_MONTH}\s{_YEAR}",
-        rf"{_DAY}\.? (?:of )?(?!(?-i:may|march|mar|sept) ){_MONTH}",
-        rf"(?=(?-i:[A-Z])){_MONTH} {_DAY}(?![^\W_]| \d{{3}})",
+        rf"{_DAY}\.?{_GAP}(?:of{_GAP})?{_MONTH},?{_GAP}{_YEAR}",
+        rf"{_MONTH}{_GAP}{_DAY},?{_GAP}{_YEAR}",
+        rf"{_MONTH}{_GAP}{_YEAR}",
+        rf"{_DAY}\.?{_GAP}(?:of{_GAP})?(?!(?-i:may|march|mar|sept) ){_MONTH}",
+        rf"(?=(?-i:[A-Z])){_MONTH}{_GAP}{_DAY}(?![^\W_]| \d{{3}})",
     ]
 ]
 

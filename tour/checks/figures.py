@@ -48,7 +48,7 @@ _CURRENCY = r"[€$£¥]|\b(?:EUR|USD|GBP|CHF|JPY)"
 _FIGURE = re.compile(
     rf"""(?P<open>\()?(?P<sign>(?<![\w%€$£¥.,)/-])-)?(?:(?P<currency>{_CURRENCY})[ ]?(?P<inner_sign>-)?|(?<![^\W_]))
     (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![.\w])\.\d+)
-    (?:[ ]?(?P<scale>{_SCALE})(?![^\W\d_]))?
+    (?:(?:[ ]|[ ]*\n[ ]*(?=\w{{4}}))?(?P<scale>{_SCALE})(?![^\W\d_]))?
     (?:[ ]?(?P<unit>{_UNIT.replace(" ", "[ ]")})(?![^\W_]))?(?P<close>\))?""",
     re.VERBOSE | re.IGNORECASE,
 )

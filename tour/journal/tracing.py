@@ -10,8 +10,12 @@ from tour.spec.errors import InputError, require_extra
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
+def is_on() -> bool:
+    return "opentelemetry.sdk.trace" in sys.modules
+
+
 def span(name: str, **attributes: str | int) -> AbstractContextManager[object]:
-    if "opentelemetry.sdk.trace" not in sys.modules:
+    if not is_on():
         return nullcontext()
     from opentelemetry import trace
 

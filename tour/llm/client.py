@@ -5,7 +5,7 @@ import os
 import random
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tour.journal.ledger import Ledger, Urgency
@@ -47,8 +47,15 @@ class Request:
         """What it takes from each rate limit."""
         return {"requests": 1, "input-tokens": self.new_tokens, "output-tokens": 1}
 
+    @property
+    def opens(self) -> bool:
+        return len(self.body["messages"]) == 1
+
+    def without_tools(self) -> "Request":
+        return replace(self, body={name: value for name, value in self.body.items() if name != "tools"})
+
     def turn(self, reply: Reply) -> Turn:
-        return Turn(header=self.header, opens=len(self.body["messages"]) == 1, asked=self.asked, reply=reply)
+        return Turn(header=self.header, opens=self.opens, asked=self.asked, reply=reply)
 
 
 class Client:
@@ -64,6 +71,7 @@ class Client:
         self.record, self.ledger, self.routing, self.limits = record, ledger, routing, limits
         self.grid, self.providers, self.recording = routing.grid, providers, recording
         self._stand_ins: dict[str, set[str]] = {}
+        self._toolless: set[str] = set()
         self._headers: list[Header] = []
         self._halted = asyncio.Event()
         self._cause = TourError("the run was stopped")
@@ -93,10 +101,19 @@ class Client:
             return self._replay(request, self.recording)
         name = request.body["model"]
         pace, tries, rate_limits, waited = self.providers.pace[name], 0, 0, 0.0
+        toolless = name in self._toolless
         while True:
             try:
-                return await self._try(request, pace)
+                answer = await self._try(request.without_tools() if toolless else request, pace)
+                if toolless:
+                    self._toolless.add(name)
+                    self.record.note(f"the server of {name} refuses tools, so that model saw only what its prompt held")
+                return answer
             except Fault as fault:
+                # Ollama answers 400, with no code, if the model's template has no tools.
+                if fault.status == 400 and self.grid.models[name].base_url and request.opens and not toolless:
+                    toolless = True
+                    continue
                 tries, rate_limits = tries + (not fault.rate_limited), rate_limits + fault.rate_limited
                 backoff = min(0.25 * 2 ** (tries + rate_limits), 8) * random.uniform(0.5, 1)
                 wait = max(fault.wait, backoff)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from tour.journal import tracing
 from tour.llm.pace import Answered, Pace, retry_after
 from tour.llm.stream import Gathered, Json
 from tour.spec.addresses import on_private_network
@@ -45,10 +46,14 @@ class Fault(Exception):
 
     cause: str
     hint: str = ""
+    status: int = 0
     lasting: bool = False
     blames_model: bool = False
-    rate_limited: bool = False
     wait: float = 0
+
+    @property
+    def rate_limited(self) -> bool:
+        return self.status == 429 and not self.lasting
 
 
 def keys_of(grid: Grid) -> list[str]:
@@ -103,12 +108,14 @@ class Providers:
             async with asyncio.timeout(seconds):
                 response = await create(**request, stream=True)
                 reply.opened, first = True, True
-                async with await response.parse(to=anthropic.AsyncStream[object]) as events:
+                # The SDK's spans need its typed events, which are slow to build; without tracing, dictionaries do.
+                typed = tracing.is_on()
+                async with await response.parse(to=None if typed else anthropic.AsyncStream[object]) as events:
                     async for event in events:
                         if first:
                             first = False
                             begun(response.headers)
-                        reply.add(event)
+                        reply.add(event.to_dict(warnings=False) if typed else event)
         except anthropic.APIStatusError as error:
             begun(error.response.headers)
             raise _refusal(error, model) from error
@@ -156,7 +163,7 @@ def _refusal(error: Any, model: Model) -> Fault:
     said = error.api_message if isinstance(error.api_message, str) else ""
     said = one_line(said.replace(key, "[key]") if len(key := require_key(model)) >= 8 else said, 400)
     kind = error.error_code or error.type or "error"
-    fault = Fault(f"{kind} ({status}){f': {said}' if said else ''}", lasting=True)
+    fault = Fault(f"{kind} ({status}){f': {said}' if said else ''}", status=status, lasting=True)
     if status == 401:
         fault.hint = f"the key was refused: check {key_name(model) or 'the api_key_env of this model'}"
     elif status == 402 or error.error_code in _SPEND_LIMITS:
@@ -167,7 +174,7 @@ def _refusal(error: Any, model: Model) -> Fault:
         fault.hint = "the name is mistyped, or your organisation may not use this model; resume with --routing FILE"
         fault.blames_model = True
     elif status in (408, 409, 429) or status >= 500:
-        fault.lasting, fault.rate_limited, fault.wait = False, status == 429, retry_after(error.response.headers)
+        fault.lasting, fault.wait = False, retry_after(error.response.headers)
     else:
         fault.hint = (
             "check this model's settings in the grid, then resume with --routing FILE. With zero data retention, "

@@ -131,7 +131,7 @@ class State:
         return sum(tally.cost for key, tally in self.tallies.items() if key[0] == role)
 
     def apply(self, event: ev.Event) -> None:
-        if not isinstance(event, ev.Started | ev.Opened | ev.Applying) and not self.ended:
+        if self.opened and not self.ended and not isinstance(event, ev.Opened | ev.Applying):
             self.seconds += max(event.time - self.time, 0)
         self.time = max(self.time, event.time)
         match event:

@@ -8,7 +8,9 @@ import jinja2
 
 from tour.spec.text import count, duration, printable, usd
 
-_SPECIAL = re.compile(r"[\\`\[\]|~]|(?<!\s)\*|\*(?!\s)|(?<![^\W_])_|_(?![^\W_])|^[#>+=*-]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_SPECIAL = re.compile(
+    r"[\\`\[\]|~]|(?<!\s)\*|\*(?!\s)|(?<![^\W_])_|_(?![^\W_])|^[#>+=*-]|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )"
+)
 
 
 class Markdown(str):

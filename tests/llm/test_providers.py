@@ -1,0 +1,63 @@
+import base64
+import json
+import struct
+import sys
+import zlib
+
+import pytest
+
+from tests.project import KEY, RIGHT, lot
+from tests.server import Say
+
+
+def aws_stream(text):
+    """The events in AWS's binary framing."""
+    events = [
+        {"type": "message_start", "message": {"model": "medium", "usage": {"input_tokens": 9}}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": text}},
+        {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": {"output_tokens": 9}},
+        {"type": "message_stop"},
+    ]
+    named = [(b":event-type", b"chunk"), (b":message-type", b"event")]
+    headers = b"".join(bytes([len(name)]) + name + struct.pack(">BH", 7, len(value)) + value for name, value in named)
+    frames = b""
+    for event in events:
+        payload = json.dumps({"bytes": base64.b64encode(json.dumps(event).encode()).decode()}).encode()
+        prelude = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+        frame = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + payload
+        frames += frame + struct.pack(">I", zlib.crc32(frame))
+    return Say(raw=frames, headers={"content-type": "application/vnd.amazon.eventstream"})
+
+
+@pytest.mark.parametrize(
+    ("provider", "path", "reply"),
+    [
+        ("bedrock", "/model/medium/invoke-with-response-stream", aws_stream(RIGHT)),
+        (
+            "vertex",
+            "/projects/harbour/locations/europe-west1/publishers/anthropic/models/medium:streamRawPredict",
+            RIGHT,
+        ),
+        ("foundry", "/v1/messages", RIGHT),
+    ],
+    ids=["bedrock", "vertex", "foundry"],
+)
+def test_each_provider_is_reached_through_its_own_client(project, server, monkeypatch, provider, path, reply):
+    settings = {"AWS_REGION": "eu-west-3", "CLOUD_ML_REGION": "europe-west1", "ANTHROPIC_VERTEX_PROJECT_ID": "harbour"}
+    for name, value in (settings | {"CLOUD_KEY": "cloud-key-123", "AWS_EC2_METADATA_DISABLED": "true"}).items():
+        monkeypatch.setenv(name, value)
+    project.grid(models={"medium": {"provider": provider, "base_url": server.url, "api_key_env": "CLOUD_KEY"}})
+    project.task(lot("a", criteria={"contains": "1,250"}), verify="checks")
+    run = project.run("--routing", "routing.yaml", script=lambda _: reply)
+    (request,) = server.requests
+    assert (run.code, request.path, request.role) == (0, path, "worker") and run.report["cost_usd"] > 0
+    assert "cloud-key-123" in str(request.headers) and KEY not in str(request.headers)
+
+
+def test_check_refuses_a_feature_that_a_provider_lacks_and_names_a_missing_extra(project, monkeypatch):
+    project.grid(models={"medium": {"provider": "bedrock"}})
+    project.task(lot("a", web=True))
+    assert "Bedrock has no web search" in project.tour("check", "task.yaml", "--network").err
+    monkeypatch.setitem(sys.modules, "botocore", None)
+    run = project.tour("check", "task.yaml")
+    assert run.code == 2 and "pip install '.[bedrock]'" in run.err
