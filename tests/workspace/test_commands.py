@@ -66,7 +66,7 @@ def test_the_verifiers_commands_change_nothing(project):
     coding(project)
     verifier = lambda request: using(
         shell("echo broken > maths.py"), then=ruling(request, "return n / 2", file="maths.py")
-    )(request)  # noqa: E731
+    )(request)
     assert project.run(script=working(using(MEND), verifier)).files == {"maths.py": MENDED.encode()}
 
 

@@ -1,10 +1,12 @@
 """The command line: parse arguments, call one function, print. Each command imports what it needs when it runs."""
 
+import atexit
 import gc
 import io
 import sys
 
-from tour.cli import designing, reading, running, tuning
+# Importing a module registers its commands, and the help lists them in this order.
+from tour.cli import running, reading, tuning, designing  # isort: skip
 from tour.cli.app import app
 from tour.spec.errors import TourError
 from tour.spec.text import printable
@@ -29,3 +31,5 @@ def main() -> None:
             error = TourError(f"a fault in tour itself: {error!r}", "run again with --debug, and report the traceback")
         print(printable(str(error)), file=sys.stderr)
         sys.exit(error.exit_code)
+    finally:
+        atexit.register(gc.freeze)  # or Python spends a second collecting the SDK's objects on its way out
