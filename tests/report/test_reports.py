@@ -9,7 +9,8 @@ from tests.project import RIGHT, WRONG, honest, lot, require
 from tests.server import refuse
 from tests.terminal import terminal
 
-NASTY = "<script>alert(1)</script><img src=x onerror=alert(1)> ![x](http://127.0.0.1:9/x) **b** | `c` [bold]d \x1b]0;t\x07 \u202e"
+NASTY = "<script>alert(1)</script><img src=x onerror=alert(1)> ![x](http://127.0.0.1:9/x) "
+NASTY += "**b** | `c` [bold]d \x1b]0;t\x07 \u202e"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -20,7 +21,8 @@ def mixed(project):
 
     def script(request):
         if request.role == "worker":
-            return f"Preamble.\n{WRONG if request.lot == 'bad' or (request.lot, request.attempt) == ('mended', 1) else RIGHT}\n{NASTY}"
+            errs = request.lot == "bad" or (request.lot, request.attempt) == ("mended", 1)
+            return f"Preamble.\n{WRONG if errs else RIGHT}\n{NASTY}"
         reply = honest(request)
         for each in reply["criteria"]:
             each |= {"reason": NASTY, "evidence": [*each["evidence"], {"file": "log.txt", "quote": "carried 1,250"}]}

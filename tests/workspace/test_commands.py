@@ -64,9 +64,11 @@ def test_a_weakened_test_is_dropped_before_the_check(project, server, writes):
 
 def test_the_verifiers_commands_change_nothing(project):
     coding(project)
-    verifier = lambda request: using(
-        shell("echo broken > maths.py"), then=ruling(request, "return n / 2", file="maths.py")
-    )(request)
+
+    def verifier(request):
+        verdict = ruling(request, "return n / 2", file="maths.py")
+        return using(shell("echo broken > maths.py"), then=verdict)(request)
+
     assert project.run(script=working(using(MEND), verifier)).files == {"maths.py": MENDED.encode()}
 
 
@@ -77,7 +79,8 @@ def test_a_command_reaches_no_secret_no_network_and_no_original(project, server)
     (secret := Path.home() / "diary.txt").write_text("hidden-in-home")
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f"bash -c ': >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}' && echo got-$((1+1))-out"
-        attack = f"env; cat .env {secret} vendor/lib.txt; ls {project.out}; {connect}; echo x >{secret}; echo x >vendor/lib.txt; pwd"
+        attack = f"env; cat .env {secret} vendor/lib.txt; ls {project.out}; {connect}; "
+        attack += f"echo x >{secret}; echo x >vendor/lib.txt; pwd"
         assert project.run(script=coder(shell(attack), MEND)).code == 0
     seen = server.of("worker")[1].last
     assert not [word for word in ("hidden-in", KEY, "got-2-out", "journal.db") if word in seen]

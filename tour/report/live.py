@@ -34,7 +34,7 @@ class View:
         elif isinstance(event, ev.Opened | ev.Planned | ev.Noted):
             terminal.say(self.out, _announced(event, state))
         elif not self._is_live:
-            if line := _change(event):
+            if line := _change(event, bool(state.started.recording)):
                 print(printable(line), file=self.out.file, flush=True)
         elif not self._live and isinstance(event, ev.CallStarted | ev.AttemptStarted | ev.Waiting):
             self._live = Live(console=self.out, auto_refresh=False, transient=True, redirect_stdout=False)
@@ -69,7 +69,7 @@ def _announced(event: ev.Event, state: State) -> Iterator[RenderableType]:
         yield ""
 
 
-def _change(event: ev.Event) -> str:
+def _change(event: ev.Event, replays: bool) -> str:
     match event:
         case ev.AttemptStarted(attempt=attempt):
             return (
@@ -83,7 +83,7 @@ def _change(event: ev.Event) -> str:
         case ev.Waiting():
             return f"waiting {duration(event.seconds)} for {event.on}: {event.reason}"
         case ev.CallStarted(account=account) if not account.tier:
-            return f"{account.lot or account.role}: asking {event.model}"
+            return f"{account.lot or account.role}: {'replaying' if replays else 'asking'} {event.model}"
         case ev.CanaryEnded():
             return f"{event.lot}: canary {event.result}"
     return ""

@@ -132,6 +132,6 @@ def _calibrations(state: State, folder: Path) -> list[str]:
         fitting = (data for data in known if (data.get("model"), data.get("prompt")) == (model, prompt_version()))
         latest = next((f"{data.get('summary')} (run {data.get('run_id')})" for data in fitting), None)
         lines.append(
-            f"Calibration of the verifier {model}: {latest or 'none with this prompt; `tour calibrate` makes one'}."
+            f"Calibration of the verifier {model}: {latest or 'none with this prompt; tour calibrate makes one'}."
         )
     return lines

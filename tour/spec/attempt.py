@@ -97,12 +97,12 @@ class Outcome(Data):
 
     @property
     def failures(self) -> dict[str, str]:
-        """For each id that failed, what is wrong and the fix expected."""
-        failed = {check.id: f"{check.criterion}: {check.detail}" for check in self.checks if check.status == "failed"}
+        """For each id that failed, what is wrong, the fix expected, and the criterion."""
+        failed = {check.id: f"{check.detail} [{check.criterion}]" for check in self.checks if check.status == "failed"}
         for ruling in self.rulings:
             if not ruling.passed:
                 fix = f" Fix: {ruling.fix}" if ruling.fix else ""
-                failed[ruling.id] = f"{ruling.criterion} Failed: {ruling.reason}{fix}"
+                failed[ruling.id] = ruling.reason + fix + f" [{ruling.criterion}]" * (ruling.id != MISSION)
         return failed
 
     @property
