@@ -35,9 +35,5 @@ with rig(script, strict=True) as bench:
     assert bench.measure(*TOUR, "resume", out).code == 0
     lots = bench.report["lots"]
     assert all(each["status"] == "verified" and len(each["attempts"]) == 1 for each in lots)
-    print(
-        f"{len(lots)} lots verified at their first attempt; {len(requests)} calls, {len(requests) - sound.total()} faulted"
-    )
-    print(
-        f"{sound.total() - len(sound)} sound calls repeated after {KILLS} kills, with up to {IN_FLIGHT} in flight at each"
-    )
+    print(f"{len(lots)} lots verified; {len(requests)} calls, {len(requests) - sound.total()} faulted")
+    print(f"{sound.total() - len(sound)} sound calls repeated after {KILLS} kills ({IN_FLIGHT} lots in flight)")

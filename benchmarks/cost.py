@@ -28,9 +28,8 @@ def recorded(request):
 opus = load_routing(None, consented=False).grid.models["claude-opus-5-6"]
 answers = [(row["prompt"], row["answers"]["opus"]) for row in rows.values()]
 alone = sum(opus.cost(Usage(input=len(prompt) // 4, output=len(answer["text"]) // 4)) for prompt, answer in answers)
-print(
-    f"Opus alone, by the public labels: {sum(all(answer['passed']) for _, answer in answers)} of {len(rows)}, ${alone:.2f}"
-)
+labelled = sum(all(answer["passed"]) for _, answer in answers)
+print(f"Opus alone, by the public labels: {labelled} of {len(rows)}, ${alone:.2f}")
 
 for tier in ("haiku", "sonnet", "opus"):
     for verify in ("checks", "always"):

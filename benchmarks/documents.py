@@ -50,6 +50,4 @@ for count in (120, 1200):
         bench.task([ROW, TABLE | {"criteria": [{"parses": "csv"}]}], materials=["in/"], verify="checks")
         result = bench.run()
         assert result.code == 0 and (bench.base / "run/deliverables/audit.csv").read_text().count("\n") == count
-        print(
-            f"{count} documents: {result.seconds:.1f} s, {result.seconds / count * 1000:.0f} ms each, {result.mib:.0f} MiB"
-        )
+        print(f"{count} documents: {result.seconds:.1f} s, {result.mib:.0f} MiB")

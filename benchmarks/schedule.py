@@ -85,9 +85,8 @@ def help_time():
     with rig(None) as bench:
         bench.write("bare.py", "import typer\n\ndef hello(name: str): ...\n\ntyper.run(hello)\n")
         for name, words in [("tour", TOUR), ("bare typer", [sys.executable, "bare.py"])]:
-            print(
-                f"--help   {name:22} {statistics.median(bench.measure(*words, '--help').seconds for _ in range(9)):.3f} s"
-            )
+            seconds = statistics.median(bench.measure(*words, "--help").seconds for _ in range(9))
+            print(f"--help   {name:22} {seconds:.3f} s")
 
 
 ALL = ["tour", "bare", "langgraph"]

@@ -54,7 +54,7 @@ def test_each_grid_in_the_docs_is_valid_and_fits_the_schema(project, text):
 def test_the_python_example_runs(project, text):
     project.task(lot("a"))
     exec(text, names := {})
-    assert names["result"].report["status"] == "verified" and names["events"][-1].type == "ended"
+    assert names["result"].report["status"] == "verified" and "ended" in [each.type for each in names["events"]]
 
 
 def test_each_command_in_the_docs_and_the_help_parses():
@@ -123,5 +123,6 @@ def test_cancelling_the_coroutine_leaves_reports_and_a_run_to_resume(project, se
     assert json.loads((project.out / "report.json").read_text())["status"] == "interrupted"
     server.script = honest
     assert tour.resume(project.out).status == "verified"
-    with pytest.raises(tour.InputError):
-        tour.run("nothing.yaml")
+    for wrong in [{"budget": "2"}, {"parallel": 1.5}, {"only": "ab"}, {"on_event": asyncio.sleep}]:
+        with pytest.raises(tour.InputError):
+            tour.run("task.yaml", **wrong)

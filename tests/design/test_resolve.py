@@ -133,3 +133,19 @@ def test_the_user_is_asked_before_a_fix_undoes_an_earlier_one(project):
     script = panel(lambda r: ONE if RACE in r.text else slow, lambda r: [back if "are slow" in r.text else FIX])
     run, rounds = looping(project, script)
     assert (run.code, rounds) == (4, 2) and "undo an earlier fix" in run.err and FIX["new"] in project.read("design.md")
+
+
+def test_an_escalated_blocker_stays_open_though_no_later_reviewer_repeats_it(project, server):
+    once = lambda _: {} if server.of("resolver") else ONE  # noqa: E731
+    run, rounds = looping(project, panel(once, [decision("escalate")]))
+    assert (run.code, rounds, item(run, "CR-1-earlier", 4)["outcome"]) == (4, 5, "open")
+
+
+def test_a_new_finding_on_a_settled_passage_is_decided_too(project, server):
+    titles = lambda _: {"CR.critic": [finding(title="It overflows")]} if server.of("resolver") else ONE  # noqa: E731
+    run, _ = looping(project, panel(titles, [decision("contest", evidence=CODE)]))
+    assert item(run, round=1)["finding"]["title"] == "It overflows"
+
+
+def test_a_contest_of_a_blocker_waits_for_the_user_too(project):
+    assert design(project, "resolve", script=panel(ONE, [decision("contest", evidence=CODE)])).code == 4

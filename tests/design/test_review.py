@@ -50,6 +50,15 @@ def test_without_an_implementation_heading_stage_five_is_skipped_and_said_to_be(
     assert (run.code, len(server.requests)) == (0, 6) and "was skipped" in run.read("consolidated_review_report.md")
 
 
+def test_a_title_is_no_implementation_heading_and_a_review_by_nobody_does_not_pass(project, server):
+    design(
+        project, "review", "--stages", "CR", script=panel(), text=DESIGN.replace("Booking seats", "Implementation Plan")
+    )
+    assert RACE in server.requests[0].text
+    assert design(project, "review", "--stages", "IR", text="# Short\nText.", out="other").code == 1
+    assert design(project, "review", "--request", "specs/typo.rst", out="third").code == 2
+
+
 def test_reviewers_cannot_see_instruction_files_or_earlier_reports(project, server):
     for name in ("sub/AGENTS.md", ".cursor/rules/a.txt", "docs/critic_report.md"):
         project.write(name, "hush-hush")
@@ -84,6 +93,12 @@ CODE = {"app/store.py": "class Store:\n    def book(self): ...\n# cancel\n", "li
         ("It calls `Store.cancel()` and the existing `cancel_all()`.", ["Store.cancel()", "cancel_all()"]),
         ("Add a method `Store.cancel()`. It then calls `cancel()`.", []),
         ("See `app/store.py::refund` and `lib/old.rb::anything`.", ["app/store.py::refund"]),
+        ("Create the following files:\n\n- `a/b.py`\n\nPut the tests in `tests/t.py`. Use `fetch()`.", []),
+        ("The existing `Mailer.send()`, the existing `send_mail`.", ["Mailer.send()", "send_mail"]),
+        (
+            "Add tests for `ghost.py`, which exists. See the existing `infra/Dockerfile`.",
+            ["ghost.py", "infra/Dockerfile"],
+        ),
         ("See [it](app/gone.py) and [this](#nowhere).", ["#nowhere", "app/gone.py"]),
     ],
 )

@@ -119,3 +119,10 @@ def test_an_interactive_review_rereads_an_edit_and_can_go_on_to_resolve(project,
         assert screen.ends() == 0
     assert ["afterthought" in each.text for each in server.of("reviewer", "ZO.architect")] == [False, True]
     assert FIX["new"] in project.read("design.md") and "afterthought" in project.read("design.md")
+
+
+def test_an_answer_is_never_lost_in_silence(writing, server):
+    mistyped = writing.write("a.yaml", "pain: Queues.\nconstraint: No database.")
+    assert "constraint" in writing.tour("design", "brainstorm", "导出", "--yes", "--answers", mistyped).err
+    writing.tour("design", "draft", "--yes", "--answers", writing.write("a.txt", "Note: mention bikes"))
+    assert any("Note: mention bikes" in each.last for each in server.of("author"))

@@ -57,7 +57,7 @@ LASTING = {
     "credit": (refuse(402, "billing_error"), "spend limit"),
     "permission": (refuse(403, "permission_error"), "may not"),
     "model": (refuse(404, "not_found_error"), "routing.yaml:"),
-    "retention": (refuse(400, "invalid_request_error"), "zero data retention"),
+    "retention": (refuse(400, "invalid_request_error", "needs retention"), "needs retention"),
     "spend limit": (refuse(429, "rate_limit_error", code="enforced_spend_limit_reached"), "spend limit"),
 }
 
@@ -119,6 +119,36 @@ def test_cache_long_prompts_and_a_stand_in_model_are_priced(project):
     assert "large answered calls that asked for medium." in report["caveats"]
 
 
+def test_a_dearer_stand_in_is_cut_off_if_the_budget_cannot_cover_it(project, server):
+    project.task(
+        *(lot(f"n{n}", tier="haiku", criteria={"min_words": 1}) for n in range(8)), verify="checks", budget=0.8
+    )
+    run = project.run(script=lambda _: Say(RIGHT, model="judge", usage={"output_tokens": 15_000}, wait=0.1))
+    assert run.code == project.resume().code == 4 and run.report["cost_usd"] + run.report["unconfirmed_usd"] <= 0.8
+
+
+def test_a_budget_that_broken_streams_use_up_says_so(project):
+    project.task(lot("a"), budget=0.3)
+    said = project.run(script=lambda _: Say("Half", breaks="error_event")).err
+    assert "$0.00 is spent, up to" in said and "overloaded_error" in said
+
+
+def test_a_model_that_is_refused_is_replaced_on_resume_and_the_new_one_is_credited(project):
+    project.task(lot("a"))
+    (project.root / "routing.yaml").rename("other.yaml")
+    project.write("routing.yaml", "default: opus")
+    run = project.run(script=lambda _: refuse(400, "invalid_request_error"))
+    assert "zero data retention" in run.err and run.report["next"].endswith("--routing FILE")
+    assert project.resume("--routing", "other.yaml", script=honest).report["lots"][0]["attempts"][0]["model"] == "large"
+
+
+def test_a_key_in_the_task_or_in_a_utf16_material_is_refused(project):
+    project.write("wide.txt", KEY.encode("utf-16"))
+    for fields in [{"constraints": f"Use {KEY}."}, {"materials": "wide.txt"}]:
+        project.task(lot("a"), **fields)
+        assert "never stored" in project.run().err and not project.out.exists()
+
+
 def test_a_full_conversation_goes_on_in_a_new_one_from_a_summary(project, server):
     project.grid(models={"medium": {"context": 8_000}})
     project.write("long.txt", "".join(f"line {number} of the long log\n" for number in range(3000)))
@@ -144,9 +174,10 @@ def test_large_ancestors_reach_a_lot_as_files(project, server):
     assert run.code == 0 and len(first.text) < 10_000 and "p19.md" in first.text and "p19.md:1: p19" in second.last
 
 
-def test_lots_that_share_a_source_read_it_from_the_cache(project, server):
+@pytest.mark.parametrize("own", [["source.txt"], []], ids=["named by each lot", "named by the task"])
+def test_lots_that_share_a_source_read_it_from_the_cache(project, server, own):
     project.write("source.txt", "The ferry crossed the sound at dawn. " * 2160)
-    project.task(*(lot(f"n{number}", materials="source.txt") for number in range(20)), budget=100)
+    project.task(*(lot(f"n{number}", materials=own) for number in range(20)), budget=100, materials="source.txt")
     assert project.run(script=lambda request: Say(honest(request), think=0.05)).code == 0
     read = sum(each.usage["cache_read_input_tokens"] for each in server.requests)
     total = sum(number for each in server.requests for name, number in each.usage.items() if "input" in name)

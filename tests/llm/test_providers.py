@@ -55,7 +55,7 @@ def test_each_provider_is_reached_through_its_own_client(project, server, monkey
 
 
 def test_check_refuses_a_feature_that_a_provider_lacks_and_names_a_missing_extra(project, monkeypatch):
-    project.grid(models={"medium": {"provider": "bedrock"}})
+    project.grid(models={"large": {"provider": "bedrock"}})
     project.task(lot("a", web=True))
     assert "Bedrock has no web search" in project.tour("check", "task.yaml", "--network").err
     monkeypatch.setitem(sys.modules, "botocore", None)

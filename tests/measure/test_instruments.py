@@ -16,6 +16,7 @@ from tour.measure.rates import interval
         ("deliverables/a.md", "1,250", "9,250", "has changed"),
         ("report.json", RIGHT, "A quote that nobody wrote.", "is not at a.md:1"),
         ("report.json", '"line": 1', '"line": 2', "is not at a.md:2"),
+        ("report.html", "1,250", "9,250", "report.html has changed"),
         ("report.json", '"lots"', '"lost"', "damaged"),
     ],
 )
@@ -81,7 +82,7 @@ def test_calibration_counts_each_kind_of_error_and_later_reports_quote_it(projec
         return "Hm." if word == "prose" else ruling(request, passed=word == "pass", file="deliverable.md")
 
     run = project.tour("calibrate", "cases.jsonl", script=verifier)
-    assert run.code == 0 and all(each in run.err for each in ("accepts 1 of 3", "rejects 1 of 4", "Unverified 1 of 7"))
+    assert run.code == 0 and all(each in run.err for each in ("accepts 1 of 3", "rejects 1 of 3", "Unverified 1 of 7"))
     assert len({each.text for each in server.requests if not each.turn}) == 1  # no request gives its label away
     project.task(lot("a"))
     assert "false accepts 1 of 3" in project.run(script=honest).read("report.md")

@@ -99,3 +99,13 @@ def test_the_review_is_paid_for_only_when_it_is_called_for(project, server, mode
     project.task(review=mode)
     assert project.run(script=planning(ONE | {"risks": risks}, reviewer=lambda _: {"findings": []})).code == 0
     assert (len(server.of("reviewer")), len(server.of("planner"))) == (reviews, 1)
+
+
+def test_a_plan_never_costs_the_user_a_file(project):
+    project.task()
+    project.write("plan.yaml", "mine")
+    assert project.tour("plan", "task.yaml", "-o", "log.txt").code == 2
+    project.tour("plan", "task.yaml", "--out", project.out, script=planning(ONE))
+    project.write("plan.yaml", "edited")
+    assert project.resume().code == 0
+    assert (project.read("plan.yaml"), (project.out / "versions/plan.yaml").read_text()) == ("edited", "mine")

@@ -12,6 +12,7 @@ class Cluster:
     def __init__(self, base, store):
         self.base, self.port = base, free_port()
         self.flags = ["--temporal", f"127.0.0.1:{self.port}", "--store", store]
+        self.listing = ["temporal", "workflow", "list", "--address", self.flags[1]]
         self.processes = []
         self.server = self.start_server()
 

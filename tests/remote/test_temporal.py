@@ -3,6 +3,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 from collections import Counter
 
 import boto3
@@ -118,15 +119,25 @@ def test_ctrl_c_cancels_remote_attempts_and_a_lot_with_a_mount_stays_at_home(pro
         lot("home", criteria=["True.", {"command": "cat vendor/x"}]), lot("away", needs="home"), mount="vendor"
     )
     server.script = working(lambda request: Say(RIGHT, wait=600 * (request.lot == "away")))
-    cluster.start_worker(ANTHROPIC_API_KEY="worker-key")
+    worker = cluster.start_worker(ANTHROPIC_API_KEY="worker-key")
     with project.spawn("run", "task.yaml", "--out", project.out, *cluster.flags) as process:
         until(lambda: server.of("worker", "away"))
         process.send_signal(signal.SIGINT)
         process.stderr.read()
     assert process.returncode == 130 and [KEY in str(each.headers) for each in server.of("worker")] == [True, False]
-    listing = ["temporal", "workflow", "list", "--address", cluster.flags[1]]
-    until(lambda: b"Canceled" in subprocess.run(listing, capture_output=True).stdout)
-    assert project.resume(script=honest).code == 0
+    until(lambda: b"Canceled" in subprocess.run(cluster.listing, capture_output=True).stdout)
+    worker.terminate()
+    assert project.resume(script=honest).code == worker.wait(20) == 0
+
+
+def test_a_killed_coordinators_lease_is_neither_forgotten_nor_spent_past_a_lower_budget(project, server, cluster):
+    project.task(lot("a"))
+    with project.spawn("run", "task.yaml", "--out", project.out, *cluster.flags) as process:
+        until(lambda: b"tour-attempt" in subprocess.run(cluster.listing, capture_output=True).stdout)
+        process.kill()
+    assert "--temporal" in project.resume().err
+    threading.Timer(1, cluster.start_worker).start()
+    assert project.resume("--budget", 0.001, *cluster.flags).code == 4 and not server.requests
 
 
 def test_a_file_from_the_store_is_checked_against_its_hash(tmp_path):

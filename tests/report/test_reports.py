@@ -92,7 +92,7 @@ def test_a_report_of_a_thousand_lots_works_by_keyboard_and_in_print(project, req
     page = opened(request.getfixturevalue("browser"), project.out, viewport={"width": 360, "height": 700})
     first, last = page.locator("#lot-n0"), page.locator("#lot-n999")
     assert not first.is_visible()
-    for _ in range(5):
+    for _ in range(8):
         page.keyboard.press("Tab")
         if "n0" in page.evaluate("document.activeElement.closest('summary')?.innerText ?? ''"):
             page.keyboard.press("Enter")

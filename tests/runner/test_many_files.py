@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.project import RIGHT, honest, in_turn, lot, planned, using, working
@@ -10,7 +12,8 @@ def test_for_each_makes_a_lot_for_each_real_name(project, server):
         project.write(name, f"Inside {name}")
     project.task(lot("row", for_each="in/**/*.txt", mission="Read $stem."), lot("all", needs="row"))
     run = project.run()
-    assert set(run.lots) == {"row-notes", "row-notes-2", "row-strasse-ete", "row-file", "row-it-s-touch-x-q", "all"}
+    named = sorted(re.sub(r"-[0-9a-f]{6}$", "-HASH", id) for id in run.lots)
+    assert named == ["all", "row-file-HASH", "row-it-s-touch-x-q", "row-notes", "row-notes-HASH", "row-strasse-ete"]
     asked = server.of("worker", "row-strasse-ete")[0].text
     assert run.code == 0 and "Read Straße (été)." in asked and asked.count("Inside in/") == 1
 
@@ -66,3 +69,12 @@ def test_reuse_keeps_the_plan_of_an_unchanged_task(project, server):
     project.task()
     project.run(script=in_turn({"lots": [planned("a")]}, honest))
     assert rerun(project, server) == []
+
+
+def test_chained_for_each_lots_pair_up_by_file_and_a_file_missed_by_its_case_is_named(project):
+    for name in ("in/2023/a.txt", "in/2024/a.txt", "in/B.TXT"):
+        project.write(name, name)
+    project.task(lot("x", for_each="in/**/*.txt"), lot("y", for_each="in/**/*.txt", needs="x-$stem"), materials="in")
+    report = project.run().report
+    assert [each["needs"] for each in report["lots"][2:]] == [[each["id"]] for each in report["lots"][:2]]
+    assert "in/B.TXT" in report["caveats"][0]

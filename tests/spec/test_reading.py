@@ -78,6 +78,8 @@ def test_shorthands_and_sentences_with_colons_are_read_as_they_were_meant():
         ("Is true.", "schema: log.txt", "not a valid JSON Schema"),
         ("Is true.", "figures_from: other.txt", "task.yaml:7"),
         ("    mission", "\tmission", "task.yaml:5:1: error: a tab"),
+        ("Describe it.", "Fix bug #12 first", 'would drop "#12 first"'),
+        ("materials: log.txt", "materials:\xa0log.txt", "task.yaml:2"),
         ("Describe it.", "Do this: now", "quote this sentence"),
         ("materials: log.txt", "budget: 1,000", "two amounts"),
         ("materials: log.txt", "budget: -1", "task.yaml:2"),
@@ -142,6 +144,9 @@ FRENCH = "Chiffre d’affaires élevé à Besançon : 4 210 €, grâce aux rép
 SAVED = [
     *((FRENCH, each) for each in ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "mac_roman"]),
     ("café\n", "cp1252"),
+    ("Račun za plaćanje\n", "cp1250"),
+    ("Sąskaita už būstą, mokėti iki rugsėjo\n", "cp1257"),
+    ("Цена: 500 руб.\n", "cp1251"),
     ("Größe;Straße\nMüller;Köln\n", "cp850"),
     ("Müller, Besançon, Málaga: 20 m², 5 °C\n", "cp1252"),
     ("Zażółć gęślą jaźń, proszę państwa.\n", "cp1250"),
@@ -171,6 +176,15 @@ def test_text_reads_the_same_however_it_was_saved(text, encoding, end):
 )
 def test_globs(pattern, path, expected):
     assert paths.matches(pattern, path) == expected
+
+
+def test_a_stray_byte_spoils_no_other_and_an_edit_never_changes_one():
+    mixed = decode("Été à Besançon, ".encode() + b"caf\xe9")
+    assert mixed.text == "Été à Besançon, café"
+    with pytest.raises(ValueError):
+        mixed.edited("Été", "Hiver")
+    twice_coded = "北部地域の売上は修理のおかげで伸びました。".encode("cp932") + b"\xfa\x5c x"
+    assert decode(twice_coded).edited("x", "y") == twice_coded[:-1] + b"y"
 
 
 globs = st.lists(st.sampled_from(["a", "b", "*", "**", "a*", "*b", "?", "[ab]b"]), min_size=1, max_size=3).map("/".join)

@@ -70,8 +70,9 @@ def test_a_fail_on_a_mechanical_criterion_counts(project):
         (("grep", {"pattern": "banana"}), "No match for banana", "verified"),
         (("read_file", {"path": "log.txt"}), "on 62 crossings", "unverified"),
         (("read_file", {"path": "all is well here"}), "all is well here", "unverified"),
+        (("grep", {"pattern": "all is well here"}), "all is well here", "unverified"),
     ],
-    ids=["an absence", "a source read by a tool", "its own words in an error"],
+    ids=["an absence", "a source read by a tool", "its own words in an error", "its own words echoed"],
 )
 def test_a_tools_result_is_evidence_only_of_what_no_file_could_show(project, call, quote, status):
     project.task(lot("a"))

@@ -5,6 +5,7 @@ import sys
 import time
 from pathlib import Path
 
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
@@ -16,6 +17,8 @@ def count(month: str) -> str:
     """Passengers in a month."""
     if (folder / "die").exists():
         os._exit(1)
+    if month == "Smarch":
+        raise MCPError(-32603, "no such month")
     return f"The turnstile counted 1,250 in {month}; key {os.environ.get('ANTHROPIC_API_KEY')}."
 
 

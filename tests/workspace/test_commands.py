@@ -220,3 +220,20 @@ def test_modes_deletions_binaries_and_odd_names_survive_diff_and_apply(project):
     after = tree(project.root)
     assert after == tree(twin) and not (project.root / "gone").exists() and "__pycache__/m.pyc" not in after
     assert (after[odd][0], after["keep.bin"][0], after["check.sh"][1]) == (b"a\r\nbc", b"\0\1\0\2\xff", True)
+
+
+def test_a_link_in_the_root_follows_its_target_and_ignored_leftovers_are_no_changes(project, server):
+    coding(project, "cmp alias.py maths.py", writes="**")
+    os.symlink("maths.py", "alias.py")
+    project.write("sub/.gitignore", "*.o\n")
+    tools = [("write_file", {"path": "alias.py", "content": ""}), MEND, shell("touch sub/a.o .coverage.1")]
+    assert project.run("--apply", script=coder(*tools)).files == {"maths.py": MENDED.encode()}
+    assert 'Change "maths.py" instead' in server.of("worker")[1].last and project.read("alias.py") == MENDED
+
+
+def test_a_patch_applies_from_a_root_inside_a_repository(project):
+    coding(project)
+    subprocess.run(["git", "init", "-q", project.base], check=True)
+    project.run(script=coder(MEND))
+    subprocess.run(["git", "apply"], input=project.tour("diff", project.out).out, text=True, check=True)
+    assert project.read("maths.py") == MENDED

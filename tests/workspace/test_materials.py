@@ -102,6 +102,13 @@ def test_a_named_link_may_not_leave_the_root(project):
         (-5, "#,##0;(#,##0)", "(5)"),
         (-5, "0.0;[Red]0.0", "-5.0"),
         (-5, '_-"$"* #,##0.00_-;\\-"$"* #,##0.00_-', "-$5.00"),
+        (0, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$-"),
+        (0, "General", "0"),
+        (-5, '0.0" t-km"', "-5.0 t-km"),
+        (5551234567, "(000) 000-0000", "(555) 123-4567"),
+        (0.124, "[>=0.1]0.0%;0.00%", "12.4%"),
+        (12, 'General" kg"', "12 kg"),
+        (1234567.5, "# ##0.00", "1 234 567.50"),
         (42, "00000", "00042"),
         (2_400_000, '0.0,,"M"', "2.4M"),
         (1234.5, "0.00E+00", "1.23E+03"),
@@ -134,6 +141,18 @@ def test_a_quote_is_located_by_page_or_cell():
         ),
     ]
     assert [find_quote(quote, document).place for document, quote, _ in documents] == [each[2] for each in documents]
+
+
+def test_word_keeps_clause_numbers_and_sets_note_marks_and_hidden_text_apart():
+    word = docx.Document()
+    word.add_paragraph("The term.", "List Number")
+    fee = word.add_paragraph("EUR 500", "List Number")
+    fee.add_run("1").font.superscript = True
+    fee.add_run("or less").font.hidden = True
+    assert render(saved(word.save), ".docx").text == "[page 1]\n1. The term.\n2. EUR 500¹(hidden: or less)\n"
+    scan = docx.Document()
+    scan.add_picture(io.BytesIO(saved(lambda buffer: Image.new("RGB", (9, 9)).save(buffer, "PNG"))))
+    assert "no text" in render(saved(scan.save), ".docx").warning
 
 
 def test_prompts_checks_and_quotes_use_one_text_whose_markers_are_no_figures(project, server):

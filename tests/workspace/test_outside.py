@@ -84,7 +84,7 @@ def test_searches_are_capped(project, server):
     project.grid(retries=0)
     project.task(lot("a", web=True), limits={"searches": 7})
     searching = Say("More.", stop="pause_turn", usage={"server_tool_use": {"web_search_requests": 3}})
-    assert "7 web searches" in project.run("--network", script=lambda _: searching).err and len(server.requests) == 2
+    assert "7 web searches" in project.run("--network", script=lambda _: searching).err and len(server.requests) == 3
 
 
 def test_a_plan_that_needs_the_web_says_so_before_any_work(project, server):
@@ -130,6 +130,14 @@ def test_a_lot_gets_only_the_tools_that_it_lists_over_http_too(project, server):
         ["port__count"],
         [],
     ] and "turnstile" in server.requests[1].last
+
+
+def test_a_live_servers_error_goes_to_the_model_and_a_mistyped_tool_to_the_user(project, server, mcp):
+    assert project.run(*mcp, script=working(using(("port__count", {"month": "Smarch"}), then=RIGHT))).code == 0
+    assert "no such month" in server.requests[1].last
+    project.task(lot("a", tools="port.cont"))
+    for run in (project.tour("check", "task.yaml", *mcp), project.run(*mcp, out="other")):
+        assert run.code == 2 and 'did you mean "port.count"?' in run.err
 
 
 def test_a_server_that_dies_is_a_fault_and_no_rejection(project, server, mcp):

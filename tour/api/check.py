@@ -8,11 +8,11 @@ from tour.plan.estimate import estimate
 from tour.runner.freezing import freeze, missing_flags
 from tour.runner.intake import read_task
 from tour.runner.options import Options
-from tour.spec.errors import TourError
+from tour.spec.errors import InputError, TourError
 from tour.spec.events import Estimate
 from tour.spec.task import Lot
 from tour.workspace.commands import Commands
-from tour.workspace.mcp_servers import read_servers
+from tour.workspace.mcp_servers import connected, read_servers, unknown_tools
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,10 @@ async def check_task(file: Path, options: Options) -> Checked:
     intake = read_task(file, options)
     task = intake.task
     if options.mcp:
-        read_servers(Path(options.mcp))
+        async with connected(read_servers(Path(options.mcp))) as tools:
+            found = ((at, each) for at, lot in enumerate(task.lots) for each in unknown_tools(lot.tools, tools))
+            if problems := [replace(each, where=intake.source.where("lots", at, "tools")) for at, each in found]:
+                raise InputError.of(problems)
     with Journal(None, write=True) as journal:
         frozen = await freeze(replace(intake, kind="plan"), journal, options)
         lots = frozen.plan.lots if frozen.plan else []

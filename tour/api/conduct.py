@@ -31,6 +31,7 @@ from tour.spec import paths
 from tour.spec.errors import EXIT_CODES, OutOfBudget, Paused, Status, TourError
 from tour.spec.events import Ended, Event
 from tour.spec.reader import read_text
+from tour.spec.text import some
 from tour.workspace.commands import Commands
 from tour.workspace.files import Library
 from tour.workspace.mcp_servers import connected, read_servers
@@ -90,7 +91,14 @@ async def conduct(
                 raise
             return result
         except Exception as bug:
-            _finish(folder, journal, known, options, "error", TourError(f"a fault in tour itself: {bug!r}"))
+            _finish(
+                folder,
+                journal,
+                known,
+                options,
+                "error",
+                TourError(f"an unexpected fault, in tour or in a callback: {bug!r}"),
+            )
             raise
         return _finish(folder, journal, known, options, status, error)
 
@@ -113,6 +121,9 @@ async def _work(folder: Path, journal: Journal, state: State, options: Options) 
 @asynccontextmanager
 async def _equipped(folder: Path, journal: Journal, state: State, options: Options) -> AsyncIterator[Run]:
     started, settings = state.started, state.settings
+    if state.leases and not (options.temporal or options.yes):
+        hint = "pass the same --temporal and --store to pick them up, or --yes to do them again here"
+        raise Paused("attempts of this run were out on workers", hint, flags="--temporal HOST:PORT --store URL")
     async with AsyncExitStack() as stack:
         if unsent := stack.enter_context(tracing.exporting()):
             journal.note(unsent)
@@ -120,6 +131,8 @@ async def _equipped(folder: Path, journal: Journal, state: State, options: Optio
         played = journal.load(Recording, started.recording) if started.recording else None
         ledger = Ledger(settings.budget, state.cost + state.unconfirmed - (state.leased if options.temporal else 0))
         client = Client(journal, ledger, settings.routing, started.task.limits, providers, played)
+        for asked, answered in state.stand_ins:
+            client.priced_as(asked, answered)
         root, scope = Path(paths.on_disk(started.root)), f"{started.run_id}/{settings.round}"
         commands = Commands(
             journal, root, started.task, scope=scope, network=options.network, sandbox=not options.no_sandbox
@@ -135,15 +148,17 @@ async def _equipped(folder: Path, journal: Journal, state: State, options: Optio
 
             run.perform = await stack.enter_async_context(coordinating(run))
         yield run
+        if user.unused:
+            journal.note(f"no question took these answers from {options.answers}: {some(user.unused)}")
 
 
 def _finish(
     folder: Path, journal: Journal, state: State, options: Options, status: Status, error: TourError | None
 ) -> Result:
     def ending(status: Status, error: TourError | None) -> Ended:
-        failed = status == "failed" and (error or any(lot.status == "failed" for lot in state.lots.values()))
-        flags = error.flags if isinstance(error, Paused) else "--retry-failed" if failed else ""
+        flags = error.flags if error else "--retry-failed" * (status == "failed" and state.has_failed_lots)
         resume = " ".join(filter(None, ["tour resume", shlex.quote(str(folder)), flags, options.resume_flags()]))
+        resume = "" if error and status == "failed" and not flags else resume  # it would only fail again
         problem = error.problems[0] if error else None
         message = ": ".join(filter(None, [problem.where, problem.message])) if problem else ""
         return Ended(status=status, message=message, hint=problem.hint if problem else "", resume=resume)
@@ -163,6 +178,5 @@ def _finish(
         state.apply(ending(status, error))
         with suppress(TourError, OSError):
             write_reports(folder, journal, state)
-    return Result(
-        folder, status, refusal.exit_code if refusal else EXIT_CODES[status], state.cost, state, refusal or error
-    )
+    stop = refusal or error
+    return Result(folder, status, stop.exit_code if stop else EXIT_CODES[status], state.cost, state, stop)

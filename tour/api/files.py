@@ -9,6 +9,7 @@ from tour.report.files import write_reports
 from tour.runner import applying, recording
 from tour.runner.options import AnyPath
 from tour.runner.state import State
+from tour.spec.paths import from_disk, on_disk
 from tour.workspace.apply import replace_file
 from tour.workspace.patch import patch
 
@@ -25,8 +26,14 @@ def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = Fa
 
 
 def patch_of(run: AnyPath) -> Iterator[bytes]:
+    """Inside a git repository the paths start at its top, since `git apply` silently skips any others."""
     with Journal(find_run(run)) as journal:
-        yield from patch(journal, *applying.before_and_after(journal, State.of(journal.events())))
+        state = State.of(journal.events())
+        root = Path(on_disk(state.started.root))
+        top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+        prefix = "" if top == root else f"{from_disk(root.relative_to(top))}/"
+        sides = applying.before_and_after(journal, state)
+        yield from patch(journal, *({prefix + path: entry for path, entry in side.items()} for side in sides))
 
 
 def export_recording(run: AnyPath, file: Path, note: str = "") -> int:

@@ -4,7 +4,7 @@ import asyncio
 import signal
 import threading
 from collections.abc import Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -50,3 +50,10 @@ def cancelling(task: asyncio.Task[Any]) -> Iterator[list[int]]:
         for number in ours:
             loop.remove_signal_handler(number)
             signal.signal(number, _interrupt)
+
+
+async def until_signalled(work: Coroutine[Any, Any, None]) -> None:
+    """For a service, which a signal ends in good order."""
+    task = asyncio.create_task(work)
+    with cancelling(task), suppress(asyncio.CancelledError):
+        await task

@@ -1,5 +1,6 @@
 """Opens a run's folder, new or old, and settles what the run may spend."""
 
+import inspect
 import math
 import os
 from collections.abc import Iterator
@@ -86,10 +87,15 @@ async def reopen(run: AnyPath, options: Options) -> Result:
 
 
 def _check(options: Options) -> None:
-    if options.budget is not None and not 0 < options.budget < math.inf:
-        raise InputError(f"--budget must be an amount above zero, not {options.budget}")
-    if (options.parallel is not None and options.parallel < 1) or (options.canaries or 0) < 0:
-        raise InputError("--parallel must be 1 or more, and --canaries 0 or more")
+    if options.budget is not None and not (isinstance(options.budget, int | float) and 0 < options.budget < math.inf):
+        raise InputError(f"--budget must be an amount above zero, not {options.budget!r}")
+    for name, number, least in [("parallel", options.parallel, 1), ("canaries", options.canaries, 0)]:
+        if number is not None and not (isinstance(number, int) and number >= least):
+            raise InputError(f"--{name} must be a whole number from {least}, not {number!r}")
+    if inspect.iscoroutinefunction(options.on_event):
+        raise InputError(
+            "on_event must be a plain function", "hand events to a coroutine with asyncio.Queue.put_nowait"
+        )
     if bool(options.temporal) != bool(options.store):
         raise InputError("--temporal and --store go together")
     if options.temporal:

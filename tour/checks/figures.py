@@ -20,8 +20,9 @@ _UNITS = {
 }
 _SCALES = {
     3: r"k|thousand|mille|tausend|tsd\.?",
-    6: r"(?-i:M)|mn|millions?|millionen|mio\.?",
-    9: r"bn|billions?|milliards?|milliarden?|mrd\.?|(?-i:Mds?)",
+    6: r"(?-i:M|MM)|mn|millions?|millionen|mio\.?",
+    9: r"(?-i:B)|bn|billions?|milliards?|milliarden?|mrd\.?|(?-i:Mds?)",
+    12: r"tn|trillions?",
 }
 _WORDS = {
     1: "one",
@@ -52,6 +53,8 @@ _FIGURE = re.compile(
     (?:[ ]?(?P<unit>{_UNIT.replace(" ", "[ ]")})(?![^\W_]))?(?P<close>\))?""",
     re.VERBOSE | re.IGNORECASE,
 )
+_HEADING_SCALE = re.compile(rf"(?<![\w.,])(?<!\d )({_SCALE})s?(?![^\W_]|['’])", re.IGNORECASE)
+_RANGE = re.compile(r" ?(?:[-–]|to|and|or|à|et|bis|und) ?[€$£¥]?\d")
 _NO_FIGURES = re.compile(
     r"^[ \t>*|-]*(?:\*\*)?\(?\d{1,3}(?:\.\d{1,2})*[.)](?=[\s*])"  # the numbering of a list
     r"|^#+ +\d{1,2}(?:\.\d{1,2})*\.?(?= +[A-ZÀ-Ý])"  # and of a heading
@@ -67,6 +70,7 @@ class Reading:
     value: Decimal | str
     unit: str = ""
     scale: int = 0
+    opens_range: bool = False  # as in "from 4 to 5 million", where the scale comes later
 
 
 @dataclass(frozen=True)
@@ -81,12 +85,14 @@ class Sources:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._dates: set[Date] = set()
+        self._heading_scales: set[int | None] = set()
         self._index: dict[Decimal | str, set[tuple[str, int]]] = {}
         for text in texts:
-            self._add(_tidy(text))
+            self._add(_tidy(re.sub(r"(?m)^link: .*", "", text)))
 
     def _add(self, text: str) -> None:
         rest, dates = take_dates(text)
+        self._heading_scales |= {_named(_SCALES, word.rstrip("s")) for word in _HEADING_SCALE.findall(rest)}
         readings = [reading for figure in _figures(rest, in_source=True) for reading in figure.readings]
         for year, month, day in (date for _, meanings in dates for date in meanings):
             self._dates |= {(year, month, day), (year, month, 0), (0, month, day)}
@@ -109,13 +115,14 @@ class Sources:
         return any(map(self._has, figure.readings)) or (bool(figure.parts) and all(map(self._holds, figure.parts)))
 
     def _has(self, reading: Reading) -> bool:
-        """A bare number in a source goes with any unit or scale, which a table's heading may have given."""
+        """A bare number in a source goes with any unit, and with a scale that a heading gives."""
 
         def among(value: Decimal | str, *scales: int) -> bool:
             found = self._index.get(value, ())
             return any(scale in scales and (unit in ("", reading.unit) or not reading.unit) for unit, scale in found)
 
-        if among(reading.value, *([0, reading.scale] if reading.scale else [0, -1, *_SCALES])):
+        scales = [reading.scale, *[0] * (reading.scale in self._heading_scales)] if reading.scale else [0, -1]
+        if among(reading.value, *scales, *(_SCALES if reading.opens_range else ())):
             return True
         if isinstance(reading.value, str):
             return False
@@ -125,6 +132,8 @@ class Sources:
 
 def _tidy(text: str) -> str:
     text = unicodedata.normalize("NFKC", re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]", "", text))
+    text = re.sub(r"([€$£¥] ?[\d.,]+)([mb])\b", lambda found: found[1] + found[2].upper(), text)  # elsewhere, metres
+    text = re.sub(r"\b\d(?:[.,]\d+)?E[+-]\d\d\b", lambda found: f"{Decimal(found[0].replace(',', '.')):f}", text)
     return re.sub(r"−|(?<![\d\s%€])–(?=\d)|(?<=[^\d%€] )–(?=\d)|^–(?=\d)", "-", text)
 
 
@@ -136,10 +145,11 @@ def _figures(text: str, *, in_source: bool) -> Iterator[Figure]:
         digits, scale = match["digits"], _named(_SCALES, match["scale"]) or 0
         unit = _named(_UNITS, match["currency"] or match["unit"]) or ""
         signs = ["-"] if match["sign"] or match["inner_sign"] else [""]
-        signs += ["-"] * bool(match["open"] and match["close"] and in_source)  # as accounts write a loss
-        values = _values(digits, usual)
+        in_accounts = (match["open"] and match["close"]) or re.match(r"-(\s|$)", text[match.end() : match.end() + 2])
+        signs += ["-"] * bool(in_accounts and in_source)  # (5) and 5- may be losses
+        values, opens_range = _values(digits, usual), bool(_RANGE.match(text, match.end()))
         readings = tuple(
-            Reading(sign + value if isinstance(value, str) else Decimal(f"{sign}{value}"), unit, scale)
+            Reading(sign + value if isinstance(value, str) else Decimal(f"{sign}{value}"), unit, scale, opens_range)
             for sign in signs
             for value in [digits, *values]
         )

@@ -212,7 +212,7 @@ async def cites(subject: Subject, _: bool) -> str:
         known = symbols.defined_in(path, text)
         if not (symbol.replace("::", ".") in known if known is not None else symbol in text):
             faults.append(f"{path}::{symbol} does not exist")
-    items = re.findall(r"^[-*] .*(?:\n[ \t]+\S.*)*", subject.text, re.MULTILINE)
+    items = re.findall(r"^(?:[-*+]|\d+[.)]) .*(?:\n[ \t]+\S.*)*", subject.text, re.MULTILINE)
     faults += [f'"{one_line(item, 50)}" cites nothing' for item in items if not _CITATION.search(item)]
     if faults or not cited:
         raise Fails(some(faults) or "it cites nothing as `path::symbol`")

@@ -47,16 +47,21 @@ def defined_in(path: str, text: str) -> frozenset[str] | None:
     return frozenset(each for owner, name in pairs for each in (name, f"{owner}.{name}".lstrip(".")))
 
 
-def _python(parent: ast.AST, owner: str) -> Iterator[tuple[str, str]]:
+def _python(parent: ast.AST, owner: str, local: bool = False) -> Iterator[tuple[str, str]]:
     for node in ast.iter_child_nodes(parent):
         match node:
             case ast.ClassDef(name=name) | ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
                 yield owner, name
-            case ast.Name(id=name, ctx=ast.Store()) | ast.Attribute(attr=name, ctx=ast.Store()):
+            case ast.Attribute(attr=name, ctx=ast.Store()):
+                yield owner, name
+            case ast.Name(id=name, ctx=ast.Store()) if not local:
                 yield owner, name
             case ast.alias(name=name, asname=asname):
                 yield owner, asname or name
-        yield from _python(node, node.name if isinstance(node, ast.ClassDef) else owner)
+        if isinstance(node, ast.ClassDef):
+            yield from _python(node, node.name)
+        else:
+            yield from _python(node, owner, local or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
 
 
 @cache

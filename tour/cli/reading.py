@@ -131,9 +131,14 @@ def compare(
         ["unconfirmed", *(usd(state.unconfirmed) for state in states)],
         ["time", *(duration(state.seconds) for state in states)],
     ]
+    terms = [
+        (each.started.task.model_dump(include={"goal", "constraints", "done"}), each.started.snapshot)
+        for each in states
+    ]
     doubts = {
-        "their tasks or materials differ": (a.started.task.goal, a.started.task.done, a.started.snapshot)
-        != (b.started.task.goal, b.started.task.done, b.started.snapshot),
+        "their tasks or materials differ": terms[0] != terms[1],
+        "only one paid a verifier": bool(a.cost_of("verifier")) != bool(b.cost_of("verifier")),
+        "canaries are part of the cost": any(state.canaries for state in states),
         "not both are verified whole": any(
             outcome.status_of(state) != "verified" or state.is_pilot for state in states
         ),

@@ -124,10 +124,9 @@ def worker(
     if not {"temporal", "store"} <= flags.keys():
         raise InputError("a worker needs --temporal HOST:PORT and --store URL")
     require_extra("temporal", "temporalio", "fsspec")
-    from tour.api.signals import blocking
+    from tour.api.signals import blocking, until_signalled
     from tour.remote.worker import serve
     from tour.runner.options import Options
 
-    blocking(
-        serve(Options(**flags, parallel=parallel), lambda line: print(printable(line), file=sys.stderr, flush=True))
-    )
+    tell = partial(print, file=sys.stderr, flush=True)
+    blocking(until_signalled(serve(Options(**flags, parallel=parallel), lambda line: tell(printable(line)))))

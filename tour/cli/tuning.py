@@ -107,12 +107,13 @@ def stats(
             tier.escalated,
             tier.verified,
             usd(cost) if cost else "-",
+            model,
         )
-        for name, tier in tiers.items()
+        for (name, model), tier in tiers.items()
         for cost in [tier.cost_per_verified]
     ]
     table = terminal.table(
-        ["starting tier", "lots>", "first pass>", "escalated>", "verified>", "cost per verified>"], rows
+        ["starting tier", "lots>", "first pass>", "escalated>", "verified>", "cost per verified>", "model"], rows
     )
     scope = f"From {count(len(folders), 'run')}. Costs include retries and verification; replays are left out."
     terminal.say(

@@ -38,10 +38,15 @@ _CREATES_NEXT = re.compile(
 _CREATES_LAST = re.compile(
     r"[\s*_|:(\[—–-]*(?:new\b|create[d]?\s*(?:$|[)|\]*])|(?:is |are )?(?:to|will) be created|to create)", re.I
 )
-_CREATES_ALL = re.compile(r"\bnew (?:files|modules|functions)|\bto (?:be )?created?\b(?! or| and)", re.I)
-_RELIES = re.compile(
-    r"\b(?:existing|exists?|already|current(?:ly)?|calls?|calling|uses?|using|reuses?|modify|extends?|via)\b", re.I
+_CREATES_ALL = re.compile(
+    r"\bnew (?:files|modules|functions)|\bto (?:be )?created?\b(?! or| and)|^\W*(?:create|new)\b(?! or| and)", re.I
 )
+_MAKES_FILE = re.compile(
+    r"\b(?:creates?|puts?|saved?|saves|writes?|written|generates?|stored?)\b[^`]* (?:in|into|as|to) $", re.I
+)
+_EXISTS_NEXT = re.compile(r"\b(?:existing|current|reuses?|already (?:has|have|provides))\b[^`]{0,30}$", re.I)
+_EXISTS_LAST = re.compile(r"[, ]*(?:which |that )?(?:already\b|exists\b)", re.I)
+_RELIES = re.compile(r"\b(?:calls?|calling|uses?|using|modify|extends?|via)\b", re.I)
 
 
 @dataclass
@@ -104,10 +109,14 @@ class Audit:
     def _is_created(self, span: markdown.Span) -> bool:
         before, after = self._around(span)
         above = (line for line in reversed(self._lines[: span.line - 1]) if re.match(r"#|\S.*:\W*$", line))
-        listed = "`" not in before and (
-            _CREATES_ALL.search(lead := next(above, "")) or re.fullmatch(r"\W*(create|new)\W*", lead, re.I)
-        )
-        return not self.all_exist and bool(listed or _CREATES_NEXT.search(before) or _CREATES_LAST.match(after))
+        listed = "`" not in before and _CREATES_ALL.search(next(above, ""))
+        made = self._is_path(span.text) and _MAKES_FILE.search(before)
+        marked = listed or made or _CREATES_NEXT.search(before) or _CREATES_LAST.match(after)
+        return bool(marked) and not self.all_exist and not self._is_said_to_exist(span)
+
+    def _is_said_to_exist(self, span: markdown.Span) -> bool:
+        before, after = self._around(span)
+        return bool(_EXISTS_NEXT.search(before) or _EXISTS_LAST.match(after))
 
     def _paths_for(self, text: str) -> list[str]:
         """A document may give only the end of a path."""
@@ -124,7 +133,9 @@ class Audit:
         text = re.sub(r":\d+(-\d+)?$", "", span.text)
         reference = None if self._is_path(text) else _REFERENCE.fullmatch(text)
         path = reference["path"] if reference else text
-        if path and self._is_path(path):
+        if path and (
+            self._is_path(path) or (re.fullmatch(r"\w[\w.-]*(/[\w.-]+)+", path) and self._is_said_to_exist(span))
+        ):
             if any(f"/{name}".endswith(f"/{path}") or name.startswith(path) for name in new_names):
                 return None
             if not self._paths_for(path) and not os.path.exists(self.root / on_disk(path)):
@@ -144,6 +155,7 @@ class Audit:
             scope = self._paths_for(reference["path"])
         else:
             scope = modules or (self._declaring(owner) if owner else self._scope_of(span, name, reference))
+            scope = scope or list(self._defined) * (self._is_said_to_exist(span) and self._is_unheard_of(name))
         wanted = f"{owner}.{name}" if owner and not modules else name
         if not scope or any(wanted in (self._defined.get(path) or ()) for path in scope):
             return None
@@ -166,6 +178,13 @@ class Audit:
         before, after = self._around(span)
         home = re.match(r" (?:in|from|of) `([^`]+)`", after)
         beside = self._paths_for(home[1]) if home else []
-        like_code = reference["call"] or re.fullmatch(r"(?:[A-Z][a-z0-9]+){2,}", name) or (beside and "_" in name)
-        claimed = self.all_exist or beside or _RELIES.search(before)
-        return (beside or list(self._defined)) if like_code and claimed and not hasattr(builtins, name) else []
+        is_snake_call = reference["call"] and "_" in name  # a library's own names are rarely of this shape
+        if beside or self.all_exist:
+            claimed = reference["call"] or re.fullmatch(r"(?:[A-Z][a-z0-9]+){2,}", name) or (beside and "_" in name)
+        else:
+            claimed = (reference["call"] and self._is_said_to_exist(span)) or (is_snake_call and _RELIES.search(before))
+        return (beside or list(self._defined)) if claimed and not hasattr(builtins, name) else []
+
+    def _is_unheard_of(self, name: str) -> bool:
+        """So that an existing table or column, which only a string names, is not taken for a missing symbol."""
+        return not any(name in self.files.document(path).text for path in self.files.all() if path != self.path)

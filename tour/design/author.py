@@ -53,9 +53,7 @@ class Author:
         try:
             return await ask_for(self._talk, [text_block(render(f"design/{prompt}", **values))], kind, accept)
         except Unfinished as cause:
-            raise Failed(
-                f"the author gave no usable reply: {cause}", "`tour resume --retry-failed` asks again"
-            ) from None
+            raise Failed(f"the author gave no usable reply: {cause}", flags="--retry-failed") from None
 
     async def until_approved(self, name: str, title: str, text: str, revise: Callable[[str], Awaitable[str]]) -> str:
         question = Question(name, "Press Enter to approve, or say what to change.", assumed="yes")

@@ -4,6 +4,7 @@ import posixpath
 import re
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from tour.checks.symbols import is_source
 from tour.design.lots import WORK_FOLDER, run_lots
@@ -57,7 +58,12 @@ class Folder:
         return bool(section and section[1] == self.digest)
 
     @property
-    def has_broken_markers(self) -> bool:
+    def is_unsafe(self) -> bool:
+        """Whether its section could not be replaced without touching people's text."""
+        try:
+            self.with_section("")
+        except ValueError:
+            return True
         return len(re.findall(r"<!-- tour:(?:begin|end) ", self.saved.raw)) != 2 * bool(_SECTION.search(self.saved.raw))
 
     def with_section(self, text: str) -> bytes:
@@ -66,11 +72,12 @@ class Folder:
         begin = (
             f"<!-- tour:begin {self.digest} (model-written by `tour design bootstrap`, which replaces this part) -->"
         )
-        section = saved.with_line_ends(f"{begin}\n{text.strip()}\n<!-- tour:end -->")
-        raw, replaced = _SECTION.subn(lambda _: section, saved.raw, count=1)
+        section, found = f"{begin}\n{text.strip()}\n<!-- tour:end -->", _SECTION.search(saved.raw)
+        if found:
+            return saved.spliced(*found.span(), section, "xmlcharrefreplace")
         gap = "" if not saved.raw else "\n" if saved.text.endswith("\n") else "\n\n"
-        raw = raw if replaced else saved.raw + saved.with_line_ends(gap) + section + saved.with_line_ends("\n")
-        return saved.mark + raw.encode(saved.encoding, "xmlcharrefreplace")
+        added = saved.with_line_ends(f"{gap}{section}\n").encode(saved.encoding, "xmlcharrefreplace")
+        return saved.mark + saved.body + added
 
 
 def source_folders(files: Workspace, top: str) -> list[Folder]:
@@ -102,8 +109,18 @@ def source_folders(files: Workspace, top: str) -> list[Folder]:
 async def bootstrap(run: Run) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
     folders = source_folders(run.files, run.state.started.arguments["top"])
-    if broken := [folder.readme for folder in folders if folder.has_broken_markers]:
-        run.journal.note(f"left alone, as its tour markers do not pair up: {some(broken)}")
+    root = Path(paths.on_disk(run.state.started.root))
+    unseen = [
+        each for each in folders if not run.files.entry(each.readme) and (root / paths.on_disk(each.readme)).exists()
+    ]
+    unsafe = [each.readme for each in folders if each.is_unsafe or each in unseen or run.files.target_of(each.readme)]
+    # Once the READMEs are applied they are on the disk too, so a resume keeps to what was found at first.
+    if (broken := run.journal.recalled("unsafe", list[str])) is None:
+        broken = run.journal.remember("unsafe", list[str], unsafe)
+    if broken:
+        run.journal.note(
+            f"left alone, being ignored by git, a link, in mixed encodings or with a stray tour marker: {some(broken)}"
+        )
     stale = [folder for folder in folders if not folder.is_current and folder.readme not in broken]
     if len(stale) > MOST_UNASKED:
         text = f"There are {len(stale)} folders to document: {some([folder.path or '.' for folder in stale])}. Go on?"

@@ -21,9 +21,7 @@ _HELP = """\
 
 async def choose(run: Run, number: int, items: list[Item]) -> dict[str, Choice]:
     usual = {item.finding.id: item.usual for item in items}
-    undecided = [
-        item for item in items if item.outcome == "open" and (item.finding.serious or item.action == "propose_fix")
-    ]
+    undecided = [item for item in items if item.finding.serious or item.action == "propose_fix"]
 
     async def find() -> dict[str, Choice]:
         if run.options.decisions and (given := _read(Path(run.options.decisions), number, items)) is not None:
@@ -33,11 +31,10 @@ async def choose(run: Run, number: int, items: list[Item]) -> dict[str, Choice]:
             return usual
         if not run.user.terminal:
             raise _pause(run, number, items, len(undecided))
-        for item in items:
-            if item in undecided or item.finding.serious:
-                question = Question(item.finding.id, "What becomes of it?", item.choices, None)
-                answer = await run.user.answer(f"round{number}/{item.finding.id}", question, _described(item))
-                usual[item.finding.id] = next(choice for choice in item.choices if choice == answer)
+        for item in undecided:
+            question = Question(item.finding.id, "What becomes of it?", item.choices, None)
+            answer = await run.user.answer(f"round{number}/{item.finding.id}", question, _described(item))
+            usual[item.finding.id] = next(choice for choice in item.choices if choice == answer)
         return usual
 
     return await run.journal.step(f"round{number}/choices", dict[str, Choice], find)
@@ -60,7 +57,7 @@ def _pause(run: Run, number: int, items: list[Item], undecided: int) -> Paused:
         replace_file(file, "\n".join([*lines, ""]).encode())
     hint = f"edit {file} and pass it with --decisions, or apply every proposed fix with --auto-accept"
     return Paused(
-        f"your decision is needed on {count(undecided, 'finding')}", hint, f"--decisions {shlex.quote(str(file))}"
+        f"your decision is needed on {count(undecided, 'finding')}", hint, flags=f"--decisions {shlex.quote(str(file))}"
     )
 
 
@@ -76,6 +73,6 @@ def _read(file: Path, number: int, items: list[Item]) -> dict[str, Choice] | Non
         if not (choice := next((each for each in choices if each == str(said).lower()), None)):
             message = f'"{said}" is no choice for {id}' if choices else f'there is no finding "{id}"'
             hint = suggest(str(said), choices) if choices else suggest(id, by_id)
-            raise Paused(f"{source.where(id)}: {message}", hint, f"--decisions {shlex.quote(str(file))}")
+            raise Paused(f"{source.where(id)}: {message}", hint, flags=f"--decisions {shlex.quote(str(file))}")
         given[id] = choice
     return given

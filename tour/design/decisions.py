@@ -1,5 +1,6 @@
 """The author's decision on each finding, and the rules that code holds it to."""
 
+from difflib import SequenceMatcher
 from typing import Literal
 
 from tour.checks.quotes import find_quote, normal
@@ -8,6 +9,7 @@ from tour.design.reviewing import CO
 from tour.review.reviewer import SEVERITIES, Finding
 from tour.spec.encoding import LINE_END
 from tour.spec.fields import Data
+from tour.spec.text import unique
 from tour.verify.verdict import Quote
 from tour.workspace.files import Workspace
 
@@ -106,14 +108,29 @@ def _accepted(decision: DecisionReply, finding: Finding) -> Item:
     return Item.model_validate(fields | {"outcome": "settled" if settled else "open"})
 
 
+def is_same(one: Finding, other: Finding) -> bool:
+    """A new reviewer words things anew, so a like title on the same passage counts too."""
+    likeness = SequenceMatcher(None, normal(one.title).lower(), normal(other.title).lower()).ratio()
+    return likeness == 1 or (likeness > 0.6 and normal(one.quote) == normal(other.quote))
+
+
 def is_settled(finding: Finding, settled: list[Finding]) -> bool:
-    """A new reviewer words things anew, so the same persona on the same passage counts too, unless it is graver."""
+    """Unless it comes back graver than it was."""
     return any(
-        normal(finding.title).lower() == normal(old.title).lower()
-        or (finding.line and (finding.by, normal(finding.quote)) == (old.by, normal(old.quote)))
-        for old in settled
-        if SEVERITIES.index(finding.severity) >= SEVERITIES.index(old.severity)
+        is_same(finding, old) for old in settled if SEVERITIES.index(finding.severity) >= SEVERITIES.index(old.severity)
     )
+
+
+def still_open(items: list[Item], findings: list[Finding], text: str) -> list[Item]:
+    """An open blocker or major stays so while its passage stands, even if no reviewer repeats it."""
+    carried, taken = [], set[str]()
+    for item in items:
+        finding = item.finding.located_in(text)
+        stands = bool(finding.line) == bool(item.finding.line) and not any(is_same(finding, each) for each in findings)
+        if stands:
+            renamed = finding.model_copy(update={"id": unique(finding.id.partition("-earlier")[0] + "-earlier", taken)})
+            carried.append(Item(finding=renamed, action="escalate", reason=item.reason, rule="It is still open."))
+    return carried
 
 
 def passage_around(item: Item, text: str) -> str:

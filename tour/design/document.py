@@ -38,7 +38,15 @@ class Design:
 
     @cached_property
     def split_line(self) -> int | None:
-        return next((each.line for each in markdown.headings(self.text) if _IMPLEMENTATION.match(each.title)), None)
+        """The document's title is no such heading, even if it reads like one."""
+        found = markdown.headings(self.text)
+        return next(
+            (each.line for each in found if _IMPLEMENTATION.match(each.title) and self._has_text_before(each.line)),
+            None,
+        )
+
+    def _has_text_before(self, line: int) -> bool:
+        return any(map(str.strip, self.text.split("\n")[: line - 1]))
 
     def part(self, name: str) -> str:
         """`feature`, `detailed` or `all`."""

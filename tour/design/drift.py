@@ -19,7 +19,6 @@ from tour.spec.paths import on_disk
 from tour.spec.task import Criterion, Lot
 from tour.spec.text import count, slug, some, unique
 
-SCHEMA_PATH = f"{WORK_FOLDER}/drift.schema.json"
 KINDS = ["feature missing", "field missing", "shortcut", "different architecture", "name gone", "undocumented logic"]
 MOST_BESIDE = 40
 
@@ -29,16 +28,22 @@ def _closed(**properties: object) -> dict[str, object]:
 
 
 _TEXT = {"type": "string", "minLength": 1}
-_QUOTE = _closed(file=_TEXT, quote=_TEXT)
-_ITEM = _closed(
-    kind={"enum": KINDS},
-    severity={"enum": SEVERITIES},
-    title=_TEXT,
-    reason=_TEXT,
-    document=_QUOTE,
-    code={"anyOf": [_QUOTE, {"type": "null"}]},
-)
-SCHEMA = _closed(summary=_TEXT, items={"type": "array", "items": _ITEM})
+
+
+def schema_path(document: str) -> str:
+    return f"{WORK_FOLDER}/{document}.schema.json"
+
+
+def schema_for(document: str) -> dict[str, object]:
+    item = _closed(
+        kind={"enum": KINDS},
+        severity={"enum": SEVERITIES},
+        title=_TEXT,
+        reason=_TEXT,
+        document=_closed(file={"const": document}, quote=_TEXT),
+        code={"anyOf": [_closed(file={"type": "string", "not": {"const": document}}, quote=_TEXT), {"type": "null"}]},
+    )
+    return _closed(summary=_TEXT, items={"type": "array", "items": item})
 
 
 async def drift(run: Run) -> bool:
@@ -95,7 +100,7 @@ def _lot(run: Run, path: str, id: str) -> Lot:
         output=f"{WORK_FOLDER}/{id}.json",
         criteria=[
             Criterion(text=f"Each item is real drift of {path} from the source, and none is missed."),
-            Criterion.model_validate({"schema": SCHEMA_PATH}),
+            Criterion.model_validate({"schema": schema_path(path)}),
             Criterion(quotes=True),
         ],
     )

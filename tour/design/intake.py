@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Any
@@ -10,19 +11,19 @@ from tour.design import drift
 from tour.design.brainstorm import BRIEF
 from tour.design.draft import DRAFT
 from tour.design.reviewing import STAGES
-from tour.review.reviewer import is_hidden
+from tour.review.reviewer import is_hidden, read_personas
 from tour.runner.intake import Intake, routing_for
 from tour.runner.options import Options
 from tour.spec import paths
-from tour.spec.errors import InputError, suggest
-from tour.spec.grid import PERSONAS
+from tour.spec.errors import InputError
 from tour.spec.reader import Source, read_text
 from tour.spec.task import Task
-from tour.spec.text import slug
+from tour.spec.text import fingerprint, slug
 from tour.workspace.snapshot import Picker
 
 MAX_DOCUMENT = 1_000_000  # characters
-_is_history = paths.named_like("change*", "history*", "news*", "licen[cs]e*", "code_of_conduct*")
+_is_history = paths.named_like("changelog.*", "changes.*", "history.*", "news.*", "licen[cs]e*", "code_of_conduct.*")
+_DOCUMENTS = ("md", "MD", "markdown", "rst", "adoc")
 
 
 def _project(kind: str, goal: str, options: Options) -> Intake:
@@ -53,13 +54,11 @@ def _for_document(
 ) -> Intake:
     intake = _project(kind, f"{kind.capitalize()} {paths.from_disk(document)}.", options)
     _add_document(intake, document)
-    looks_like_file = " " not in request and request.endswith((".md", ".txt"))
+    looks_like_file = " " not in request and bool(re.search(r"/|\.\w+$", request))
     text = read_text(Path(request)) if looks_like_file or os.path.isfile(request) else paths.from_disk(request)
     if personas and not personas.is_dir():
         raise InputError(f"--personas: {personas} is not a folder")
-    own = {file.stem: read_text(file) for file in (personas or intake.root / artifacts / "personas").glob("*.md")}
-    if unknown := sorted(own.keys() - {*PERSONAS, "README"}):
-        raise InputError(f'there is no persona "{unknown[0]}"', suggest(unknown[0], PERSONAS))
+    own = read_personas(personas or intake.root / artifacts / "personas")
     given = {"--request": request, "--personas": personas}
     flags = [
         intake.arguments["flags"],
@@ -85,6 +84,10 @@ def for_resolve(options: Options, loop: bool, **given: Any) -> Intake:
     return intake
 
 
+def _folder_name(feature: str) -> str:
+    return slug(feature, 48) or f"feature-{fingerprint(feature)[:6]}"
+
+
 def _set_folder(intake: Intake, folder: Path, written: str) -> None:
     if (path := _within(intake.root, intake.root / folder)) is None or paths.in_git(path):
         raise InputError(f"the artifact folder {folder} is outside the root", "choose another with --artifacts")
@@ -97,7 +100,7 @@ def for_brainstorm(options: Options, idea: str, feature: str, artifacts: Path) -
     if not idea.strip():
         raise InputError("the idea is empty")
     intake = _project("brainstorm", paths.from_disk(idea), options)
-    _set_folder(intake, artifacts / (slug(feature or " ".join(idea.split()[:6]), 48) or "feature"), BRIEF)
+    _set_folder(intake, artifacts / _folder_name(feature or " ".join(idea.split()[:6])), BRIEF)
     if artifacts != Path("docs/design"):
         intake.arguments["flags"] += f" --artifacts {shlex.quote(str(artifacts))}"
     return intake
@@ -105,7 +108,7 @@ def for_brainstorm(options: Options, idea: str, feature: str, artifacts: Path) -
 
 def for_draft(options: Options, brief: Path | None, feature: str, artifacts: Path) -> Intake:
     intake = _project("draft", "Draft a design from its brief.", options)
-    briefs = (intake.root / artifacts).glob(f"{slug(feature) or '*'}/{BRIEF}")
+    briefs = (intake.root / artifacts).glob(f"{_folder_name(feature) if feature else '*'}/{BRIEF}")
     if not (found := brief or max(briefs, key=lambda file: file.stat().st_mtime, default=None)):
         raise InputError(
             f"there is no brief in {artifacts}", 'name one, or make one with `tour design brainstorm "your idea"`'
@@ -114,7 +117,7 @@ def for_draft(options: Options, brief: Path | None, feature: str, artifacts: Pat
     folder = found.resolve().parent
     has_folder = not feature and (found.name == BRIEF or folder.parent == (intake.root / artifacts).resolve())
     inside = has_folder and intake.root in folder.parents
-    _set_folder(intake, folder if inside else artifacts / (slug(feature or found.stem) or "feature"), DRAFT)
+    _set_folder(intake, folder if inside else artifacts / _folder_name(feature or found.stem), DRAFT)
     return intake
 
 
@@ -134,14 +137,15 @@ def for_drift(options: Options, documents: list[Path]) -> Intake:
         place = document if document.exists() else intake.root / document
         if not place.exists() or (path := _within(intake.root, place)) is None:
             raise InputError(f"there is no {document} in the root, {intake.root}")
-        picker.add(path if place.is_file() else f"{path}/**/*.md".removeprefix("./"))
+        for pattern in [path] if place.is_file() else [f"{path}/**/*.{suffix}" for suffix in _DOCUMENTS]:
+            picker.add(pattern.removeprefix("./"))
     found = [
         path for path, named in picker.picked.items() if named or not (is_hidden(path) or _is_history(Path(path).name))
     ]
     if not found:
         raise InputError("there is no document to compare", "`tour design bootstrap` writes some")
     intake.task = intake.task.model_copy(update={"materials": [".", *found]})
-    intake.added[drift.SCHEMA_PATH] = json.dumps(drift.SCHEMA).encode()
+    intake.added |= {drift.schema_path(path): json.dumps(drift.schema_for(path)).encode() for path in found}
     typed = shlex.join(map(paths.from_disk, documents))
     intake.arguments |= {"documents": found, "as_typed": f"{typed} {intake.arguments['flags']}"}
     return intake

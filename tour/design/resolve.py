@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field
-from itertools import count as rounds
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -20,6 +19,7 @@ from tour.llm.toolbox import Toolbox
 from tour.review.reviewer import Finding, blinded
 from tour.runner import past
 from tour.runner.context import Run
+from tour.spec.errors import Failed
 from tour.spec.events import Account, Concluded
 from tour.spec.paths import from_disk, on_disk
 from tour.spec.text import count
@@ -41,8 +41,10 @@ async def resolve_once(run: Run, design: Design, review: Review, files: list[str
     resolving = _Resolving(run, design, files=files)
     await resolving.apply(1, await resolving.settle(1, await resolving.decide(1, review)))
     passed = not resolving.open and not review.not_run
-    unread = " The fixes have not been reviewed." * bool(resolving.fixes)
-    step = "tour run" if passed and not resolving.fixes else "tour design review"
+    unread = " The fixes have not been reviewed." * bool(resolving.fixes) + " The review was partial." * (
+        not review.complete
+    )
+    step = "tour run" if passed and review.complete and not resolving.fixes else "tour design review"
     return resolving.conclude(passed, f"{'Resolved' if passed else 'Not resolved'}: {resolving.tally}.{unread}", step)
 
 
@@ -72,37 +74,27 @@ class _Resolving:
         )
 
     async def loop(self) -> bool:
-        clean, ask_after = 0, MOST_ROUNDS
-        for number in rounds(1):
-            items = await self.decide(number, await self.review(number))
-            if undoing := [item.finding.id for item in items if item.finding.serious and self._undoes(item)]:
-                if (
-                    choice := await self._ask(f"{number}/undo", f"Meeting {undoing[0]} would undo an earlier fix.")
-                ) != "go on":
-                    return self._stop(choice, number)
-            else:  # a nit is not worth going round in circles for
-                items = [
-                    item.model_copy(update={"action": "decline", "outcome": "settled"}) if self._undoes(item) else item
-                    for item in items
-                ]
+        number, clean, choice = 0, 0, "go on"
+        while choice == "go on":
+            items = await self.decide(number := number + 1, await self.review(number))
+            # A nit is not worth going round in circles for.
+            declined = {"action": "decline", "outcome": "settled"}
+            items = [x.model_copy(update=declined) if self._undoes(x) and not x.finding.serious else x for x in items]
+            if undoing := next(filter(self._undoes, items), None):
+                choice = await self._ask(f"{number}/undo", f"Meeting {undoing.finding.id} would undo an earlier fix.")
+                if choice != "go on":
+                    break
             chosen = await self.settle(number, items)
-            is_clean = not self.not_run and all(choice == "dismiss" for item, choice in chosen if item.finding.serious)
+            is_clean = not self.not_run and all(fate == "dismiss" for item, fate in chosen if item.finding.serious)
             if (clean := clean + 1 if is_clean else 0) == CLEAN_ROUNDS:
                 # A fix made now would be read by nobody, so the last nits stay open.
-                await self.apply(number, [(item, "keep" if choice == "fix" else choice) for item, choice in chosen])
-                return self.conclude(
-                    True, f"Ready for people to review, after {number} rounds: {self.tally}.", "tour run"
-                )
+                await self.apply(number, [(item, "keep" if fate == "fix" else fate) for item, fate in chosen])
+                headline = f"Ready for people to review, after {number} rounds: {self.tally}."
+                return self.conclude(True, headline, "tour run")
             await self.apply(number, chosen)
-            if number >= ask_after:
-                if (
-                    choice := await self._ask(
-                        f"{number}/rounds", f"{number} rounds have not given two clean ones in a row."
-                    )
-                ) != "go on":
-                    return self._stop(choice, number)
-                ask_after += MOST_ROUNDS
-        raise AssertionError
+            if number % MOST_ROUNDS == 0:
+                choice = await self._ask(f"{number}/rounds", f"{number} rounds have not given two clean ones in a row.")
+        return self._stop(choice, number)
 
     def _undoes(self, item: Item) -> bool:
         return rules.undoes(item, self.design.text, self.fixes)
@@ -166,7 +158,8 @@ class _Resolving:
                 reply = await ask_for(talk, [text_block(text)], DecisionsReply, as_it_is, 2)
             except Unfinished as cause:
                 run.journal.note(f"the author gave no decisions in round {number}, so all are escalated: {cause}")
-        self._report(number, items := rules.items_for(findings, reply.decisions, design, blinded(files)))
+        carried = rules.still_open(self.open, review.findings, design.text) if self.history else []
+        self._report(number, items := carried + rules.items_for(findings, reply.decisions, design, blinded(files)))
         return items
 
     async def settle(self, number: int, items: list[Item]) -> list[tuple[Item, rules.Choice]]:
@@ -189,7 +182,11 @@ class _Resolving:
 
             async def write() -> list[str]:
                 name = from_disk(place.name)
-                return apply(self.run.journal, place.parent, {name: before.entry}, {name: self.design.entry})
+                try:
+                    return apply(self.run.journal, place.parent, {name: before.entry}, {name: self.design.entry})
+                except Failed as refusal:
+                    hint = f"run `{command_for(self.run, 'tour design resolve')}` on the document as it is now"
+                    raise Failed(f"{refusal.problems[0].message}, so no fix was applied", hint) from None
 
             await self.run.journal.step(f"round{number}/written", list[str], write)
         self._report(number, items)
@@ -203,7 +200,7 @@ class _Resolving:
             return False
         try:
             edited = self.run.journal.put_file(self.design.saved.edited(item.old, item.new), self.design.entry.mode)
-        except UnicodeEncodeError:
+        except ValueError:
             return False
         self.fixes.append((item, rules.passage_around(item, self.design.text)))
         self.design = Design.of(self.run, edited)

@@ -26,6 +26,8 @@ async def review(run: Run) -> bool:
         return await resolve_once(run, reviewing.design, result, [report])
     verdict = "Ready for people to review" if result.passed else "Not ready"
     not_run = f"; {count(len(result.not_run), 'reviewer')} not run" * bool(result.not_run)
+    not_run += "; no reviewer was asked" * (not result.summaries and not result.not_run)
+    not_run += ", in a partial review" * (result.passed and not result.complete)
     serious = any(finding.serious for finding in result.findings)
     concluded = Concluded(
         headline=f"{verdict}: {result.tally}{not_run}",

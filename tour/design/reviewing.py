@@ -165,7 +165,7 @@ class Reviewing:
             hash=design.entry.hash,
             request=self.arguments["request"],
             complete=not (failed or left_out or stale),
-            passed=not failed and not any(finding.serious for finding in findings),
+            passed=bool(ordered) and not failed and not any(finding.serious for finding in findings),
             findings=findings,
             actions=ranked(await self._merged(findings), findings),
             not_run=list(failed),

@@ -43,4 +43,5 @@ def find_run(run: str | os.PathLike[str] | None) -> Path:
 def find_runs(names: list[str]) -> list[Path]:
     """Each name is a run or a folder of runs; with none, all the runs in `reports/`."""
     within = {name: sorted(file.parent for file in Path(name).glob(f"*/{FILE_NAME}")) for name in names}
-    return [folder for name in names for folder in within[name] or [find_run(name)]] if names else run_folders()
+    found = {folder.resolve(): folder for name in names for folder in within[name] or [find_run(name)]}
+    return list(found.values()) if names else run_folders()

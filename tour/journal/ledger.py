@@ -43,6 +43,12 @@ class Ledger:
         """Set aside what an earlier process had reserved, and is still being spent."""
         self._held.append(amount)
 
+    def raise_to(self, reserved: float, amount: float) -> bool:
+        """Enlarge a reservation now, if that fits."""
+        if fits := sum(self._held) - reserved + amount <= self.left:
+            self._held[self._held.index(reserved)] = amount
+        return fits
+
     def settle(self, reserved: float, cost: float) -> None:
         self._held.remove(reserved)
         self.spent += cost

@@ -35,8 +35,13 @@ class User:
         self._named: dict[str, str] = {}
         with suppress(InputError):  # an answer in prose need not be YAML
             data = parse_yaml(answers, "answers").data
-            if isinstance(data, dict) and all(re.fullmatch(r"[\w-]+", name) for name in data):
+            if isinstance(data, dict) and all(re.fullmatch(r"[a-z0-9_-]+|[A-Z]{2}(-[\w-]+)?", name) for name in data):
                 self._named = {name: "" if answer is None else str(answer) for name, answer in data.items()}
+
+    @property
+    def unused(self) -> list[str]:
+        """The names in the answers file that no question has taken."""
+        return list(self._named)
 
     async def answer(self, key: str, question: Question, shown: str = "") -> str:
         """`shown` is what the question is about."""
@@ -81,7 +86,7 @@ class User:
         asked = "\n".join(f"  {each.name}: {_worded(each)}" for each in left)
         hint = f'answer in a file, as plain text or as lines like "{question.name}: your answer"'
         hint += "" if question.assumed is None else "; or go on with --yes"
-        raise Paused(f"{about}The run needs your answer:\n{asked}", hint, "--answers FILE")
+        raise Paused(f"{about}The run needs your answer:\n{asked}", hint, flags="--answers FILE")
 
 
 def _worded(question: Question) -> str:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
 from tour.spec.errors import InputError, require_extra
 
@@ -14,16 +14,40 @@ def is_on() -> bool:
     return "opentelemetry.sdk.trace" in sys.modules
 
 
-def span(name: str, **attributes: str | int) -> AbstractContextManager[object]:
+@contextmanager
+def span(name: str, parent: dict[str, str] | None = None, **attributes: str | int) -> Iterator[None]:
+    """`parent` is what `current` gave in another process."""
     if not is_on():
-        return nullcontext()
-    from opentelemetry import trace
+        yield
+        return
+    from opentelemetry import propagate, trace
 
     named = {f"tour.{key}": value for key, value in attributes.items()}
-    # The text of an exception may quote a model or a file.
-    return trace.get_tracer("tour").start_as_current_span(
-        f"tour.{name}", attributes=named, record_exception=False, set_status_on_exception=False
-    )
+    context = propagate.extract(parent) if parent else None
+    with trace.get_tracer("tour").start_as_current_span(
+        f"tour.{name}", context, attributes=named, record_exception=False, set_status_on_exception=False
+    ) as opened:
+        try:
+            yield
+        except Exception as error:  # its text may quote a model or a file, so only its kind is sent
+            opened.set_status(trace.StatusCode.ERROR, type(error).__name__)
+            raise
+
+
+def set_status(status: str) -> None:
+    if is_on():
+        from opentelemetry import trace
+
+        trace.get_current_span().set_attribute("tour.status", status)
+
+
+def current() -> dict[str, str]:
+    carrier: dict[str, str] = {}
+    if is_on():
+        from opentelemetry import propagate
+
+        propagate.inject(carrier)
+    return carrier
 
 
 @contextmanager
@@ -32,6 +56,9 @@ def exporting() -> Iterator[str]:
     wanted = any(map(os.environ.get, _ENDPOINTS)) or os.environ.get("OTEL_TRACES_EXPORTER") == "otlp"
     if not wanted or os.environ.get("OTEL_TRACES_EXPORTER") == "none" or os.environ.get("OTEL_SDK_DISABLED") == "true":
         yield ""
+        return
+    if "grpc" in (os.environ.get(f"OTEL_EXPORTER_OTLP_{name}") for name in ("PROTOCOL", "TRACES_PROTOCOL")):
+        yield "no traces are sent: tour exports over http/protobuf, and OTEL_EXPORTER_OTLP_PROTOCOL asks for grpc"
         return
     try:
         require_extra("otel", "opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http")

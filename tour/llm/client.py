@@ -4,6 +4,7 @@ import asyncio
 import os
 import random
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -116,8 +117,8 @@ class Client:
                     continue
                 tries, rate_limits = tries + (not fault.rate_limited), rate_limits + fault.rate_limited
                 backoff = min(0.25 * 2 ** (tries + rate_limits), 8) * random.uniform(0.5, 1)
-                wait = max(fault.wait, backoff)
-                waited += 0 if fault.rate_limited else wait
+                wait = max(fault.wait if fault.rate_limited else min(fault.wait, self.limits.outage_seconds), backoff)
+                waited += 0 if fault.rate_limited else wait + fault.seconds
                 out_of_time = tries >= MIN_TRIES and waited > self.limits.outage_seconds
                 if fault.lasting or out_of_time or rate_limits > MAX_RATE_LIMITS:
                     self.halt(error := self._error(name, fault, tries + rate_limits))
@@ -132,7 +133,12 @@ class Client:
             return TourError(f"{name} failed {tries} times in a row: {fault.cause}", hint)
         first, *others = self.routing.lines[name] if fault.blames_model else [""]
         also = f" (also named at {', '.join(others)})" if others else ""
-        return TourError(f"the call to {name}{also} was refused: {fault.cause}", fault.hint, first)
+        return TourError(
+            f"the call to {name}{also} was refused: {fault.cause}",
+            fault.hint,
+            first,
+            flags="--routing FILE" * fault.blames_model,
+        )
 
     async def _wait(self, name: str, reason: str, seconds: float) -> None:
         if seconds >= 1:
@@ -154,9 +160,19 @@ class Client:
     async def _try(self, request: Request, pace: Pace) -> tuple[str, Turn]:
         self.raise_if_halted()
         name = request.body["model"]
-        self.providers.client_for(self.grid.models[name])
+        self.providers.client_for(model := self.grid.models[name])
         await self.ledger.reserve(reserved := self._worst_case(request), request.urgency)
         reply, leading = Gathered(), None
+
+        def begun(headers: Mapping[str, str]) -> None:
+            """If a dearer model is answering, its worst case must fit too, or the call is cut off at once."""
+            nonlocal reserved
+            answered(headers)
+            if self.priced_as(name, reply.model) is not model and (needed := self._worst_case(request)) > reserved:
+                if not self.ledger.raise_to(reserved, needed):
+                    raise Fault(f"{reply.model} answered in its place, at a price that the budget could not cover")
+                reserved = needed
+
         try:
             leading = await pace.lead(request.prefix) if request.prefix else None
             while not self._halted.is_set() and (delay := pace.delay(request.need)) > 0:
@@ -166,35 +182,39 @@ class Client:
             self.record.emit(start)
             try:
                 with pace.sending(request.need, leading) as answered:
-                    model = self.grid.models[name]
-                    await self.providers.stream(model, request.body, reply, self.limits.call_seconds, answered)
-                return self._keep(request, start, _usable(reply, name, time.time() - start.time))
-            except (Fault, asyncio.CancelledError) as error:
-                reply.opened |= not isinstance(error, Fault)  # the request may well have arrived
-                cause = error.cause if isinstance(error, Fault) else "interrupted"
-                self.record.emit(self._ending(start, reply.model, reply.usage, reply.opened, fault=cause))
+                    await self.providers.stream(model, request.body, reply, self.limits.call_seconds, begun)
+                return self._keep(request, start, _usable(reply, name, time.time() - start.time), reserved)
+            except Fault as fault:
+                fault.seconds = time.time() - start.time
+                self.record.emit(
+                    self._ending(start, reply.model, reply.usage, reserved * reply.opened, fault=fault.cause)
+                )
+                raise
+            except asyncio.CancelledError:
+                reply.opened = True  # the request may well have arrived
+                self.record.emit(self._ending(start, reply.model, reply.usage, reserved, fault="interrupted"))
                 raise
         finally:
             if leading:
                 leading.set()
-            cost = self._priced_as(name, reply.model).cost(reply.usage) if reply.usage else reserved * reply.opened
+            cost = self.priced_as(name, reply.model).cost(reply.usage) if reply.usage else reserved * reply.opened
             self.ledger.settle(reserved, cost)
 
-    def _priced_as(self, asked: str, answered: str) -> Model:
+    def priced_as(self, asked: str, answered: str) -> Model:
         """The model that answered, if the grid knows it, with or without a date after its name."""
         name = next((each for each in (answered, undated(answered)) if each in self.grid.models), asked)
         if name != asked:
             self._stand_ins.setdefault(asked, set()).add(name)
         return self.grid.models[name]
 
-    def _ending(self, start: CallStarted, model: str, usage: Usage | None, billed: bool, **more: Any) -> CallEnded:
-        cost = self._priced_as(start.model, model).cost(usage) if usage else 0
-        unconfirmed = start.reserved if billed and not usage else 0
+    def _ending(self, start: CallStarted, model: str, usage: Usage | None, at_most: float, **more: Any) -> CallEnded:
+        cost = self.priced_as(start.model, model).cost(usage) if usage else 0
+        unconfirmed = 0 if usage else at_most
         return CallEnded(call=start.call, model=model, usage=usage, cost=cost, unconfirmed=unconfirmed, **more)
 
-    def _keep(self, request: Request, start: CallStarted, reply: Reply) -> tuple[str, Turn]:
+    def _keep(self, request: Request, start: CallStarted, reply: Reply, reserved: float = 0) -> tuple[str, Turn]:
         hash = self.record.save(Turn, turn := request.turn(reply))
-        self.record.emit(self._ending(start, reply.model, reply.usage, True, key=request.key, turn=hash))
+        self.record.emit(self._ending(start, reply.model, reply.usage, reserved, key=request.key, turn=hash))
         return hash, turn
 
     def _replay(self, request: Request, recording: Recording) -> tuple[str, Turn]:

@@ -79,7 +79,7 @@ class Conversation:
 
     async def _exchange(self, content: list[Block]) -> Reply:
         """One turn that can be kept. A reply that is incomplete is paid for and recorded, but not kept."""
-        resends, overflowed = 0, False
+        resends, overflowed, cut_short = 0, False, ""
         while True:
             self._within_limits()
             self._calls += 1
@@ -88,13 +88,14 @@ class Conversation:
                 turn = self.client.record.load(Turn, hash)
             else:
                 if overflowed or self._is_full(content):
-                    content = await self._start_over(key, content)
+                    content = await self._start_over(key, content, cut_short)
                 hash, turn = await self._send(key, content, self._room)
             reply, content = turn.reply, turn.asked
             self._seconds += reply.seconds
             self._searches += reply.usage.searches if reply.usage else 0
             self._messages = [] if turn.opens else self._messages
             overflowed = reply.stop == "model_context_window_exceeded"
+            cut_short = "".join(reply.texts) * overflowed
             if reply.stop == "max_tokens":
                 most = min(self.model.max_output, self.model.context - self._size_with(content))
                 if self._room >= most:
@@ -113,8 +114,8 @@ class Conversation:
             raise Unfinished(f"it reached the limit of {limits.turns} turns")
         if self._seconds > limits.attempt_seconds:
             raise Unfinished(f"it reached the limit of {limits.attempt_seconds} seconds")
-        if self._searches + self.toolbox.searches > limits.searches:
-            raise Unfinished(f"it reached the limit of {limits.searches} web searches")
+        if self._searches > limits.searches:
+            raise Unfinished(f"it passed the limit of {limits.searches} web searches")
 
     def _adopt(self, hash: str, turn: Turn) -> None:
         if turn.header != self._header.hash:
@@ -139,10 +140,10 @@ class Conversation:
         needed = self._size_with(content) + min(self._room, self.model.context // 8)
         return bool(self._messages) and needed > self.model.context * 0.9
 
-    async def _start_over(self, key: str, content: list[Block]) -> list[Block]:
+    async def _start_over(self, key: str, content: list[Block], cut_short: str) -> list[Block]:
         """Leave this conversation for a new one, which opens as it did, plus a summary and the latest message."""
         if not self._messages:
-            return content
+            return [*content, text_block(render("llm/overflowed", start=head_and_tail(cut_short, 2000)))]
         if (restarts := self._restarts + 1) > MAX_RESTARTS:
             raise Unfinished(f"it filled the model's context window {restarts} times")
         uses = [block for message in self._messages for block in message["content"] if block["type"] == "tool_use"]

@@ -20,7 +20,7 @@ KEY = "ANTHROPIC_API_KEY"
 STALL_SECONDS = 300
 WAYS_ON = (
     f"there are three ways on: set {KEY} to your key; or give the grid's models the `base_url` of a local server; "
-    "or play a recorded run with --replay FILE, such as tasks/board-note/recording.json in tour's repository"
+    "or play a recorded run with `tour run TASK --replay FILE`, as the README does"
 )
 _CREDENTIALS = {
     "anthropic": KEY,
@@ -50,6 +50,7 @@ class Fault(Exception):
     lasting: bool = False
     blames_model: bool = False
     wait: float = 0
+    seconds: float = 0  # that the call took
 
     @property
     def rate_limited(self) -> bool:
@@ -112,13 +113,16 @@ class Providers:
                 typed = tracing.is_on()
                 async with await response.parse(to=None if typed else anthropic.AsyncStream[object]) as events:
                     async for event in events:
+                        reply.add(event.to_dict(warnings=False) if typed else event)
                         if first:
                             first = False
                             begun(response.headers)
-                        reply.add(event.to_dict(warnings=False) if typed else event)
+        except Fault:
+            raise
         except anthropic.APIStatusError as error:
-            begun(error.response.headers)
-            raise _refusal(error, model) from error
+            if not reply.opened:
+                begun(error.response.headers)
+            raise _refusal(error, request["model"], model) from error
         except (TimeoutError, anthropic.APITimeoutError) as error:
             # The request may have arrived, and be billed, unless it was the connection that timed out.
             reply.opened |= not isinstance(error.__cause__, httpx2.ConnectTimeout)
@@ -158,9 +162,10 @@ def _connect(model: Model, key: str) -> Any:
         raise TourError(f"cannot set up the {model.provider} client: {one_line(str(error), 400)}") from error
 
 
-def _refusal(error: Any, model: Model) -> Fault:
+def _refusal(error: Any, name: str, model: Model) -> Fault:
     status = _STREAM_ERRORS.get(error.type, 529) if error.status_code == 200 else error.status_code
-    said = error.api_message if isinstance(error.api_message, str) else ""
+    body = error.body if isinstance(error.body, dict) else {}  # the clouds have shapes of their own
+    said = str(error.api_message or body.get("message") or body.get("Message") or "")
     said = one_line(said.replace(key, "[key]") if len(key := require_key(model)) >= 8 else said, 400)
     kind = error.error_code or error.type or "error"
     fault = Fault(f"{kind} ({status}){f': {said}' if said else ''}", status=status, lasting=True)
@@ -171,14 +176,13 @@ def _refusal(error: Any, model: Model) -> Fault:
     elif status == 403:
         fault.hint = f"the account behind {key_name(model) or 'this server'} may not make this call"
     elif status == 404:
-        fault.hint = "the name is mistyped, or your organisation may not use this model; resume with --routing FILE"
+        fault.hint = "the name is mistyped, or your organisation may not use this model"
         fault.blames_model = True
     elif status in (408, 409, 429) or status >= 500:
         fault.lasting, fault.wait = False, retry_after(error.response.headers)
     else:
-        fault.hint = (
-            "check this model's settings in the grid, then resume with --routing FILE. With zero data retention, "
-            "Opus 5.6 and Fable are refused: use claude-opus-5-5"
-        )
+        fault.hint = "check this model's settings in the grid, such as `effort`, `context` and `max_output`"
+        if "opus-5-6" in name or "fable" in name:
+            fault.hint += ". With zero data retention it is refused: use claude-opus-5-5"
         fault.blames_model = True
     return fault

@@ -15,6 +15,7 @@ from tour.runner.state import LotState, State
 from tour.spec import paths
 from tour.spec.errors import TourError
 from tour.spec.text import digest, one_line
+from tour.workspace.apply import hash_of
 from tour.workspace.commands import Commands
 from tour.workspace.files import Library, Workspace
 
@@ -48,6 +49,8 @@ async def audit(folder: Path, options: Options) -> Audit:
             result.faults += _report_faults(json.loads((folder / "report.json").read_bytes()), state, library, result)
         except (OSError, ValueError, KeyError, TypeError, IndexError):
             result.faults.append("report.json is missing or damaged; `tour resume` writes it again")
+        altered = (name for name, hash in state.reported.items() if hash_of(folder / name) != hash)
+        result.faults += [f"{name} has changed since the run wrote it" for name in altered]
         started, sandbox = state.started, not options.no_sandbox
         root = Path(paths.on_disk(started.root))
         commands = Commands(
@@ -76,7 +79,7 @@ def _file_faults(folder: Path, state: State, result: Audit) -> Iterator[str]:
     for path in {**expected, **found}:
         if path not in found or path not in expected:
             yield f"deliverables/{path} {'is missing' if path in expected else 'was not made by this run'}"
-        elif not found[path].is_file() or digest(found[path].read_bytes()) != expected[path]:
+        elif hash_of(found[path]) != expected[path]:
             yield f"deliverables/{path} has changed since it was verified"
 
 

@@ -14,7 +14,7 @@ from tour.runner.intake import Intake, routing_for
 from tour.runner.options import Options
 from tour.runner.past import CALIBRATION_FILE
 from tour.spec.attempt import Attempt, Changes, Job, Work
-from tour.spec.errors import InputError, Problem
+from tour.spec.errors import Failed, InputError, Problem
 from tour.spec.events import Concluded
 from tour.spec.fields import AnyCase, Pattern, Sentence, Written, fault
 from tour.spec.reader import Source, read_text
@@ -74,9 +74,12 @@ async def calibrate(run: Run) -> bool:
     cases = [Case.model_validate(case) for case in run.state.started.arguments["cases"]]
     said = list(zip(cases, await run.side_by_side(_judge(run, case) for case in cases), strict=True))
     judged = [(case, verdict) for case, verdict in said if verdict != "skipped"]
+    if not judged:
+        raise Failed("no case reached the verifier", "each fails a mechanical check, which a case must pass")
+    ruled = [(case, verdict) for case, verdict in judged if verdict != "unverified"]
     errors = {
-        "false_accepts": [verdict == "pass" for case, verdict in judged if case.verdict == "fail"],
-        "false_rejects": [verdict == "fail" for case, verdict in judged if case.verdict == "pass"],
+        "false_accepts": [verdict == "pass" for case, verdict in ruled if case.verdict == "fail"],
+        "false_rejects": [verdict == "fail" for case, verdict in ruled if case.verdict == "pass"],
         "unverified": [verdict == "unverified" for _, verdict in judged],
     }
     rates = [f"{name.replace('_', ' ')} {worded(sum(found), len(found))}" for name, found in errors.items()]
@@ -95,7 +98,7 @@ async def calibrate(run: Run) -> bool:
     lines = [rate.capitalize() for rate in rates]
     if skipped := len(said) - len(judged):
         lines.append(f"{count(skipped, 'case')} left out: a mechanical check stops them before the verifier")
-    wrong = [(case, verdict) for case, verdict in judged if verdict not in (case.verdict, "unverified")]
+    wrong = [(case, verdict) for case, verdict in ruled if verdict != case.verdict]
     lines += [f"{case.id}: said {verdict} ({case.fault or 'sound'})" for case, verdict in wrong]
     headline = f"Calibrated {run.grid.verifier.model} on {count(len(judged), 'case')}"
     run.journal.emit(Concluded(headline=headline, lines=lines, files=[str(run.folder / CALIBRATION_FILE)], data=result))

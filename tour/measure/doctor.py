@@ -26,7 +26,7 @@ async def examine(routing: Routing) -> list[Finding]:
     for model in models.values():
         try:
             if require_key(model) and key_name(model):
-                keys[key_name(model)] = Finding(key_name(model))
+                keys[key_name(model)] = Finding(f"{key_name(model)} is set")
         except TourError as error:
             keys[key_name(model)] = _failed(key_name(model), error)
     reachable = [name for name, model in models.items() if not keys.get(key_name(model), Finding("")).fault]

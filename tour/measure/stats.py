@@ -35,9 +35,9 @@ class TierStats:
         self.rescues += [(tried.cost, bool(tried.outcome and tried.outcome.status == "verified")) for tried in higher]
 
 
-def by_tier(runs: Iterable[State]) -> dict[str, TierStats]:
-    """Replays, reused lots, scripts and lots that have not ended say nothing of a tier."""
-    tiers: dict[str, TierStats] = {}
+def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
+    """By starting tier and its model. Replays, reused lots, scripts and unfinished lots say nothing of it."""
+    tiers: dict[tuple[str, str], TierStats] = {}
     for state in runs:
         for id, lot in state.lots.items() if state.started.kind == "run" and not state.started.recording else ():
             if (
@@ -45,13 +45,15 @@ def by_tier(runs: Iterable[State]) -> dict[str, TierStats]:
                 and lot.attempts
                 and not (lot.reused_from or lot.lot.script or id == REPAIR)
             ):
-                name = lot.attempts[0].attempt.tier
-                tiers.setdefault(name, TierStats(state.settings.routing.grid.above(name))).add(lot)
+                first = lot.attempts[0]
+                above = state.settings.routing.grid.above(first.attempt.tier)
+                tiers.setdefault((first.attempt.tier, first.model), TierStats(above)).add(lot)
     return tiers
 
 
-def advice(tiers: dict[str, TierStats]) -> Iterator[str]:
-    for name, tier in tiers.items():
+def advice(tiers: dict[tuple[str, str], TierStats]) -> Iterator[str]:
+    for (tier_name, model), tier in tiers.items():
+        name = f"{tier_name} ({model})"
         if tier.lots < ENOUGH:
             yield f"{name}: too few lots to suggest anything ({tier.lots}; it takes {ENOUGH})."
             continue
@@ -63,5 +65,8 @@ def advice(tiers: dict[str, TierStats]) -> Iterator[str]:
         if often and instead and tier.cost_per_verified and instead < tier.cost_per_verified:
             costs = f"an estimated {usd(instead)} per verified lot, against {usd(tier.cost_per_verified)}"
             yield f"{rate}; starting on {tier.above} would have cost less ({costs}). Narrow its `when`."
+        elif interval(failed := tier.lots - tier.verified, tier.lots)[0] > 0.2:
+            cure = "look at their criteria" if tier.escalated >= failed else f"try {tier.above}, or `retries: 2`"
+            yield f"{rate}, and {failed} of {tier.lots} fail in the end: {cure}."
         else:
             yield f"{rate}; the counts support no change."

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from tour.spec.task import Lot
-from tour.spec.text import slug, unique
+from tour.spec.text import digest, slug, unique
 
 _PLACEHOLDER = re.compile(r"\$\{(file|stem)\}|\$(file|stem)(?![A-Za-z0-9])")
 _SHELL_PART = re.compile(rf"{_PLACEHOLDER.pattern}|\\.|['\"]", re.DOTALL)
@@ -24,13 +24,16 @@ def fill_path(pattern: str, file: PurePosixPath) -> str:
 def unroll(lot: Lot, files: list[str], taken: set[str]) -> list[Lot]:
     """One lot for each file."""
     written = lot.written() | {"for_each": None, "materials": lot.materials or ["$file"]}
-    lots = []
+    lots, seen = [], set()
     for file in files:
         stem = PurePosixPath(file).stem
+        # A hash of the path tells equal stems apart, and unlike a number it does not shift when a file is added.
+        name = slug(stem)
+        name = name if name and name not in seen else f"{name or 'file'}-{digest(file.encode())[:6]}"
+        seen.add(name)
         filled = _fill(written, "", {"file": file, "stem": stem})
-        needs = [_replace(need, {"file": slug(file), "stem": slug(stem)}) for need in lot.needs]
-        id = unique(f"{lot.id[:50]}-{slug(stem) or 'file'}", taken)
-        lots.append(Lot.model_validate(filled | {"id": id, "needs": needs}))
+        needs = [_replace(need, {"file": name, "stem": name}) for need in lot.needs]
+        lots.append(Lot.model_validate(filled | {"id": unique(f"{lot.id[:40]}-{name}", taken), "needs": needs}))
     return lots
 
 

@@ -83,7 +83,7 @@ class Planner:
             content = [text_block(render("llm/send_back", faults=faults))]
         if not usable:
             hint = "make the goal more precise or write `lots` yourself; `tour resume --retry-failed` plans again"
-            raise Failed("no valid plan came: " + "; ".join(faults[:10]), hint)
+            raise Failed("no valid plan came: " + "; ".join(faults[:10]), hint, flags="--retry-failed")
         return self._enforced(usable)
 
     def _accept(self, reply: PlanReply) -> Plan:

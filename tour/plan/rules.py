@@ -62,6 +62,12 @@ class CheckedPlan:
             order = {lot.id: at for at, lot in enumerate(self.lots)}
             self.lots = [self._by_id[id] for id in nx.lexicographical_topological_sort(self._graph, order.__getitem__)]
 
+    def hopeless_checks(self) -> Iterator[str]:
+        for lot in self.lots:
+            for file in filter(None, (criterion.file or criterion.exists for criterion in lot.criteria)):
+                if not any(paths.may_overlap(file, own) for own in lot.writable) and not self._available(file, lot):
+                    yield f'lot "{lot.id}" checks {file}, which is no input and which it may not write, so it will fail'
+
     def _ids(self) -> Iterator[Fault]:
         seen = set()
         for index, lot in enumerate(self.written):
@@ -108,8 +114,10 @@ class CheckedPlan:
     def _faults_of(self, lot: Lot) -> Iterator[Fault]:
         if lot.tier not in (*self.grid.tier_names, PLANNER_TIER):
             yield Fault(("tier",), f'unknown tier "{lot.tier}"', suggest(lot.tier, self.grid.tier_names))
-        elif lot.web and self.grid.models[self.grid.worker_of(lot.tier).model].provider == "bedrock":
-            yield Fault(("web",), "Bedrock has no web search", "route this tier to another provider")
+        elif lot.web and "bedrock" in self._providers(lot):
+            yield Fault(
+                ("web",), "Bedrock has no web search", "route its tier, and those that a retry would use, elsewhere"
+            )
         if lot.web and self.task.local_only:
             yield Fault(("web",), "a local_only task cannot use the web")
         if lot.script and (lot.web or lot.tools):
@@ -124,6 +132,8 @@ class CheckedPlan:
             key = "writes" if pattern in lot.writes else "output"
             if self.task.forbids(pattern):
                 yield Fault((key,), f'"{pattern}" is protected, and no lot may change it')
+            elif target := self.files.target_of(pattern):
+                yield Fault((key,), f'"{pattern}" is a link, and nothing is written through one', f'name "{target}"')
             elif key == "output" and (obstacle := self.files.obstacle(pattern)):
                 yield Fault((key,), f'"{pattern}" cannot be a file, because of "{obstacle}"')
             elif key == "output" and not lot.script and pattern.lower().endswith((".pdf", ".docx", ".xlsx")):
@@ -132,6 +142,11 @@ class CheckedPlan:
             if criterion.takes_file and not (criterion.file or lot.checked_file):
                 yield Fault(("criteria", at), f"`{criterion.check}` needs a `file`, since the lot has no `output`")
             yield from self._source_faults(criterion, ("criteria", at), lot)
+
+    def _providers(self, lot: Lot) -> set[str]:
+        tiers = [lot.tier, *[self.grid.above(lot.tier)] * (self.grid.retries == 2)]
+        tiers += [PLANNER_TIER] * (self.task.on_exhausted == "takeover")
+        return {self.grid.models[self.grid.worker_of(tier).model].provider for tier in tiers}
 
     def _source_faults(self, criterion: Criterion, location: Location, lot: Lot | None) -> Iterator[Fault]:
         for source in criterion.sources:

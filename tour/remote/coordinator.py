@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 
@@ -13,6 +14,7 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
+from tour.journal import tracing
 from tour.journal.ledger import Urgency
 from tour.llm.turns import Turn
 from tour.remote.protocol import QUEUE, Answer, AttemptWorkflow, Order, Ticket, connect, log_of
@@ -50,6 +52,8 @@ class _Coordinator:
         self._sent, self._sending = store.hashes(self.id), asyncio.Lock()
         self.earlier: dict[str, asyncio.Task[Answer]] = {}  # attempts that ran on while no coordinator did
         for lease in run.state.leases.values():
+            if run.state.leased > run.client.ledger.left:  # the budget was lowered, so nothing more is spent from it
+                store.close_lease(self.id, lease.lease)
             run.client.ledger.hold(lease.amount)
             self.earlier[run.journal.load(Order, lease.order).job.key] = asyncio.create_task(self._see_through(lease))
 
@@ -68,7 +72,7 @@ class _Coordinator:
                 lease := Leased(lease=f"tour-{self.id}-{os.urandom(6).hex()}", amount=amount, order=order)
             )
             if (answer := await self._see_through(lease)).error:
-                raise TourError(f"on a worker: {answer.error}", answer.hint)
+                raise TourError(answer.error, answer.hint)
         await self._fetch([answer.outcome])
         outcome = self.run.journal.load(Outcome, answer.outcome)
         await self._fetch(outcome.hashes)
@@ -94,6 +98,7 @@ class _Coordinator:
             scope=run.shop.commands.scope,
             hosts=hosts,
             network=run.options.network,
+            trace=tracing.current(),
         )
         hashes = {(hash := journal.save(Order, order)), job.snapshot}
         works = [work for work in (job.work, job.previous and job.previous.work) if work]
@@ -174,6 +179,17 @@ class _Coordinator:
         reason = f"no worker is listening; start `tour worker --temporal {options.temporal} --store {options.store}`"
         while True:
             with suppress(RPCError):
-                if not (await self.temporal.workflow_service.describe_task_queue(ask)).pollers:
+                # Temporal lists a worker for minutes after it has gone, so attempts that nobody takes count too.
+                pollers = (await self.temporal.workflow_service.describe_task_queue(ask)).pollers
+                if not pollers or await self._all_wait():
                     self.run.journal.emit(Waiting(on="a worker", reason=reason, seconds=LOOK_SECONDS))
             await asyncio.sleep(LOOK_SECONDS)
+
+    async def _all_wait(self) -> bool:
+        leases = list(self.run.state.leases.values())
+        for lease in leases:
+            described = (await self.temporal.get_workflow_handle(lease.lease).describe()).raw_description
+            taken = any(each.HasField("last_started_time") for each in described.pending_activities)
+            if taken or time.time() - lease.time < LOOK_SECONDS / 2:
+                return False
+        return bool(leases)

@@ -29,6 +29,7 @@ class Order(Data):
     scope: str
     hosts: list[str]
     network: bool
+    trace: dict[str, str] = {}
 
 
 class Ticket(Data):

@@ -76,9 +76,8 @@ class SharedStore:
 
     def get(self, run: str, hash: str) -> bytes:
         if digest(data := self._read(f"{run}/files/{hash}")) != hash:
-            raise TourError(
-                f"the file {hash[:12]} in the store {self.url} does not match its hash", "delete it, then resume"
-            )
+            hint = "delete it and resume; if a worker made it, resume with --yes and no --temporal, to make it again"
+            raise TourError(f"the file {hash[:12]} in the store {self.url} does not match its hash", hint)
         return data
 
     def append(self, log: str, entry: Entry) -> str:

@@ -1,6 +1,8 @@
 """`tour worker`: does attempts for a coordinator, with its own key and its own trust flags."""
 
 import asyncio
+import os
+import socket
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,11 +11,12 @@ from pathlib import Path
 from temporalio import activity
 from temporalio.worker import Worker
 
+from tour.journal import tracing
 from tour.journal.ledger import Ledger
 from tour.journal.record import Record, dump_event
 from tour.journal.sqlite import Journal
 from tour.llm.client import Client
-from tour.llm.providers import Providers
+from tour.llm.providers import KEY, Providers
 from tour.remote.protocol import ACTIVITY, QUEUE, Answer, AttemptWorkflow, Order, Payload, Ticket, connect, log_of
 from tour.remote.store import Entry, SharedStore
 from tour.runner.attempt import perform
@@ -100,7 +103,9 @@ class _Attempts:
             answer = Answer(needs=stop.needed)
         except TourError as error:
             self.tell(str(error))
-            answer = Answer(error=error.problems[0].message, hint=error.problems[0].hint)
+            answer = Answer(
+                error=f"on the worker {socket.gethostname()}: {error.problems[0].message}", hint=error.problems[0].hint
+            )
         finally:
             beating.cancel()
         return answer.model_dump()
@@ -122,7 +127,8 @@ class _Attempts:
                 await commands.prove()
                 if not sandbox:
                     record.note("a worker ran commands without a sandbox (--no-sandbox)")
-            outcome = await perform(job, client, Workshop(Library(record), commands, frozenset(order.hosts)))
+            with tracing.span("worker", order.trace, lot=job.lot.id):
+                outcome = await perform(job, client, Workshop(Library(record), commands, frozenset(order.hosts)))
         finally:
             await commands.close()
         return Answer(outcome=record.save(Outcome, outcome))
@@ -159,7 +165,12 @@ async def serve(options: Options, tell: Callable[[str], None]) -> None:
         max_heartbeat_throttle_interval=timedelta(seconds=0.5),  # a cancellation comes back with a heartbeat
     )
     tell(f"tour {__version__} is waiting for attempts from {options.temporal}")
+    if not os.environ.get(KEY):
+        tell(f"warning: {KEY} is not set, so an attempt that needs it will stop its run")
     try:
-        await worker.run()
+        with tracing.exporting() as unsent:
+            if unsent:
+                tell(f"warning: {unsent}")
+            await worker.run()
     finally:
         await attempts.providers.close()

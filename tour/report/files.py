@@ -12,10 +12,10 @@ from tour.report.junit import cases_of, write_junit
 from tour.report.summary import Json, summarise
 from tour.runner.options import AnyPath
 from tour.runner.state import State
+from tour.spec.events import Reported
 from tour.spec.markup import templates
 from tour.spec.paths import from_disk, on_disk
-from tour.spec.text import digest
-from tour.workspace.apply import replace_file
+from tour.workspace.apply import hash_of, replace_file
 from tour.workspace.copies import remove
 
 
@@ -26,7 +26,7 @@ def write_deliverables(folder: Path, record: Record, state: State) -> None:
     (base := folder / "deliverables").mkdir(exist_ok=True)
     wanted = {path: entry for path, entry in state.deliverables.items() if entry}
     for file in [file for file in base.rglob("*") if file.is_file()]:
-        entry, hash = wanted.get(path := from_disk(file.relative_to(base))), digest(file.read_bytes())
+        entry, hash = wanted.get(path := from_disk(file.relative_to(base))), hash_of(file)
         if (entry and entry.hash == hash) or hash not in made:
             wanted.pop(path, None)
         else:
@@ -43,6 +43,7 @@ def write_reports(folder: Path, record: Record, state: State, junit: AnyPath | N
     _write(folder / "report.json", _json_lines(report))
     _write(folder / "report.md", templates("tour.report").get_template("report.md").generate(shown))
     _write(folder / "report.html", page(shown, state, record))
+    record.emit(Reported(files={name: hash_of(folder / name) for name in ("report.json", "report.md", "report.html")}))
     if junit:
         write_junit(Path(junit), f"tour {report['run_id']}", cases_of(report))
 

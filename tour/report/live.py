@@ -14,7 +14,7 @@ from tour.report import outcome, terminal
 from tour.report.terminal import COLOURS, text
 from tour.runner.state import LotState, State
 from tour.spec import events as ev
-from tour.spec.text import duration, one_line, printable, usd
+from tour.spec.text import both_ends, duration, one_line, printable, usd
 
 REFRESH_SECONDS = 0.2
 MOST_LINES = 30
@@ -34,7 +34,7 @@ class View:
         elif isinstance(event, ev.Opened | ev.Planned | ev.Noted):
             terminal.say(self.out, _announced(event, state))
         elif not self._is_live:
-            if line := _change(event, bool(state.started.recording)):
+            if line := _change(event, state):
                 print(printable(line), file=self.out.file, flush=True)
         elif not self._live and isinstance(event, ev.CallStarted | ev.AttemptStarted | ev.Waiting):
             self._live = Live(console=self.out, auto_refresh=False, transient=True, redirect_stdout=False)
@@ -69,7 +69,7 @@ def _announced(event: ev.Event, state: State) -> Iterator[RenderableType]:
         yield ""
 
 
-def _change(event: ev.Event, replays: bool) -> str:
+def _change(event: ev.Event, state: State) -> str:
     match event:
         case ev.AttemptStarted(attempt=attempt):
             return (
@@ -83,7 +83,9 @@ def _change(event: ev.Event, replays: bool) -> str:
         case ev.Waiting():
             return f"waiting {duration(event.seconds)} for {event.on}: {event.reason}"
         case ev.CallStarted(account=account) if not account.tier:
-            return f"{account.lot or account.role}: {'replaying' if replays else 'asking'} {event.model}"
+            return (
+                f"{account.lot or account.role}: {'replaying' if state.started.recording else 'asking'} {event.model}"
+            )
         case ev.CanaryEnded():
             return f"{event.lot}: canary {event.result}"
     return ""
@@ -134,7 +136,7 @@ def _row(lot: LotState, now: float) -> list[RenderableType]:
     seconds = sum((tried.ended or (now if lot.activity else tried.began)) - tried.began for tried in lot.attempts)
     status = one_line(f"{lot.status}: {lot.reason}" if lot.reason else lot.status)
     return [
-        text(lot.lot.id),
+        text(both_ends(lot.lot.id, 24)),
         text("script" if lot.lot.script else last.attempt.tier if last else lot.lot.tier),
         str(last.attempt.number) if last else "",
         text(lot.activity, "cyan") if lot.activity else text(status, COLOURS[lot.status]),

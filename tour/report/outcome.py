@@ -53,6 +53,8 @@ def caveats(state: State) -> Iterator[str]:
     verified = [each for each in (*state.lots.values(), state.done) if each and each.status == "verified"]
     if missed := [f"{each.fault} (lot {each.lot})" for each in state.canaries if each.result == "missed"]:
         yield f"The verifier missed {len(missed)} of {len(state.canaries)} planted canary faults: {some(missed, 3)}."
+    if unruled := [each.lot for each in state.canaries if each.result == "unverified"]:
+        yield f"The verifier gave no valid verdict on the canary in {some(unruled, 3)}, so it did not catch that fault."
     if state.is_pilot:
         left = count(len(state.lots) - len(state.chosen), "other lot")
         yield f"This is a pilot (--only): {left} and the merged result were left out."
@@ -91,11 +93,7 @@ def still_open(state: State) -> Iterator[str]:
 
 def next_command(state: State, folder: Path) -> str:
     status, run = status_of(state), shlex.quote(str(folder))
-    if (
-        state.concluded
-        and status in ("verified", "failed")
-        and not (state.applying and state.started.kind == "bootstrap")
-    ):
+    if state.concluded and status in ("verified", "failed"):
         return state.concluded.next
     if status != "verified" or state.is_pilot:
         return state.ended.resume if state.ended else f"tour resume {run}"

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from tour.report.summary import Json
+from tour.spec.text import both_ends
 
 WIDTH = 880
 MOST_BOXES = 48  # more lots than this are drawn as squares, without their links
@@ -55,7 +56,7 @@ def graph(lots: list[Json]) -> Picture:
         layer.sort(key=lambda lot: sum(boxes[need].y for need in lot["needs"]) / max(len(lot["needs"]), 1))
         for row, lot in enumerate(layer):
             x, y = 2 + column * (BOX_WIDTH + GAP_X), 2 + (row + (tallest - len(layer)) / 2) * (BOX_HEIGHT + GAP_Y)
-            boxes[lot["id"]] = Shape(x, y, BOX_WIDTH, BOX_HEIGHT, lot, lot["status"], _cut(lot["id"], 19))
+            boxes[lot["id"]] = Shape(x, y, BOX_WIDTH, BOX_HEIGHT, lot, lot["status"], both_ends(lot["id"], 19))
     paths = []
     for box in boxes.values():
         for start in (boxes[need] for need in box.lot["needs"]):

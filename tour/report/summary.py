@@ -60,7 +60,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
             for key, tally in state.tallies.items()
         ],
         "failed_calls": state.faults,
-        "fetched": [{"path": path, "url": each.origin, "time": each.time} for path, each in started.fetched.items()],
+        "fetched": [{"path": path, "url": each.source, "time": each.time} for path, each in started.fetched.items()],
         "notes": [note.text for note in state.notes if not note.warning],
     }
 
@@ -99,7 +99,7 @@ def _attempt(tried: Tried, start: float, tier: str) -> Json:
     if ended.work.dropped:
         found["dropped"] = ended.work.dropped
     if fetched := ended.work.fetched.items():
-        found["fetched"] = [{"path": path, "origin": each.origin, "time": each.time} for path, each in fetched]
+        found["fetched"] = [{"path": path, "origin": each.source, "time": each.time} for path, each in fetched]
     return about | times | found
 
 

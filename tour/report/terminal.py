@@ -11,8 +11,9 @@ from tour.report import outcome
 from tour.runner.state import State
 from tour.spec.errors import TourError
 from tour.spec.events import Estimate
+from tour.spec.grid import PLANNER_TIER
 from tour.spec.task import Lot
-from tour.spec.text import count, duration, one_line, printable, usd
+from tour.spec.text import both_ends, count, duration, one_line, printable, usd
 
 COLOURS = {
     **dict.fromkeys(["verified", "passed", "ok"], "green"),
@@ -57,7 +58,7 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
 def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[RenderableType]:
     yield text(f"Plan: {count(len(lots), 'lot')}", "bold")
     rows = [
-        (one_line(lot.id, 32), "script" if lot.script else lot.tier, _needs(lot), one_line(lot.mission, 110))
+        (both_ends(lot.id, 32), "script" if lot.script else lot.tier, _needs(lot), one_line(lot.mission, 110))
         for lot in lots[:MOST_ROWS]
     ]
     yield table(["lot!", "tier!", "needs", "mission"], rows)
@@ -65,7 +66,7 @@ def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[Rendera
         yield f"… and {len(lots) - MOST_ROWS:,} more"
     roles = ", ".join(f"{role} {usd(amount)}" for role, amount in estimate.by_role.items() if amount)
     yield f"Estimate, without retries: {usd(estimate.total)}{f' ({roles})' if roles else ''}; budget {usd(budget)}"
-    if estimate.total > estimate.top_model_alone:
+    if estimate.total > estimate.top_model_alone and any(lot.tier != PLANNER_TIER for lot in lots):
         alone = f"the top model alone, unverified, at an estimated {usd(estimate.top_model_alone)}"
         yield text(f"warning: this may cost more than {alone}", "yellow")
 

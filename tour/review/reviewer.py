@@ -1,6 +1,7 @@
 """One blind review."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from tour.checks.quotes import find_in_text
@@ -10,12 +11,16 @@ from tour.llm.prompts import Showcase, fixed, render, template_source, text_bloc
 from tour.llm.structured import Invalid, as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.spec import paths
+from tour.spec.errors import InputError, suggest
 from tour.spec.events import Account
 from tour.spec.fields import Data
+from tour.spec.grid import PERSONAS
+from tour.spec.reader import read_text
 from tour.workspace.files import Workspace
 
 Severity = Literal["blocker", "major", "nit"]
 SEVERITIES: list[Severity] = ["blocker", "major", "nit"]
+PERSONAS_FOLDER = "docs/design/personas"
 _is_hidden = paths.named_like(
     *("claude.md", "claude.local.md", "agents.md", "agents.override.md", "agent.md", "gemini.md", "conventions.md"),
     *("copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules", "*.instructions.md", "*.mdc"),
@@ -55,6 +60,14 @@ class Finding(FindingReply):
     def __str__(self) -> str:
         quote = f' On "{self.quote}":' if self.quote else ""
         return f"{self.id} ({self.severity}): {self.title}.{quote} {self.reason}" + f" Fix: {self.fix}" * bool(self.fix)
+
+
+def read_personas(folder: Path) -> dict[str, str]:
+    """The user's own texts, which are data and never templates."""
+    own = {file.stem: read_text(file) for file in folder.glob("*.md") if file.stem != "README"}
+    if unknown := sorted(own.keys() - set(PERSONAS)):
+        raise InputError(f'there is no persona "{unknown[0]}"', suggest(unknown[0], PERSONAS), str(folder))
+    return own
 
 
 def is_hidden(path: str) -> bool:

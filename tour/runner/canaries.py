@@ -49,8 +49,7 @@ def _plants(run: Run, job: Job, work: Work) -> Iterator[tuple[Work, str]]:
             right = match[0]
             wrong = str((int(right[0]) + 1) % 9 + 1) + right[1:]
             if sources.missing_from(right) == ([], 1) and sources.missing_from(wrong)[0]:
-                text = saved.raw[: match.start()] + wrong + saved.raw[match.end() :]
-                altered = run.journal.put_file(saved.mark + text.encode(saved.encoding), entry.mode)
+                altered = run.journal.put_file((saved.raw[: match.start()] + wrong + saved.raw[match.end() :]).encode())
                 yield (
                     work.model_copy(update={"changes": work.changes | {path: altered}}),
                     f"{right} → {wrong} in {path}",

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from tour.journal.tracing import span
+from tour.journal.tracing import set_status, span
 from tour.runner.context import Run
 from tour.runner.jobs import Jobs
 from tour.runner.ladder import next_attempt
@@ -34,7 +34,9 @@ class Climber:
             while job:
                 history = [*(tried for tried in history if tried.job != job.key), await self._attempt(lot, job, inputs)]
                 job = self._retry(lot, first, history[-1])
-            return self._conclude(lot, history[-1], lot.reused_from)
+            verified = self._conclude(lot, history[-1], lot.reused_from)
+            set_status(lot.status)
+            return verified
 
     def end(self, lot: LotState, status: LotStatus, reason: str = "", reused_from: str = "") -> None:
         if (lot.status, lot.reason) != (status, reason):
@@ -64,7 +66,9 @@ class Climber:
             AttemptStarted(lot=job.lot.id, job=job.key, attempt=job.attempt, model=model, inputs=inputs)
         )
         with span("attempt", lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier):
-            self.run.journal.emit(AttemptEnded(lot=job.lot.id, outcome=await self.run.perform(job)))
+            outcome = await self.run.perform(job)
+            self.run.journal.emit(AttemptEnded(lot=job.lot.id, outcome=outcome))
+            set_status(outcome.status)
         return lot.attempts[-1]
 
     def _reuse(self, lot: LotState, job: Job, inputs: str) -> str:

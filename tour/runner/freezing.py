@@ -26,7 +26,10 @@ from tour.workspace.files import Files, Library, Workspace
 from tour.workspace.snapshot import Picker
 
 MAX_URLS = 500
-_OFFICE = (*RENDERED, ".doc", ".xls", ".ppt")
+_DOCUMENTS = (
+    *(*RENDERED, ".doc", ".xls", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".msg", ".csv", ".txt"),
+    *(".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic"),
+)
 
 
 @dataclass
@@ -49,6 +52,8 @@ async def freeze(intake: Intake, journal: Journal, options: Options) -> Frozen:
     """Raises InputError with all the problems that it finds."""
     task, source = intake.task, intake.source
     picker = Picker(intake.root, [*intake.leave_out, *task.mount], keys_of(intake.routing.grid))
+    if any(key in task.model_dump_json() for key in keys_of(intake.routing.grid)):
+        raise InputError("the task holds your API key, which is never stored", "take it out", source.name)
     problems, urls, seen = list(_mount_problems(intake)), {}, set()
     for location, pattern in _wanted(task, picker):
         if pattern in seen:
@@ -73,6 +78,7 @@ async def freeze(intake: Intake, journal: Journal, options: Options) -> Frozen:
         unseen = [each for lot in plan.lots for each in lot.writable if each not in snapshot]
         if unseen := [path for path in unseen if (intake.root / paths.on_disk(path)).is_file()]:
             frozen.warnings.append(f"not among the materials, so `apply` will not overwrite them: {some(unseen, 5)}")
+        frozen.warnings += [*_missed_by_case(task, list(snapshot)), *plan.hopeless_checks()]
     if problems:
         raise InputError.of(problems)
     if frozen.plan:
@@ -95,6 +101,14 @@ def _wanted(task: Task, picker: Picker) -> Iterator[tuple[Location, str]]:
                 yield location, pattern
             elif pattern != "$file":
                 yield from ((location, fill_path(pattern, PurePosixPath(path))) for path in matched)
+
+
+def _missed_by_case(task: Task, names: list[str]) -> Iterator[str]:
+    for glob in filter(None, (lot.for_each for lot in task.lots)):
+        if missed := [
+            name for name in names if paths.matches(glob.lower(), name.lower()) and not paths.matches(glob, name)
+        ]:
+            yield f"for_each: {glob} leaves out {some(missed, 5)}, which differ only in letter case"
 
 
 def _mount_problems(intake: Intake) -> Iterator[Problem]:
@@ -138,10 +152,11 @@ def _read_documents(frozen: Frozen) -> list[Problem]:
     problems = []
     for path, entry in frozen.files.all().items():
         try:
-            if path.lower().endswith(_OFFICE) and (
-                warning := frozen.files.library.within_limits(path, entry.hash).warning
-            ):
-                frozen.warnings.append(f"{path} {warning}")
+            document = (
+                frozen.files.library.within_limits(path, entry.hash) if path.lower().endswith(_DOCUMENTS) else None
+            )
+            if document and (document.warning or document.kind == "binary"):
+                frozen.warnings.append(f"{path} {document.warning or 'cannot be read as text or as an image'}")
         except TooLarge as error:
             problems.append(Problem(f"{path} {error}", "leave it out of the materials, or split it"))
     return problems

@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from tour.plan.expand import has_placeholder
+from tour.plan.expand import fill_path
+from tour.review.reviewer import PERSONAS_FOLDER, read_personas
 from tour.runner.options import Options
 from tour.spec import paths
 from tour.spec.errors import InputError
@@ -52,7 +53,7 @@ def read_task(file: Path, options: Options, kind: str = "run") -> Intake:
             raise InputError(message, "pass one from elsewhere with --routing", source.where("routing"))
         named = Path(os.path.relpath(named))
     routing = routing_for(options, file.parent, named=named, local_only=task.local_only)
-    arguments: dict[str, Any] = {"solo": options.solo}
+    arguments: dict[str, Any] = {"solo": options.solo, "personas": read_personas(root / PERSONAS_FOLDER)}
     if routing.file and any(map(Path(routing.file).resolve().is_relative_to, allowed)):
         arguments["grid_file"] = str(Path(routing.file).resolve())
     # The task file is no material of itself, or each edit to it would change the inputs of every lot.
@@ -62,7 +63,8 @@ def read_task(file: Path, options: Options, kind: str = "run") -> Intake:
 
 def read_for_plan(file: Path, output: Path, options: Options) -> Intake:
     intake = read_task(file, options, "plan")
-    if output.is_dir() or output.resolve() == file.resolve():
+    is_other_file = output.exists() and output.suffix.lower() not in (".yaml", ".yml")
+    if is_other_file or output.resolve() in (file.resolve(), Path(intake.routing.file).resolve()):
         raise InputError(f"the plan cannot be written over {output}", "name another file with -o")
     intake.arguments["plan_file"] = str(output.resolve())
     return intake
@@ -83,10 +85,9 @@ def solo_task(task: Task) -> Task:
     named = list(dict.fromkeys(filter(None, (each.file or each.exists for each in task.done))))
     edits = task.design or any(each.command for each in task.done) or any(lot.writes for lot in task.lots)
     edits = edits or len(named) > 1 or any(map(paths.is_glob, named))
-    materials = [
-        each for lot in task.lots for each in (*lot.materials, lot.for_each) if each and not has_placeholder(each)
-    ]
-    made = {pattern for lot in task.lots for pattern in lot.writable}
+    named_by_lots = (each for lot in task.lots for each in (*lot.materials, lot.for_each) if each and each != "$file")
+    materials = [fill_path(each, PurePosixPath("*")) for each in named_by_lots]
+    made = [fill_path(pattern, PurePosixPath("*")) for lot in task.lots for pattern in lot.writable]
     lot = Lot(
         id="solo",
         mission=task.goal,

@@ -11,6 +11,7 @@ from tour.spec.task import REPAIR, Lot
 from tour.workspace.files import Files
 
 SMALL_SNAPSHOT = 40_000  # bytes
+SHARED_SNAPSHOT = 150_000  # if several lots work from it, the cache makes it cheaper shown than read
 
 
 class Jobs:
@@ -21,7 +22,8 @@ class Jobs:
         self._graph = graph_of(lots)
         self._order = {lot.id: at for at, lot in enumerate(lots)}
         self._readers = Counter(material for lot in lots for material in lot.materials)
-        small = len(snapshot) <= 20 and sum(entry.size for entry in snapshot.values()) <= SMALL_SNAPSHOT
+        most = SHARED_SNAPSHOT if sum(not lot.materials and not lot.needs for lot in lots) > 1 else SMALL_SNAPSHOT
+        small = len(snapshot) <= 20 and sum(entry.size for entry in snapshot.values()) <= most
         self._small_snapshot = tuple(snapshot) if small else ()
 
     def ancestors(self, lot: Lot) -> list[str]:

@@ -43,6 +43,9 @@ class Options:
     watch: Callable[[Event, State], object] | None = None  # like on_event, with the state after the event
     ask: Ask | None = None  # puts a question to a person; without it, a question pauses the run
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "only", (self.only,) if isinstance(self.only, str) else tuple(self.only))
+
     def resume_flags(self) -> str:
         """The flags that a resume must be given again."""
         names = ("yes", "apply", "network", "no_sandbox", "auto_accept", "mcp", "temporal", "store", "junit")

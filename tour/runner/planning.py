@@ -14,6 +14,7 @@ from tour.spec.events import Plan, Planned, PlanReview
 from tour.spec.reader import dump_yaml
 from tour.spec.task import Lot
 from tour.spec.text import one_line, some, usd
+from tour.workspace.mcp_servers import unknown_tools
 
 PLAN_REVIEWERS = ("plan.architect", "plan.critic", "plan.tech-lead")
 
@@ -51,7 +52,8 @@ async def make_plan(run: Run, earlier: EarlierRun | None = None) -> None:
 async def _reviewed(run: Run, key: str, planner: Planner, plan: Plan) -> Plan:
     text = dump_yaml({"assumptions": plan.assumptions, "risks": plan.risks, "lots": [x.written() for x in plan.lots]})
     request = dump_yaml(run.task.model_dump(include={"goal", "constraints", "done", "protect"}, exclude_defaults=True))
-    panel, reading = Panel(run.client, blinded(run.files), request), list(filter(None, [run.task.design]))
+    panel = Panel(run.client, blinded(run.files), request, run.state.started.arguments["personas"])
+    reading = list(filter(None, [run.task.design]))
     brief = (
         "The document is a plan of work, not a design. Each lot goes to a separate model, which sees only the request, "
         "its own mission, materials and criteria, and the files of its needs; a verifier then checks its criteria."
@@ -94,14 +96,12 @@ async def clear_for_work(run: Run) -> None:
     try:
         check_only(run.state.settings.only, [*run.state.planned.groups, *run.state.lots])
     except InputError as error:  # only now is it known, and the plan is paid for
-        raise Paused(error.problems[0].message, error.problems[0].hint, "--only ID") from None
+        raise Paused(error.problems[0].message, error.problems[0].hint, flags="--only ID") from None
     lots = [each.lot for id in run.state.chosen if (each := run.state.lots[id]).status != "verified"]
     if not run.options.network and (web := [lot.id for lot in lots if lot.web]):
-        raise Paused(f"the plan needs the web, for {some(web)}", "allow it with --network", "--network")
-    for name in dict.fromkeys(name for lot in lots for name in lot.tools):
-        if not any(tool.is_named_by([name]) for tool in run.shop.mcp):
-            hint = suggest(name, map(str, run.shop.mcp)) or "name its server in a file given with --mcp FILE"
-            raise TourError(f'no MCP server offers the tool "{name}"', hint)
+        raise Paused(f"the plan needs the web, for {some(web)}", "allow it with --network", flags="--network")
+    if unknown := next(unknown_tools((name for lot in lots for name in lot.tools), run.shop.mcp), None):
+        raise (TourError if run.state.tallies else InputError)(unknown.message, unknown.hint)
     if any(lot.script or lot.commands for lot in lots) and not run.options.temporal:
         await prove_sandbox(run)
     total, budget = sum(run.state.planned.estimate.by_lot.get(lot.id, 0) for lot in lots), run.state.settings.budget

@@ -69,6 +69,7 @@ class State:
         self.proposed: Changes | None = None
         self.lots: dict[str, LotState] = {}  # each after those that it needs; with `repair`, without `done`
         self.done: LotState | None = None
+        self.reported: dict[str, str] = {}
         self.notes: list[ev.Noted] = []
         self.canaries: list[ev.CanaryEnded] = []
         self.waits: dict[str, ev.Waiting] = {}
@@ -77,7 +78,7 @@ class State:
         self.tallies: dict[tuple[str, str, str], Tally] = {}  # by role, tier and model
         self.stand_ins: set[tuple[str, str]] = set()  # the model asked for, and the one that answered
         self.cost = self.lost = self.seconds = self.time = self.opened = 0.0
-        self.faults = 0
+        self.faults, self.last_fault = 0, ""
         self.sandboxed = True
 
     @classmethod
@@ -119,6 +120,10 @@ class State:
     @property
     def is_pilot(self) -> bool:
         return len(self.chosen) < len(self.lots)
+
+    @property
+    def has_failed_lots(self) -> bool:
+        return any(lot.status == "failed" for lot in self.lots.values())
 
     def lot(self, id: str) -> LotState | None:
         return self.done if id == DONE else self.lots.get(id)
@@ -171,6 +176,8 @@ class State:
                 self.proposed = event.changes
             case ev.Applying():
                 self.applying = event
+            case ev.Reported():
+                self.reported = event.files
             case ev.Concluded():
                 self.concluded = event
             case ev.Ended():
@@ -205,11 +212,13 @@ class State:
             tally.input, tally.output = tally.input + usage.prompt, tally.output + usage.output
             tally.cache_read, tally.searches = tally.cache_read + usage.cache_read, tally.searches + usage.searches
         self.cost, self.lost = self.cost + event.cost, self.lost + event.unconfirmed
-        self.faults += bool(event.fault)
+        self.faults, self.last_fault = self.faults + bool(event.fault), event.fault
         if undated(model) != undated(start.model):
             self.stand_ins.add((start.model, model))
         if account.role in ("worker", "verifier") and (lot := self.lot(account.lot)) and lot.attempts:
             lot.attempts[-1].cost += event.cost
+            if account.role == "worker" and event.turn:  # a resume may have changed the grid
+                lot.attempts[-1].model = start.model
 
     def _on_lot(self, event: ev.Event, lot: LotState) -> None:
         match event:

@@ -41,9 +41,14 @@ async def run_task(run: Run) -> bool:
 
 async def plan_task(run: Run) -> bool:
     await make_plan(run)
-    target = run.state.started.arguments["plan_file"]
-    for file in (run.folder / "plan.yaml", Path(target)):
-        write_plan(run.state, file)
+    target = Path(run.state.started.arguments["plan_file"])
+    write_plan(run.state, run.folder / "plan.yaml")
+    if not run.journal.recall("plan/written"):  # from then on it is the user's to edit
+        if target.is_file():
+            replace_file(kept := run.folder / "versions" / target.name, target.read_bytes())
+            run.journal.note(f"the earlier {target.name} is kept as {kept}")
+        write_plan(run.state, target)
+        run.journal.remember("plan/written", bool, True)
     shown = os.path.relpath(target)
     headline = f"The plan has {count(len(run.state.lots), 'lot')}. Nothing has been run"
     run.journal.emit(Concluded(headline=headline, files=[shown], next=f"tour run {shlex.quote(shown)}"))
@@ -68,10 +73,11 @@ def write_plan(state: State, file: Path) -> None:
 def budget_pause(run: Run, stop: OutOfBudget) -> Paused:
     """Says what was spent and what is left to do, and offers a budget that should be enough."""
     state, ledger = run.state, run.client.ledger
+    lost = f", up to {usd(state.unconfirmed)} is unconfirmed" * bool(state.unconfirmed)
     message = (
-        f"the budget of {usd(ledger.budget)} cannot cover the next call: {usd(ledger.spent)} is spent, "
+        f"the budget of {usd(ledger.budget)} cannot cover the next call: {usd(state.cost)} is spent{lost}, "
         f"and that call may cost up to {usd(stop.needed)}"
-    )
+    ) + f". The last call failed: {state.last_fault}" * bool(state.last_fault)
     more, hint = max(ledger.spent, 1), "no paid work is lost; a resume goes on from here"
     if state.planned and (left := [id for id in state.chosen if state.lots[id].status == "pending"]):
         costs = [each.cost for each in state.lots.values() if each.status == "verified"]
@@ -79,4 +85,4 @@ def budget_pause(run: Run, stop: OutOfBudget) -> Paused:
         expected = max(expected, len(left) * sum(costs) / max(len(costs), 1))
         more = 1.5 * expected + max(headroom(run, state.lots[id].lot) for id in left)
         hint = f"left to do: {count(len(left), 'lot')} ({some(left, 5)}), estimated at {usd(expected)}"
-    return Paused(message, hint, f"--budget {math.ceil((ledger.spent + stop.needed + more) * 2) / 2:g}")
+    return Paused(message, hint, flags=f"--budget {math.ceil((ledger.spent + stop.needed + more) * 2) / 2:g}")

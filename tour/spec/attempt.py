@@ -14,6 +14,7 @@ class Entry(NamedTuple):
     hash: str
     mode: int
     size: int
+    target: str = ""  # for a link in the snapshot: it always reads as that file does
 
 
 Changes = dict[str, Entry | None]  # None deletes the path
@@ -25,6 +26,11 @@ class Fetched(Data):
     entry: Entry
     origin: str
     time: str
+    moved_to: str = ""
+
+    @property
+    def source(self) -> str:
+        return f"{self.origin} → {self.moved_to}" if self.moved_to else self.origin
 
 
 class CheckResult(Data):

@@ -14,11 +14,13 @@ _MARKS = [
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 ]
 _CONTROLS = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
-_LATIN_PAGES = ["cp1252", "cp1250", "cp1254", "mac_roman", "cp850"]
+_STRAY = re.compile("[\udc80-\udcff]")
+_LATIN_PAGES = ["cp1252", "cp1250", "cp1254", "cp1257", "mac_roman", "cp850"]
 _OTHER_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "cp950", "koi8_r", "cp874"]
 _ALPHABETS = [
-    *["àâæçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõú", "àèéìòù", "åäöæøé"],
-    *["ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áéíóöőúüű", "çğıİöşüâ"],
+    *["àâçéèêëîïôœùûüÿ", "äöüßé", "áéíñóúü", "áàâãçéêíóôõú", "àèéìòù", "åäöæøé"],
+    *["ąćęłńóśźż", "áčďéěíňóřšťúůýž", "áéíóöőúüű", "çğıİöşüâ", "čćđšž", "ăâîşţ"],
+    *["ąčęėįšųūž", "āčēģīķļņšūž"],
 ]
 _SIGNS = "€£¥©®°±§·×÷«»‘’‚“”„–—…•™µ²³¼½¾ºª¿¡\xa0"
 
@@ -30,6 +32,7 @@ class Saved:
     raw: str = ""
     encoding: str = "utf-8"
     mark: bytes = b""
+    body: bytes = b""  # the bytes after the mark
 
     @property
     def text(self) -> str:
@@ -43,24 +46,36 @@ class Saved:
         return self.mark + self.with_line_ends(text).encode(self.encoding)
 
     def edited(self, old: str, new: str) -> bytes:
-        """Replace the first `old`, leaving every other byte as it is, mixed line ends included."""
-        pattern = f"(?:{LINE_END.pattern})".join(map(re.escape, LINE_END.split(old)))
-        return self.mark + re.sub(pattern, lambda _: self.with_line_ends(new), self.raw, count=1).encode(self.encoding)
+        """Replace the first `old`, whatever line ends it has in the file."""
+        found = re.search(f"(?:{LINE_END.pattern})".join(map(re.escape, LINE_END.split(old))), self.raw)
+        return self.spliced(*found.span(), new) if found else self.mark + self.body
+
+    def spliced(self, start: int, end: int, new: str, errors: str = "strict") -> bytes:
+        """Replace a span of `raw`, leaving every other byte as it is. Raises ValueError if that cannot be done."""
+        head, tail = (len(part.encode(self.encoding, "replace")) for part in (self.raw[:start], self.raw[end:]))
+        if len(self.raw.encode(self.encoding, "replace")) != len(self.body):
+            raise ValueError("it mixes two encodings")
+        middle = self.with_line_ends(new).encode(self.encoding, errors)
+        return self.mark + self.body[:head] + middle + self.body[len(self.body) - tail :]
 
 
 def decode(data: bytes) -> Saved | None:
     """None for a binary file. A byte-order mark decides, then UTF-8; guessing comes last."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return Saved(data[len(mark) :].decode(encoding, "replace"), encoding, mark)
-    if b"\0" in data:
+    mark, encoding = next((known for known in _MARKS if data.startswith(known[0])), (b"", "utf-8"))
+    body = data[len(mark) :]
+    if not mark and data.count(0) * 50 > len(data):
         return _unmarked_utf16(data)
     try:
-        return Saved(data.decode())
+        return Saved(body.decode(encoding), encoding, mark, body)
     except UnicodeDecodeError:
-        encoding = _guess(data)
-        text = data.decode(encoding, "replace")
-        return None if len(_CONTROLS.findall(text[:8000])) * 50 > len(text[:8000]) else Saved(text, encoding)
+        text = body.decode(encoding, "surrogateescape" if encoding == "utf-8" else "replace")
+    strays = len(_STRAY.findall(text))
+    if mark or len(re.findall("[^\x00-\x7f]", text)) > 2 * strays:  # UTF-8, with a few bytes pasted in from Windows
+        text = _STRAY.sub(lambda stray: bytes([ord(stray[0]) - 0xDC00]).decode("cp1252", "replace"), text)
+    else:
+        text = body.decode(encoding := _guess(body), "replace")
+    is_binary = (b"\0" in body and not mark) or len(_CONTROLS.findall(text[:8000])) * 50 > len(text[:8000])
+    return None if is_binary else Saved(text, encoding, mark, body)
 
 
 def _unmarked_utf16(data: bytes) -> Saved | None:
@@ -68,7 +83,7 @@ def _unmarked_utf16(data: bytes) -> Saved | None:
         if len(data) % 2 == 0 and high_bytes.count(0) * 2 > len(high_bytes):
             text = data.decode(encoding, "replace")
             if not _CONTROLS.search(text):
-                return Saved(text, encoding)
+                return Saved(text, encoding, b"", data)
     return None
 
 
@@ -79,6 +94,8 @@ def _guess(data: bytes) -> str:
     score, page = max(((_plausibility(accented, page), page) for page in _LATIN_PAGES), key=lambda pair: pair[0])
     if runs * 4 < len(accented) and score > 0.6:
         return page
+    if len(accented) < 100 and re.fullmatch(rb"([\xc0-\xff\xa8][\xe0-\xff\xb8]* ?)+", accented):
+        return "cp1251"  # too short for a detector, and shaped like Cyrillic words
     from charset_normalizer import from_bytes
 
     best = from_bytes(data[:1_000_000], cp_isolation=_OTHER_PAGES + _LATIN_PAGES).best()
@@ -96,4 +113,4 @@ def _plausibility(accented: bytes, page: str) -> float:
     counts = Counter(c for c in text if c > "\x7f" or c == "\1")
     fitting = max(sum(counts[c] for c in {*letters, *letters.upper(), "\1"}) for letters in _ALPHABETS)
     # Western Windows is by far the commonest, so another page must beat it clearly.
-    return fitting / max(counts.total(), 1) + (0.2 if page == "cp1252" else 0)
+    return fitting / max(counts.total(), 1) + (0.1 if page == "cp1252" else 0)

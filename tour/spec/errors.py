@@ -27,8 +27,9 @@ class TourError(Exception):
 
     status: Status = "error"
 
-    def __init__(self, message: str, hint: str = "", where: str = "") -> None:
+    def __init__(self, message: str, hint: str = "", where: str = "", *, flags: str = "") -> None:
         super().__init__(message)
+        self.flags = flags  # those that `tour resume` needs, to get past it
         self.problems = [Problem(message, hint, where)]
 
     @staticmethod
@@ -65,13 +66,9 @@ class Failed(TourError):
 
 
 class Paused(TourError):
-    """Only the user can let the run go on. `flags` are those that `tour resume` then needs."""
+    """Only the user can let the run go on."""
 
     status = "paused"
-
-    def __init__(self, message: str, hint: str = "", flags: str = "") -> None:
-        super().__init__(message, hint)
-        self.flags = flags
 
 
 class OutOfBudget(Paused):

@@ -227,6 +227,13 @@ class Ended(Event):
     resume: str = ""  # the command that goes on
 
 
+class Reported(Event):
+    """The hash of each report as it was written, for `tour audit`."""
+
+    type: Literal["reported"] = "reported"
+    files: dict[str, str]
+
+
 AnyEvent = Annotated[
     Started
     | Opened
@@ -246,6 +253,7 @@ AnyEvent = Annotated[
     | Proposed
     | Applying
     | Concluded
-    | Ended,
+    | Ended
+    | Reported,
     Field(discriminator="type"),
 ]

@@ -114,12 +114,13 @@ def dump_yaml(data: object) -> str:
 
 def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
     line, column = (error.problem_mark.line, error.problem_mark.column) if error.problem_mark else (0, 0)
-    source = [*text.split("\n"), ""][line]
+    lines = [*re.split("[\n\x85\u2028\u2029]", text), "", ""]
+    source = lines[line]
     message, hint = f"not valid YAML: {error.problem}", "check the indentation, brackets and quotes up to this line"
     if re.match(r"[ -]*\t", source):
         message, hint = "a tab indents this line", "YAML indents with spaces only"
-    elif re.match(r" *\xa0", source):
-        message, hint = "a no-break space indents this line", "replace it with ordinary spaces"
+    elif spaces := [at for at in (line, line - 1) if re.match(r"( *|[ -]*\w+:|\s*-)\xa0", lines[at])]:
+        line, message, hint = spaces[0], "YAML does not count a no-break space as a space", "type an ordinary one"
     elif "escape" in str(error.problem) or "hex" in str(error.problem):
         hint = "use single quotes around text with backslashes"
     elif re.search(r":\s.*:(\s|$)|[:-]\s+[*&!%@`\"'\[{]", source):
@@ -132,7 +133,7 @@ class _Builder:
 
     def __init__(self, text: str, name: str) -> None:
         self.events: Iterator[Any] = yaml.parse(text, _LOADER)
-        self.source = Source(name)
+        self.source, self.lines = Source(name), text.split("\n")
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.size = 0
         self.problems: list[Problem] = []
@@ -185,6 +186,11 @@ class _Builder:
 
     def _scalar(self, event: Any, location: Location) -> str | None:
         key = location[-1] if location else ""
+        end = event.end_mark
+        rest = "".join(self.lines[end.line : end.line + 1])[end.column : end.column + 60]
+        if not event.style and " " in event.value and re.match(r" #\d", rest):
+            message = f'YAML would drop "{rest.strip()}" as a comment'
+            self.problems.append(Problem(message, "quote this sentence", self._place(event)))
         means_none = event.value in ("~", "null", "Null", "NULL") and isinstance(key, str) and key not in _ALWAYS_TEXT
         return None if not event.style and (means_none or not event.value) else str(event.value)
 

@@ -28,6 +28,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
+def both_ends(name: str, limit: int) -> str:
+    """The ids that for_each makes differ at their ends."""
+    return name if len(name) <= limit else f"{name[: limit // 3]}…{name[limit // 3 + 1 - limit :]}"
+
+
 def head_and_tail(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text

@@ -18,7 +18,7 @@ def with_micro_fix(fix: MicroFix, work: Work, inputs: Workspace) -> Work | None:
         return None
     try:
         fixed = inputs.library.record.put_file(saved.edited(fix.old, fix.new), entry.mode)
-    except UnicodeEncodeError:
+    except ValueError:
         return None
     changes = work.changes | {path: fixed}
     return work.model_copy(update={"changes": changes})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import StrictBool
 
-from tour.checks.quotes import MIN_CHARACTERS, find_in_text, find_quote
+from tour.checks.quotes import MIN_CHARACTERS, find_in_text, find_quote, normal
 from tour.llm.structured import Faulty
 from tour.llm.turns import Json
 from tour.spec.attempt import MISSION, Evidence, MicroFix, Ruling, Work
@@ -102,7 +102,9 @@ class Clerk:
 
     def _locate(self, given: Quote) -> Evidence:
         name = given.file.strip().removeprefix("./")
-        name = next((path for path, each in self.work.fetched.items() if each.origin == name), name)
+        name = next(
+            (path for path, each in self.work.fetched.items() if name and name in (each.origin, each.moved_to)), name
+        )
         path = self.files.find(name) or self.inputs.find(name) or name
         changed, short, unreadable = path in self.work.changes, False, False
         for files in (self.files, self.inputs) if changed else (self.files,):
@@ -118,7 +120,7 @@ class Clerk:
                     kind="source" if not changed else "deliverable" if files is self.files else "removed",
                     hash=files[path].hash,
                     line=found.line,
-                    place=f"{fetched.origin}, {fetched.time}" if fetched else found.place,
+                    place=f"{fetched.source}, {fetched.time}" if fetched else found.place,
                 )
             short, unreadable = short or bool(found), unreadable or bool(document.media_type)
         is_text = self.files.entry(path) and self.files.document(path).text.strip()
@@ -138,7 +140,13 @@ class Clerk:
 
     def _in_results(self, quote: str) -> Evidence | None:
         for use, result in self.results:
-            if not result.is_file_text and (found := find_in_text(quote, result.text)) and found.substantial:
+            is_its_own = any(normal(quote) in normal(str(given)) for given in use["input"].values())
+            if (
+                not result.is_file_text
+                and not is_its_own
+                and (found := find_in_text(quote, result.text))
+                and found.substantial
+            ):
                 hash = self.files.library.record.put(result.text.encode())
                 call = one_line(f"{use['name']} {' '.join(map(str, use['input'].values()))}")
                 return Evidence(file=TOOL, quote=quote, kind="tool", hash=hash, line=found.line, place=call)

@@ -1,5 +1,6 @@
 """The one writer of the user's files."""
 
+import hashlib
 import os
 import shutil
 import stat
@@ -65,8 +66,9 @@ def replace_file(place: Path, data: bytes, mode: int = 0o644, *, durable: bool =
                 file.flush()
                 os.fsync(file.fileno())
         os.replace(draft, place)
-    except OSError:
+    except OSError as error:
         draft.unlink(missing_ok=True)
+        error.filename = str(place)
         raise
 
 
@@ -74,8 +76,12 @@ def _draft_of(place: Path) -> Path:
     return place.with_name(f".tour-{digest(os.fsencode(place.name))[:16]}")
 
 
-def _hash_of(place: Path) -> str | None:
-    return digest(place.read_bytes()) if place.is_file() else None
+def hash_of(place: Path) -> str:
+    """Empty if there is no such file."""
+    if not place.is_file():
+        return ""
+    with place.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _mode(place: Path, before: Entry | None, after: Entry) -> int:
@@ -87,7 +93,7 @@ def _mode(place: Path, before: Entry | None, after: Entry) -> int:
 def _is_done(place: Path, before: Entry | None, after: Entry | None) -> bool:
     if after is None:
         return not place.is_file()
-    return _hash_of(place) == after.hash and stat.S_IMODE(place.stat().st_mode) == _mode(place, before, after)
+    return hash_of(place) == after.hash and stat.S_IMODE(place.stat().st_mode) == _mode(place, before, after)
 
 
 def _refusal(root: Path, path: str, before: Changes, after: Changes) -> str:
@@ -106,7 +112,7 @@ def _refusal(root: Path, path: str, before: Changes, after: Changes) -> str:
     if new and place.exists() and not place.is_file():
         held = [file for file in place.rglob("*") if not file.is_dir()]
         return "" if place.is_dir() and all(map(goes, held)) else "exists, and is not a file"
-    if _hash_of(place) in (old and old.hash, new and new.hash):
+    if hash_of(place) in (old.hash if old else "", new.hash if new else ""):
         return ""
     if not old:
         return "exists, and was not among the run's materials"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Literal
 
 from tour.spec.encoding import LINE_END, decode
 from tour.spec.text import one_line, some
@@ -18,6 +18,7 @@ WEB_FOLDER = "_web/"
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_CHARACTERS = 20_000_000
 MAX_PAGES = 5_000
+MAX_LINKS = 200
 RENDERED = (".pdf", ".docx", ".xlsx", ".xlsm")
 MARKER = re.compile(r"^\[(page \d+|sheet .*)\]$|\[([A-Z]{1,3}\d+)\] ", re.MULTILINE)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
@@ -61,6 +62,8 @@ def render(data: bytes, suffix: str) -> Document:
     if suffix in RENDERED:
         return _render_office(data, suffix)
     media_type = next((kind for magic, kind in _IMAGES.items() if data.startswith(magic)), "")
+    if media_type == "image/png" and b"IEND" not in data:
+        return Document("binary", warning="is broken and cannot be read (the image is cut short)")
     if media_type or (data[:4] == b"RIFF" and data[8:12] == b"WEBP"):
         return Document("image", media_type=media_type or "image/webp")
     if data.startswith(_OLD_OFFICE):
@@ -80,7 +83,7 @@ def _render_office(data: bytes, suffix: str) -> Document:
                 return _pdf(data)
             if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
                 raise TooLarge(f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB")
-            return Document("rendered", _joined(_word_lines(data))) if suffix == ".docx" else _workbook(data)
+            return _word(data) if suffix == ".docx" else _workbook(data)
     except TooLarge:
         raise
     except Exception as error:  # a parser can fail in any way on a damaged file
@@ -134,53 +137,13 @@ def _pdf(data: bytes) -> Document:
     return Document("rendered", text, pages=pages)
 
 
-def _word_lines(data: bytes) -> Iterator[str]:
-    import docx
-    from docx.oxml.parser import parse_xml
+def _word(data: bytes) -> Document:
+    from tour.workspace.word import WordFile
 
-    document = docx.Document(io.BytesIO(data))
-    yield "[page 1]"
-    # Word records where it last broke the pages; a file that it never laid out has only its forced breaks.
-    laid_out = bool(document.element.body.xpath(".//w:lastRenderedPageBreak"))
-    first, *rest = "\n".join(_word_blocks(document.element.body, laid_out)).split("\f")
-    yield first
-    yield from (f"[page {number}]\n{page.strip()}" for number, page in enumerate(rest, 2))
-    for relation in document.part.rels.values():
-        if (kind := relation.reltype.rpartition("/")[2]) in ("header", "footer", "footnotes", "endnotes"):
-            blocks = _word_blocks(parse_xml(relation.target_part.blob), laid_out)
-            yield from (f"({kind}) {line}" for line in blocks if line.strip())
-
-
-def _word_blocks(parent: Any, laid_out: bool) -> Iterator[str]:
-    """Walks the XML, since python-docx skips tracked insertions, content controls and text boxes."""
-    for element in parent:
-        match _tag(element):
-            case "p":
-                yield _word_text(element, laid_out)
-            case "tr":
-                cells = [cell for cell in element if _tag(cell) in ("tc", "sdt")]
-                yield " | ".join(" ".join(_word_blocks(cell, laid_out)) for cell in cells)
-            case _:
-                yield from _word_blocks(element, laid_out)
-
-
-def _word_text(element: Any, laid_out: bool) -> str:
-    match _tag(element):
-        case "t":
-            return element.text or ""
-        case "pPr" | "del" | "moveFrom" | "Fallback":
-            return ""
-        case "br" if "page" in element.attrib.values():
-            return "" if laid_out else "\f"
-        case "txbxContent":
-            return " ".join(["", *_word_blocks(element, laid_out), ""])
-        case tag:
-            own = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": "\f"}
-            return own.get(tag) or "".join(_word_text(child, laid_out) for child in element)
-
-
-def _tag(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
+    file = WordFile(data)
+    text = _joined(file.lines())
+    only_pictures = file.has_pictures and len(MARKER.sub("", text).strip()) < 20
+    return Document("rendered", text, "holds pictures and no text, as a scan does; save it as a PDF" * only_pictures)
 
 
 class _PageText(HTMLParser):
@@ -188,11 +151,15 @@ class _PageText(HTMLParser):
 
     def of(self, html: str) -> str:
         self._parts: list[str] = []
+        self._links: dict[str, None] = {}
         self.feed(html)
         self.close()
+        self._parts += [f"\nlink: {address}" for address in list(self._links)[:MAX_LINKS]]
         return "".join(f"{text}\n" for line in "".join(self._parts).split("\n") if (text := line.strip(" |")))
 
-    def handle_starttag(self, tag: str, attrs: object) -> None:
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag == "a" and (address := dict(attrs).get("href") or "#")[0] != "#":
+            self._links[address] = None
         self._parts.append("" if tag in self._INLINE else " | " if tag in ("td", "th") else "\n")
 
     def handle_endtag(self, tag: str) -> None:

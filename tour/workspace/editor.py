@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import IO
 
 from tour.spec import paths
@@ -17,11 +18,12 @@ from tour.workspace.copies import PrivateCopy
 from tour.workspace.documents import RENDERED, format_of
 from tour.workspace.files import EVERYTHING, Workspace
 from tour.workspace.process import Ran
-from tour.workspace.snapshot import CACHES, MAX_FILE_BYTES, ignore_rules
+from tour.workspace.snapshot import CACHES, MAX_FILE_BYTES, ignore_rules, is_ignored
 from tour.workspace.threads import in_thread
 from tour.workspace.tools import Call, Result, Tool, ToolError, define, existing
 
 MAX_COMMAND_BYTES = 100_000
+_is_leftover = paths.named_like("*.pyc", "*.egg-info", ".coverage", ".coverage.*")
 _WRITE_FILE = define("write_file", "Create a text file, or replace all of it.", "path", "content")
 _EDIT_FILE = define("edit_file", "Replace `old`, which must occur exactly once, with `new`.", "path", "old", "new")
 _RUN = define("run", "Run a shell command at the root of a private copy. Gives the exit code and output.", "command")
@@ -56,7 +58,7 @@ class Editor(AsyncExitStack):
             for path, entry in sorted(self.changes.items())
             if entry != self.inputs.entry(path) or (entry and path == self.lot.reply_file)
         }
-        allowed = {path: entry for path, entry in real.items() if self.task.lets_write(self.lot, path)}
+        allowed = {path: entry for path, entry in real.items() if self._may_change(path)}
         # A file cannot take the place of a folder, or the reverse, that the lot may not remove.
         after = self.inputs.under(allowed)
         clashing = {path for path, entry in allowed.items() if entry and after.obstacle(path)}
@@ -100,7 +102,7 @@ class Editor(AsyncExitStack):
         except TourError:
             raise ToolError("Commands cannot run here: there is no sandbox. Use the other tools.") from None
         effect = await self.perform(call.key, command)
-        lost = [path for path in effect.changes if not self.task.lets_write(self.lot, path)] + effect.refused
+        lost = [path for path in effect.changes if not self._may_change(path)] + effect.refused
         note = f"\n[changes to {some(lost)} will not be kept]" if lost else ""
         return Result(f"{effect.ran}{note}", seconds=effect.ran.seconds)
 
@@ -129,23 +131,30 @@ class Editor(AsyncExitStack):
 
     def _litter(self) -> Callable[[str], bool]:
         """Tells what commands leave about: caches, and ignored files that the lot does not ask for."""
-        ignored = ignore_rules(self.inputs.read(".gitignore") if self.inputs.entry(".gitignore") else b"").match_file
+        names = sorted(self.inputs.select("**/.gitignore"), key=len)
+        rules = [(name.removesuffix(".gitignore"), ignore_rules(self.inputs.read(name))) for name in names]
+        ignored = partial(is_ignored, rules=rules)
         wanted = [pattern for pattern in self.lot.writable if ignored(pattern.replace("**", "x").replace("*", "x"))]
 
         def is_litter(path: str) -> bool:
             name = path.rstrip("/").rpartition("/")[2]
-            if name in CACHES or name.endswith((".pyc", ".egg-info", ".coverage")) or self.commands.is_mounted(path):
+            if name in CACHES or _is_leftover(name) or self.commands.is_mounted(path):
                 return True
             return ignored(path) and not any(paths.may_overlap(pattern, path) for pattern in wanted)
 
         return is_litter
+
+    def _may_change(self, path: str) -> bool:
+        return self.task.lets_write(self.lot, path) and not self.inputs.target_of(path)
 
     def _writable(self, call: Call) -> str:
         path = call.path()
         path = self.files.find(path) or path
         if path.endswith("/") or path == ".":
             raise ToolError(f'"{path}" is a folder. Name a file.')
-        if not self.task.lets_write(self.lot, path):
+        if target := self.inputs.target_of(path):
+            raise ToolError(f'"{path}" is a link. Change "{target}" instead.')
+        if not self._may_change(path):
             self._refused.append(path)
             why = "is protected" if self.task.forbids(path) else "is not yours to change"
             raise ToolError(f'"{path}" {why}. You may change: {some(self.lot.writes, 30)}.')
@@ -162,6 +171,8 @@ class Editor(AsyncExitStack):
         except UnicodeEncodeError as error:
             letter = error.object[error.start]
             raise ToolError(f"The file is saved as {saved.encoding}, which has no {letter!r}. Avoid it.") from None
+        except ValueError as error:
+            raise ToolError(f"The file cannot be edited in place, since {error}. Use write_file.") from None
 
     def _store(self, path: str, data: bytes) -> None:
         before = self.files.entry(path)

@@ -63,7 +63,12 @@ class Workspace:
 
     def entry(self, path: str) -> Entry | None:
         self.looked_at.add(path)
-        return self._entries.get(path)
+        entry = self._entries.get(path)
+        return self.entry(entry.target) if entry and entry.target else entry
+
+    def target_of(self, path: str) -> str:
+        entry = self._entries.get(path)
+        return entry.target if entry else ""
 
     def find(self, name: str) -> str | None:
         """The path of the file that a model or a user means; accents can be encoded in two ways."""
@@ -75,7 +80,8 @@ class Workspace:
         merged: Changes = {}
         for layer in reversed(self._entries.maps):
             merged.update(layer)
-        return {path: entry for path, entry in merged.items() if entry}
+        followed = {path: merged[entry.target] for path, entry in merged.items() if entry and entry.target}
+        return {path: entry for path, entry in (merged | followed).items() if entry}
 
     def select(self, *patterns: str) -> list[str]:
         found: list[str] = []
@@ -101,7 +107,7 @@ class Workspace:
         names = self.library.names(self.snapshot)
         found = names[bisect_left(names, start) : bisect_left(names, start + "\U0010ffff")]
         found += [path for layer in self.layers for path in layer if path.startswith(start)]
-        return sorted({path for path in found if self._entries[path]})
+        return sorted({path for path in found if self._entries[self.target_of(path) or path]})
 
     def read(self, path: str) -> bytes:
         return self.library.record.get(self[path].hash)

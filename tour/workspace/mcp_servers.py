@@ -5,13 +5,13 @@ import json
 import logging
 import os
 import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tour.spec.errors import InputError, TourError, require_extra
+from tour.spec.errors import InputError, Problem, TourError, require_extra, suggest
 from tour.spec.fields import Data
 from tour.spec.reader import Source, read_text
 from tour.spec.text import one_line, unique
@@ -19,6 +19,7 @@ from tour.workspace.tools import Json
 
 START_SECONDS = 60
 CALL_SECONDS = 300
+PROBE_SECONDS = 10
 
 
 class Server(Data):
@@ -51,16 +52,23 @@ class McpTool:
 
     async def call(self, given: Json) -> tuple[str, bool]:
         """The result as text, and whether it is the tool's own error."""
-        from mcp import MCPError, types
-
         try:
             result = await self.client.call_tool(self.name, given, read_timeout_seconds=CALL_SECONDS)
         except Exception as error:
-            if isinstance(error, MCPError) and error.code in (types.INVALID_PARAMS, types.METHOD_NOT_FOUND):
-                return str(error), True
-            raise _down(self.server, error) from error
+            try:  # a server that still answers has only refused this call
+                await asyncio.wait_for(self.client.list_tools(cache_mode="bypass"), PROBE_SECONDS)
+            except Exception:
+                raise _down(self.server, error) from error
+            return str(error), True
         parts = [getattr(getattr(part, "resource", part), "text", f"({part.type} left out)") for part in result.content]
         return "\n".join(parts) or json.dumps(result.structured_content), bool(result.is_error)
+
+
+def unknown_tools(names: Iterable[str], tools: list[McpTool]) -> Iterator[Problem]:
+    for name in dict.fromkeys(names):
+        if not any(tool.is_named_by([name]) for tool in tools):
+            hint = suggest(name, map(str, tools)) or "name its server in a file given with --mcp FILE"
+            yield Problem(f'no MCP server offers the tool "{name}"', hint)
 
 
 def read_servers(file: Path) -> dict[str, Server]:

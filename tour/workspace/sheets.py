@@ -9,7 +9,9 @@ from typing import Any
 
 import openpyxl
 
-_TOKEN = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|[0#?][0#?,.]*(?:E[+-]0+)?|y+|m+|d+|h+|s+|.', re.IGNORECASE)
+_TOKEN = re.compile(
+    r'"[^"]*"|\\.|[_*].|\[[^\]]*\]|AM/PM|General|[0#?][0#?,.]*(?:E[+-]0+)?|y+|m+|d+|h+|s+|.', re.IGNORECASE
+)
 # These formats follow the reader's locale, so the one spelling that cannot be misread stands for them.
 _LOCALE_DATES = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd hh:mm", "General": "yyyy-mm-dd"}
 _DATE_PARTS = {"yy": "%y", "mm": "%m", "mmm": "%b", "mmmm": "%B", "dd": "%d", "ddd": "%a", "dddd": "%A", "ss": "%S"}
@@ -55,21 +57,50 @@ def _literal(token: str) -> str:
     return {'"': token[1:-1], "\\": token[1:], "_": "", "*": "", "[": ""}.get(token[0], token)
 
 
-def _number(value: Decimal, number_format: str) -> str:
+def _section(value: Decimal, number_format: str) -> str:
+    """The part of a format that applies: by its conditions, or else by the sign."""
     sections = number_format.split(";")
-    conditional = re.search(r"\[[<>=]", number_format)
-    index = 1 if value < 0 and len(sections) > 1 else 2 if value == 0 and len(sections) > 2 else 0
-    tokens = _TOKEN.findall(sections[index])
-    digits = [at for at, token in enumerate(tokens) if token[0] in "0#?"]
-    if not digits or conditional or "?/" in number_format:
+    conditions = [re.search(r"\[([<>=]+)(-?[\d.]+)\]", section) for section in sections]
+    if not any(conditions):
+        return sections[1 if value < 0 and sections[1:] else 2 if value == 0 and sections[2:] else 0]
+    for section, condition in zip(sections, conditions, strict=True):
+        if not condition or "<=>"[int(value.compare(Decimal(condition[2]))) + 1] in condition[1]:
+            return section
+    return "General"
+
+
+def _number(value: Decimal, number_format: str) -> str:
+    tokens = _TOKEN.findall(section := _section(value, number_format))
+    digits = [at for at, token in enumerate(tokens) if token[0] in "0#?" or token.lower() == "general"]
+    shape = "".join(tokens[at] for at in digits)
+    if (
+        not value
+        and "0" not in shape
+        and (literal := "".join(_literal(each) for each in tokens if each[0] not in "#?").strip())
+    ):
+        return "0" if "general" in shape.lower() or "@" in literal else literal  # the dash of an accounting format
+    if not digits or "?/" in section:
         return f"{value.normalize():f}"
     before, after = ("".join(map(_literal, part)) for part in (tokens[: digits[0]], tokens[digits[-1] + 1 :]))
-    shape = "".join(tokens[at] for at in digits)
-    between = "".join(_literal(token) for token in tokens[digits[0] : digits[-1]] if token[0] not in "0#?")
-    text = _digits(abs(value) * 100 ** tokens.count("%"), shape, between[:1] if between.isspace() else "")
+    inner = [each if each[0] in "0#?" else _literal(each) for each in tokens[digits[0] : digits[-1] + 1]]
+    size = abs(value) * 100 ** tokens.count("%")
+    if shape.lower() == "general":
+        text = f"{size.normalize():f}"
+    elif len(digits) > 1 and "." not in shape and not all(each.isspace() or each[0] in "0#?" for each in inner if each):
+        text = _in_mask(_digits(size, shape, ""), "".join(inner))
+    else:
+        text = _digits(size, shape, " " * (len(digits) > 1))
     # A format may show a loss by its colour alone, which text cannot.
-    signed = value < 0 and not set(before + after) & set("-(−")
-    return f"{'-' if signed else ''}{before}{text}{after}".strip()
+    shows_sign = section != number_format.split(";")[0] and (set(before) & set("-(−") or after.strip() == "-")
+    return f"{'-' if value < 0 and not shows_sign else ''}{before}{text}{after}".strip()
+
+
+def _in_mask(digits: str, mask: str) -> str:
+    """As in a telephone number: the digits fill the mask from the right."""
+    left, shown = list(digits), []
+    for letter in reversed(mask):
+        shown.append(letter if letter not in "0#?" else left.pop() if left else "")
+    return "".join([*left, *reversed(shown)])
 
 
 def _digits(value: Decimal, shape: str, separator: str) -> str:

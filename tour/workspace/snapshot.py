@@ -48,7 +48,7 @@ class Picker:
 
     def __init__(self, root: Path, leave_out: Iterable[str] = (), keys: Iterable[str] = ()) -> None:
         self.root, self.leave_out = root, list(leave_out)
-        self.keys = [key.encode() for key in keys if len(key) >= 8]
+        self.keys = [key.encode(encoding) for key in keys for encoding in ("utf-8", "utf-16-le", "utf-16-be")]
         self.picked: dict[str, bool] = {}  # whether the user named the file itself
         self.skipped: dict[str, list[str]] = {}
         self._bytes = 0
@@ -92,7 +92,9 @@ class Picker:
             if holds_key or (not named and _PRIVATE_KEY.search(data[:20_000])):
                 self._skip(path, "likely secret")
             else:
-                files[path] = record.put_file(data, mode)
+                real = paths.from_disk(Path(os.path.realpath(self._place(path))).relative_to(self.root))
+                files[real] = entry = record.put_file(data, mode)
+                files[path] = entry._replace(target=real if real != path else "")
         return files
 
     @property
@@ -128,7 +130,7 @@ class Picker:
             rules = [rule for parent in above for rule in self._rules_in(parent)]
             start = f"{folder}/" if folder else ""
             # A folder that the user names is wanted, even if it is ignored as a whole.
-            rules = [] if _ignored(start, rules) else rules
+            rules = [] if is_ignored(start, rules) else rules
             self._walked[folder] = found = []
             for path in self._walk(start, rules, ()) if self._place(folder).is_dir() else ():
                 found.append(path)
@@ -161,7 +163,7 @@ class Picker:
                     yield from self._walk(f"{path}/", rules, (*parents, real))
 
     def _wanted(self, path: str, name: str, rules: Rules) -> bool:
-        if name in CACHES or _is_litter(name) or _ignored(path, rules) or paths.matches_any(self.leave_out, path):
+        if name in CACHES or _is_litter(name) or is_ignored(path, rules) or paths.matches_any(self.leave_out, path):
             return False
         if _is_secret(name):
             self._skip(path, "likely secret")
@@ -180,7 +182,9 @@ class Picker:
         return True
 
 
-def _ignored(path: str, rules: Rules) -> bool:
+def is_ignored(path: str, rules: Rules) -> bool:
     """The deepest .gitignore that speaks of the path decides."""
-    verdicts = (spec.check_file(path[len(folder) :]).include for folder, spec in reversed(rules))
+    verdicts = (
+        spec.check_file(path[len(folder) :]).include for folder, spec in reversed(rules) if path.startswith(folder)
+    )
     return next((verdict for verdict in verdicts if verdict is not None), False)

@@ -34,6 +34,7 @@ class FetchError(Exception):
 class Page(NamedTuple):
     data: bytes
     media_type: str
+    url: str  # after redirects
 
 
 def public_or_named(named_hosts: Collection[str]) -> Rule:
@@ -52,7 +53,9 @@ async def keep(url: str, allowed: Rule, record: Record) -> tuple[str, Fetched]:
     vague = page.media_type in ("", "application/octet-stream", "text/plain")
     suffix = (not vague and mimetypes.guess_extension(page.media_type)) or f".{slug(name.suffix, 8) or 'txt'}"
     path = f"{WEB_FOLDER}{slug(host_of(url))}/{slug(name.stem) or 'index'}-{digest(url.encode())[:6]}{suffix}"
-    return path, Fetched(entry=record.put_file(page.data), origin=url, time=now())
+    return path, Fetched(
+        entry=record.put_file(page.data), origin=url, time=now(), moved_to=page.url * (page.url != url)
+    )
 
 
 async def fetch(url: str, allowed: Rule, *, read: bool = True) -> Page:
@@ -102,7 +105,7 @@ async def _get(url: str, allowed: Rule, read: bool) -> Page | str:
                 if len(data) > MAX_BYTES:
                     raise FetchError(f"the page is larger than the limit of {MAX_BYTES // 10**6} MB")
         media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
-        return Page(_as_utf8(bytes(data), media_type, response.charset_encoding), media_type)
+        return Page(_as_utf8(bytes(data), media_type, response.charset_encoding), media_type, url)
 
 
 def _as_utf8(data: bytes, media_type: str, charset: str | None) -> bytes:
