@@ -94,7 +94,8 @@ BENCHMARKS = {
     "uneven": lambda: compare("uneven", uneven(), 16, ALL, 1),
     "chain": lambda: compare("chain", chain_last(), 4, ALL, 1),
     "1000": lambda: compare("1,000", instant(1000), 32, ["tour", "bare", "langgraph, same size"], 3),
-    "10000": lambda: compare("10,000", instant(10_000), 32, ["tour"], 1),
+    "10000": lambda: [compare(f"{lots:,}", instant(lots), 32, ["tour"], 1) for lots in (1000, 10_000, 1000)],
+    "start": lambda: compare("one lot", instant(1), 1, ALL, 7),
     "help": help_time,
 }
 

@@ -20,7 +20,7 @@ from tour.runner.planning import check_only
 from tour.runner.state import State
 from tour.spec import paths
 from tour.spec.errors import InputError, TourError, require_extra
-from tour.spec.events import Opened, Settings, Started
+from tour.spec.events import Event, Opened, Settings, Started
 from tour.spec.grid import PLANNER_TIER
 from tour.spec.reader import read_text
 from tour.spec.routing import load_routing
@@ -40,6 +40,8 @@ async def start(intake: Intake, options: Options) -> Result:
     with _new_journal(folder) as journal:
         frozen = await freeze(intake, journal, options)
         played = recording.load(Path(options.replay), intake.task, frozen.files.all()) if options.replay else None
+        news: list[Event] = []
+        journal.listeners.append(news.append)
         with journal.together():
             started = Started(
                 key="started",
@@ -60,8 +62,9 @@ async def start(intake: Intake, options: Options) -> Result:
                 journal.remember(key, str, answer)
             for note in (*frozen.notes, *frozen.warnings):
                 journal.note(note, warning=note in frozen.warnings)
-        del frozen, started
-        return await conduct(folder, journal, options, news=journal.events())
+        journal.listeners.clear()
+        del intake, frozen  # large, for a large task
+        return await conduct(folder, journal, options, news)
 
 
 async def reopen(run: AnyPath, options: Options) -> Result:

@@ -19,7 +19,8 @@ LOCK_NAME = "journal.lock"
 SCHEMA_VERSION = 1
 _SCHEMA = f"""
 BEGIN;
-CREATE TABLE events (number INTEGER PRIMARY KEY, key TEXT UNIQUE, body TEXT NOT NULL);
+CREATE TABLE events (number INTEGER PRIMARY KEY, key TEXT, body TEXT NOT NULL);
+CREATE UNIQUE INDEX keys ON events (key) WHERE key IS NOT NULL;
 CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL);
 PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
@@ -59,7 +60,9 @@ class Journal(Record):
             raise TourError(message, "upgrade tour to open it; it was left as it is")
         if write:
             # A commit to the log survives a kill at once; it reaches the disk at the next checkpoint.
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+            self._db.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000;"
+            )
             if not version:
                 self._db.executescript(_SCHEMA)
 

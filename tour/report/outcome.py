@@ -83,7 +83,7 @@ def still_open(state: State) -> Iterator[str]:
     for each in filter(None, [*lots, state.done]):
         if each.status in ("failed", "unverified"):
             name = "The merged result" if each is state.done else f"Lot {each.lot.id}"
-            yield f"{name} {'failed' if each.status == 'failed' else 'is unverified'}. {one_line(each.reason, 300)}"
+            yield f"{name} {'failed' if each.status == 'failed' else 'is unverified'}. {each.reason}"
     for status in ("blocked", "pending"):
         if ids := [each.lot.id for each in lots if each.status == status]:
             yield f"{count(len(ids), 'lot')} {status}: {some(ids)}."

@@ -93,7 +93,11 @@ def timeline(lots: list[Json]) -> tuple[Picture, float]:
     shapes = []
     for lane, began, attempt, lot in placed:
         width = max(attempt["seconds"] / span * WIDTH - 1, 1)
-        label = _cut(f"{lot['id']} · {attempt['tier']}", (width - 8) / 7) if row > 20 else ""
+        label = (
+            _cut(f"{lot['id']} · {attempt['tier']}", (width - 10) / 7.8)
+            if row > 20 and len(placed) <= 2 * MOST_BOXES
+            else ""
+        )
         shapes.append(
             Shape(
                 round(began / span * WIDTH, 1), lane * row, round(width, 1), row * 0.85, lot, attempt["status"], label

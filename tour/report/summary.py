@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tour.journal.record import Record
+from tour.journal.record import Record, adapter
 from tour.report import outcome
 from tour.runner import past
 from tour.runner.state import LotState, State, Tried
@@ -91,7 +91,7 @@ def _attempt(tried: Tried, start: float, tier: str) -> Json:
         "status": ended.status,
         "complaints": ended.complaints,
         "checks": [vars(check) | {"history": check.history} for check in ended.checks],
-        "rulings": list(map(_ruling, ended.rulings)),
+        "rulings": adapter(tuple[Ruling, ...]).dump_python(ended.rulings),
     }
     if ended.micro_fix:
         answered = [ruling.reason for ruling in ended.fixed_rulings]
@@ -101,10 +101,6 @@ def _attempt(tried: Tried, start: float, tier: str) -> Json:
     if fetched := ended.work.fetched.items():
         found["fetched"] = [{"path": path, "origin": each.source, "time": each.time} for path, each in fetched]
     return about | times | found
-
-
-def _ruling(ruling: Ruling) -> Json:
-    return vars(ruling) | {"evidence": list(map(vars, ruling.evidence))}
 
 
 def _design(state: State, snapshot: Files, folder: Path) -> list[str]:

@@ -37,9 +37,10 @@ def text(words: object, style: str = "") -> Text:
 
 
 def say(out: Console, lines: Iterable[RenderableType]) -> None:
-    """Lines are left for the terminal to wrap, so that a path or a command can be copied whole."""
-    for line in lines:
-        out.print(text(line) if isinstance(line, str) else line, soft_wrap=isinstance(line, str | Text))
+    """A line with a path or a command is left for the terminal to wrap, so that it can be copied whole."""
+    for line in (text(each) if isinstance(each, str) else each for each in lines):
+        whole = isinstance(line, Text) and (not out.is_terminal or "/" in line.plain or "tour " in line.plain)
+        out.print(line, soft_wrap=whole)
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:

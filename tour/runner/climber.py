@@ -89,7 +89,8 @@ class Climber:
         assert outcome
         if outcome.status != "verified":
             status: LotStatus = "failed" if outcome.status == "rejected" else "unverified"
-            self.end(lot, status, one_line("; ".join(outcome.complaints), 400))
+            first, *others = outcome.complaints
+            self.end(lot, status, one_line(first, 400) + f" (and {len(others)} more)" * bool(others))
             return False
         conflict = "" if lot.status == "verified" or lot.lot.id == DONE else self._conflict(lot, outcome)
         self.end(lot, "failed" if conflict else "verified", conflict, reused_from)

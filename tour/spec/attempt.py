@@ -1,5 +1,6 @@
 """An attempt as data: what goes in and what comes out, with files as hashes, so that it can run anywhere."""
 
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from tour.spec.fields import Data
@@ -50,7 +51,8 @@ class CheckResult(Data):
         return "passed before, fails now" if self.passed_before else "failed before too"
 
 
-class Evidence(Data):
+@dataclass(frozen=True, slots=True)  # a run holds thousands, and a model takes four times the memory
+class Evidence:
     """A quote, and where code found it. It could not look for one in an image or a scan: that is `unchecked`."""
 
     file: str
@@ -61,7 +63,8 @@ class Evidence(Data):
     place: str = ""  # the page or cell, or the URL and time
 
 
-class Ruling(Data):
+@dataclass(frozen=True, slots=True)
+class Ruling:
     id: str
     criterion: str
     passed: bool

@@ -30,10 +30,7 @@ class PrivateCopy:
                 place = self.make_room(path, made)
                 if self._holds:
                     remove(place)
-                descriptor = os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-                with open(descriptor, "wb") as file:
-                    file.write(self.record.get(entry.hash))
-                    os.fchmod(descriptor, entry.mode)
+                _create(place, self.record.get(entry.hash), entry.mode)
         self._holds = files
 
     def make_room(self, path: str, made: set[str]) -> str:
@@ -75,6 +72,17 @@ class PrivateCopy:
     def discard(self) -> None:
         self._discarded = True
         remove(str(self.folder))
+
+
+def _create(place: str, data: bytes, mode: int) -> None:
+    """Without Python's file objects, which would double the time that a large tree takes."""
+    descriptor, left = os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), memoryview(data)
+    try:
+        while left:
+            left = left[os.write(descriptor, left) :]
+        os.fchmod(descriptor, mode)
+    finally:
+        os.close(descriptor)
 
 
 def _walk(folder: Path, prefix: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, os.DirEntry[str]]]:
