@@ -81,6 +81,14 @@ def compare(name, graph, slots, runners, repeats):
         print(f"{name:8} {runner:22} {figure}; first request at {first:.2f} s; {mib:.0f} MiB", flush=True)
 
 
+def growth():
+    """Ten runs of 1,000 around one of 10,000, so that both see the machine over the same stretch of time."""
+    small = [measure("tour", instant(1000), 32, {})[0] for _ in range(5)]
+    span, _, mib = measure("tour", instant(10_000), 32, {})
+    small += [measure("tour", instant(1000), 32, {})[0] for _ in range(5)]
+    print(f"10,000   tour: {span / 10:.2f} ms a lot, {span / sum(small):.2f} times that of 1,000; {mib:.0f} MiB")
+
+
 def help_time():
     with rig(None) as bench:
         bench.write("bare.py", "import typer\n\ndef hello(name: str): ...\n\ntyper.run(hello)\n")
@@ -94,7 +102,7 @@ BENCHMARKS = {
     "uneven": lambda: compare("uneven", uneven(), 16, ALL, 1),
     "chain": lambda: compare("chain", chain_last(), 4, ALL, 1),
     "1000": lambda: compare("1,000", instant(1000), 32, ["tour", "bare", "langgraph, same size"], 3),
-    "10000": lambda: [compare(f"{lots:,}", instant(lots), 32, ["tour"], 1) for lots in (1000, 10_000, 1000)],
+    "10000": growth,
     "start": lambda: compare("one lot", instant(1), 1, ALL, 7),
     "help": help_time,
 }

@@ -156,7 +156,7 @@ def _finish(
     folder: Path, journal: Journal, state: State, options: Options, status: Status, error: TourError | None
 ) -> Result:
     def ending(status: Status, error: TourError | None) -> Ended:
-        flags = error.flags if error else "--retry-failed" * (status == "failed" and state.has_failed_lots)
+        flags = error.flags if error else ("--retry-failed" if status == "failed" and state.has_failed_lots else "")
         resume = " ".join(filter(None, ["tour resume", shlex.quote(str(folder)), flags, options.resume_flags()]))
         resume = "" if error and status == "failed" and not flags else resume  # it would only fail again
         problem = error.problems[0] if error else None

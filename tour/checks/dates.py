@@ -63,5 +63,5 @@ def _meanings(parts: dict[str, str]) -> set[Date]:
         return set()  # a version, like 1.2.26
     first, second = int(parts["first"]), int(parts["second"])
     # With points, the day always comes first. With slashes or dashes, either may.
-    orders = [(second, first)] + [(first, second)] * (parts["mark"] != ".")
+    orders = [(second, first)] + ([(first, second)] if parts["mark"] != "." else [])
     return {(year, month, day) for month, day in orders if 1 <= month <= 12 and 1 <= day <= 31}

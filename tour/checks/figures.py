@@ -96,7 +96,8 @@ class Sources:
         readings = [reading for figure in _figures(rest, in_source=True) for reading in figure.readings]
         for year, month, day in (date for _, meanings in dates for date in meanings):
             self._dates |= {(year, month, day), (year, month, 0), (0, month, day)}
-            readings += [Reading(Decimal(year))] * bool(year)
+            if year:
+                readings.append(Reading(Decimal(year)))
         spelled = _WORD_VALUES.keys() & set(re.findall(r"[^\W\d]+", rest.lower()))
         for reading in [*readings, *(Reading(Decimal(_WORD_VALUES[word]), "count") for word in spelled)]:
             self._index.setdefault(reading.value, set()).add((reading.unit, reading.scale))
@@ -121,7 +122,7 @@ class Sources:
             found = self._index.get(value, ())
             return any(scale in scales and (unit in ("", reading.unit) or not reading.unit) for unit, scale in found)
 
-        scales = [reading.scale, *[0] * (reading.scale in self._heading_scales)] if reading.scale else [0, -1]
+        scales = [reading.scale, *([0] if reading.scale in self._heading_scales else [])] if reading.scale else [0, -1]
         if among(reading.value, *scales, *(_SCALES if reading.opens_range else ())):
             return True
         if isinstance(reading.value, str):
@@ -146,7 +147,8 @@ def _figures(text: str, *, in_source: bool) -> Iterator[Figure]:
         unit = _named(_UNITS, match["currency"] or match["unit"]) or ""
         signs = ["-"] if match["sign"] or match["inner_sign"] else [""]
         in_accounts = (match["open"] and match["close"]) or re.match(r"-(\s|$)", text[match.end() : match.end() + 2])
-        signs += ["-"] * bool(in_accounts and in_source)  # (5) and 5- may be losses
+        if in_accounts and in_source:
+            signs.append("-")  # (5) and 5- may be losses
         values, opens_range = _values(digits, usual), bool(_RANGE.match(text, match.end()))
         readings = tuple(
             Reading(sign + value if isinstance(value, str) else Decimal(f"{sign}{value}"), unit, scale, opens_range)
@@ -191,5 +193,5 @@ def _values(digits: str, usual: str) -> list[Decimal | str]:
         return [fraction if "," in digits else thousands]
     # A point with one or two digits after it is also how sections are numbered, so it proves less than a comma.
     if "," in digits:
-        return [thousands, *[f"{fraction}"] * (not usual)]
-    return [thousands, f"{fraction}", *[fraction] * bool(usual)]
+        return [thousands, *([f"{fraction}"] if not usual else [])]
+    return [thousands, f"{fraction}", *([fraction] if usual else [])]

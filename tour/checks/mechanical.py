@@ -225,8 +225,9 @@ async def quotes(subject: Subject, _: bool) -> str:
     def pairs(value: Any) -> Iterator[tuple[str, str]]:
         if isinstance(value, dict) and "quote" in value:
             yield str(value.get("file")), str(value["quote"])
-        for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-            yield from pairs(item)
+        if isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from pairs(item)
 
     given, faults = list(pairs(_parsed(subject, "json"))), []
     for file, quote in given:

@@ -43,7 +43,7 @@ def runs() -> None:
     rows = []
     for folder, state in readable(run_folders()):
         status = "running" if is_live(folder) else outcome.status_of(state)
-        lots = f"{sum(lot.status == 'verified' for lot in state.lots.values())}/{len(state.lots)}" * bool(state.lots)
+        lots = f"{sum(lot.status == 'verified' for lot in state.lots.values())}/{len(state.lots)}" if state.lots else ""
         cost = "replay" if state.started.recording else usd(state.cost)
         rows.append((folder.name, status, lots, cost, one_line(state.started.task.goal, 60)))
     listed = terminal.table(["run!", "status!", "lots>", "cost>", "goal"], rows)

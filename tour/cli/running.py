@@ -80,7 +80,7 @@ def apply(
     from tour.api.files import apply_files
 
     written = apply_files(run, root=flags.get("root"), partial=partial, undo=undo)
-    print(*(printable(f"  {path}") for path in written), sep="\n", end="\n" * bool(written), file=sys.stderr)
+    print(*(printable(f"  {path}") for path in written), sep="\n", end="\n" if written else "", file=sys.stderr)
     done = f"{'Restored' if undo else 'Applied'} {count(len(written), 'file')}."
     print(done if written else "Nothing to write: the files are as they should be.", file=sys.stderr)
 

@@ -60,7 +60,7 @@ def doctor(task: OptionalTask = None, *, flags: Flags) -> None:
             if fault
             else terminal.text(f"ok      {subject}", "green")
         )
-        terminal.say(out, [line, *[f"        hint: {cure}"] * bool(cure)])
+        terminal.say(out, [line, *([f"        hint: {cure}"] if cure else [])])
     raise typer.Exit(3 if any(finding.fault for finding in findings) else 0)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from tour.checks import markdown, symbols
 from tour.checks.mechanical import is_dead
+from tour.design.claims import Claim
 from tour.review.reviewer import FindingReply, Severity
 from tour.spec.paths import on_disk
 from tour.workspace.files import Workspace
@@ -27,26 +28,6 @@ _PRODUCTS = {"node.js", "next.js", "vue.js", "react.js", "d3.js", "three.js", "e
 _REFERENCE = re.compile(
     r"(?:(?P<path>[\w./-]+\.\w+)(?:::|:|#))?(?P<name>[A-Za-z_]\w*(?:(?:\.|::)\w+)*)(?P<call>\(.*\))?"
 )
-_CREATING = (
-    r"\b(?:creates?|creating|adds?|adding|new|introduces?|writes?|defines?|implements?|generates?|renamed? .* to)\b"
-)
-# The word governs the next name, or list of names, unless a preposition comes between: "add a counter to `x`".
-_CREATES_NEXT = re.compile(
-    rf"{_CREATING}(?:(?!\b(?:to|in|into|from|of|with|on|using|by)\b|[.;] )[^`]){{0,50}}(?:`[^`]*`[ ,]*(?:and )?)*$",
-    re.I,
-)
-_CREATES_LAST = re.compile(
-    r"[\s*_|:(\[—–-]*(?:new\b|create[d]?\s*(?:$|[)|\]*])|(?:is |are )?(?:to|will) be created|to create)", re.I
-)
-_CREATES_ALL = re.compile(
-    r"\bnew (?:files|modules|functions)|\bto (?:be )?created?\b(?! or| and)|^\W*(?:create|new)\b(?! or| and)", re.I
-)
-_MAKES_FILE = re.compile(
-    r"\b(?:creates?|puts?|saved?|saves|writes?|written|generates?|stored?)\b[^`]* (?:in|into|as|to) $", re.I
-)
-_EXISTS_NEXT = re.compile(r"\b(?:existing|current|reuses?|already (?:has|have|provides))\b[^`]{0,30}$", re.I)
-_EXISTS_LAST = re.compile(r"[, ]*(?:which |that )?(?:already\b|exists\b)", re.I)
-_RELIES = re.compile(r"\b(?:calls?|calling|uses?|using|modify|extends?|via)\b", re.I)
 
 
 @dataclass
@@ -74,13 +55,14 @@ class Audit:
 
     def missing_things(self) -> Iterator[FindingReply]:
         spans = markdown.code_spans(self.text)
-        created = [span.text for span in spans if self._is_created(span)]
+        proposed = [] if self.all_exist else spans
+        created = [span.text for span in proposed if self._claim(span).is_to_be_made(is_file=self._is_path(span.text))]
         new_names = {word for text in created for word in (text, re.split(r"[./:]", text.partition("(")[0])[-1])}
-        for link in dict(reversed(markdown.links(self.text))).items():
-            target = (markdown.local_target(link[0], self.path) or ("", ""))[0]
+        for link, line in dict(reversed(markdown.links(self.text))).items():
+            target, _ = markdown.local_target(link, self.path) or ("", "")
             on_the_disk = not self.files.entry(target) and os.path.exists(self.root / on_disk(target))
-            if is_dead(link[0], self.path, self.files) and target not in new_names and not on_the_disk:
-                yield self._finding("major", f"Dead link: {link[0]}", link[1], "It leads to no file or heading.")
+            if is_dead(link, self.path, self.files) and target not in new_names and not on_the_disk:
+                yield self._finding("major", f"Dead link: {link}", line, "It leads to no file or heading.")
         reported = set()
         for span in spans:
             if span.text not in new_names and span.text not in reported and (missing := self._missing(span, new_names)):
@@ -100,23 +82,8 @@ class Audit:
         sources = filter(symbols.is_source, self.files.all())
         return {path: symbols.defined_in(path, self.files.document(path).text) for path in sources}
 
-    def _around(self, span: markdown.Span) -> tuple[str, str]:
-        """Its sentence's text before it and after it."""
-        before, _, after = self._lines[span.line - 1].partition(f"`{span.text}`")
-        wrapped = span.line > 1 and not re.match(r"\s*([-*|#]|\d+\.)", before)
-        return re.split(r"[.;] ", f"{self._lines[span.line - 2]} {before}" if wrapped else before)[-1], after
-
-    def _is_created(self, span: markdown.Span) -> bool:
-        before, after = self._around(span)
-        above = (line for line in reversed(self._lines[: span.line - 1]) if re.match(r"#|\S.*:\W*$", line))
-        listed = "`" not in before and _CREATES_ALL.search(next(above, ""))
-        made = self._is_path(span.text) and _MAKES_FILE.search(before)
-        marked = listed or made or _CREATES_NEXT.search(before) or _CREATES_LAST.match(after)
-        return bool(marked) and not self.all_exist and not self._is_said_to_exist(span)
-
-    def _is_said_to_exist(self, span: markdown.Span) -> bool:
-        before, after = self._around(span)
-        return bool(_EXISTS_NEXT.search(before) or _EXISTS_LAST.match(after))
+    def _claim(self, span: markdown.Span) -> Claim:
+        return Claim.about(span, self._lines)
 
     def _paths_for(self, text: str) -> list[str]:
         """A document may give only the end of a path."""
@@ -133,9 +100,7 @@ class Audit:
         text = re.sub(r":\d+(-\d+)?$", "", span.text)
         reference = None if self._is_path(text) else _REFERENCE.fullmatch(text)
         path = reference["path"] if reference else text
-        if path and (
-            self._is_path(path) or (re.fullmatch(r"\w[\w.-]*(/[\w.-]+)+", path) and self._is_said_to_exist(span))
-        ):
+        if path and (self._is_path(path) or (re.fullmatch(r"\w[\w.-]*(/[\w.-]+)+", path) and self._claim(span).exists)):
             if any(f"/{name}".endswith(f"/{path}") or name.startswith(path) for name in new_names):
                 return None
             if not self._paths_for(path) and not os.path.exists(self.root / on_disk(path)):
@@ -155,7 +120,8 @@ class Audit:
             scope = self._paths_for(reference["path"])
         else:
             scope = modules or (self._declaring(owner) if owner else self._scope_of(span, name, reference))
-            scope = scope or list(self._defined) * (self._is_said_to_exist(span) and self._is_unheard_of(name))
+            if not scope and self._claim(span).exists and self._is_unheard_of(name):
+                scope = list(self._defined)
         wanted = f"{owner}.{name}" if owner and not modules else name
         if not scope or any(wanted in (self._defined.get(path) or ()) for path in scope):
             return None
@@ -175,14 +141,13 @@ class Audit:
 
     def _scope_of(self, span: markdown.Span, name: str, reference: re.Match[str]) -> list[str]:
         """Where a bare name must be defined. Nowhere, unless its sentence treats it as code that exists."""
-        before, after = self._around(span)
-        home = re.match(r" (?:in|from|of) `([^`]+)`", after)
-        beside = self._paths_for(home[1]) if home else []
+        claim = self._claim(span)
+        beside = self._paths_for(claim.home) if claim.home else []
         is_snake_call = reference["call"] and "_" in name  # a library's own names are rarely of this shape
         if beside or self.all_exist:
             claimed = reference["call"] or re.fullmatch(r"(?:[A-Z][a-z0-9]+){2,}", name) or (beside and "_" in name)
         else:
-            claimed = (reference["call"] and self._is_said_to_exist(span)) or (is_snake_call and _RELIES.search(before))
+            claimed = (reference["call"] and claim.exists) or (is_snake_call and claim.is_used)
         return (beside or list(self._defined)) if claimed and not hasattr(builtins, name) else []
 
     def _is_unheard_of(self, name: str) -> bool:

@@ -44,9 +44,9 @@ class Author:
         def accept(reply: M) -> M:
             unread = self._owes_reading and not any(result.is_file_text for _, result in self.toolbox.results)
             self._owes_reading = False  # it is told once
-            if found := ["you have not read any of the code: do so before you propose anything"] * unread + faults(
-                reply
-            ):
+            if found := (
+                ["you have not read any of the code: do so before you propose anything"] if unread else []
+            ) + faults(reply):
                 raise Faulty(found)
             return reply
 

@@ -138,7 +138,7 @@ async def bootstrap(run: Run) -> bool:
     run.journal.emit(Proposed(changes=changes))
     current = sum(folder.is_current for folder in folders)
     headline = f"Documented {len(changes)} of {count(len(stale), 'folder')}; {current} up to date"
-    command = f"tour apply {shlex.quote(str(run.folder))}" + " --partial" * (not passed)
+    command = f"tour apply {shlex.quote(str(run.folder))}" + (" --partial" if not passed else "")
     waits = changes and not (run.options.apply and passed)
     run.journal.emit(Concluded(headline=headline, next=command if waits else "tour design drift"))
     return passed

@@ -84,7 +84,8 @@ async def brainstorm(run: Run) -> bool:
         f"# {one_line(brief.title)}",
         *(f"## {title}\n\n{getattr(brief, name).strip()}" for name, title in SECTIONS.items()),
     ]
-    parts += [f"These reviews of the hypothesis were not run: {', '.join(not_run)}."] * bool(not_run)
+    if not_run:
+        parts.append(f"These reviews of the hypothesis were not run: {', '.join(not_run)}.")
     parts.append("## The Request\n\n" + "\n".join(f"> {line}".rstrip() for line in panel.request.split("\n")))
     file = await keep(run, BRIEF, "\n\n".join(parts) + "\n")
     lines = [f"{name} was not run: {replies[name]}" for name in not_run]

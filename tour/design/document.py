@@ -59,7 +59,7 @@ def command_for(run: Run, words: str) -> str:
     """A command on this run's document, with the flags that gave it its meaning."""
     arguments = run.state.started.arguments
     return " ".join(
-        filter(None, [words, shlex.quote(arguments["as_typed"]), arguments["flags"] * (words != "tour run")])
+        filter(None, [words, shlex.quote(arguments["as_typed"]), arguments["flags"] if words != "tour run" else ""])
     )
 
 

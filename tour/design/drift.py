@@ -73,7 +73,8 @@ async def drift(run: Run) -> bool:
         f"{item['severity']}: {item['title']} ({item['document']['file']}:{item['document']['line']})" for item in items
     ]
     lines += [f"Not covered: {path}" for path in uncovered]
-    lines += [f"Not read by any comparison: {count(len(unread), 'source file')} ({some(unread, 3)})"] * bool(unread)
+    if unread:
+        lines.append(f"Not read by any comparison: {count(len(unread), 'source file')} ({some(unread, 3)})")
     headline = f"{verdict}, in {len(documents) - len(uncovered)} of {count(len(documents), 'document')}"
     command = f"tour design drift {run.state.started.arguments['as_typed']} --reuse {shlex.quote(str(run.folder))}"
     run.journal.emit(

@@ -41,9 +41,9 @@ async def resolve_once(run: Run, design: Design, review: Review, files: list[str
     resolving = _Resolving(run, design, files=files)
     await resolving.apply(1, await resolving.settle(1, await resolving.decide(1, review)))
     passed = not resolving.open and not review.not_run
-    unread = " The fixes have not been reviewed." * bool(resolving.fixes) + " The review was partial." * (
-        not review.complete
-    )
+    unread = " The fixes have not been reviewed." if resolving.fixes else ""
+    if not review.complete:
+        unread += " The review was partial."
     step = "tour run" if passed and review.complete and not resolving.fixes else "tour design review"
     return resolving.conclude(passed, f"{'Resolved' if passed else 'Not resolved'}: {resolving.tally}.{unread}", step)
 
@@ -68,7 +68,7 @@ class _Resolving:
 
     @property
     def tally(self) -> str:
-        not_run = f", {count(len(self.not_run), 'reviewer')} not run" * bool(self.not_run)
+        not_run = f", {count(len(self.not_run), 'reviewer')} not run" if self.not_run else ""
         return (
             f"{len(self.fixes)} fixed, {len(self.settled)} settled, {len(self.open)} blockers or majors open{not_run}"
         )
@@ -172,8 +172,9 @@ class _Resolving:
             outcome = (
                 "settled" if choice == "dismiss" else "fixed" if choice == "fix" and self._edit(item, items) else "open"
             )
-            clash = "Its edit no longer fits the document, or its encoding." * (choice == "fix" and outcome == "open")
-            items.append(item.model_copy(update={"outcome": outcome, "rule": item.rule or clash}))
+            misfit = choice == "fix" and outcome == "open"
+            rule = "Its edit no longer fits the document, or its encoding." if misfit else item.rule
+            items.append(item.model_copy(update={"outcome": outcome, "rule": rule}))
         if self.design.entry.hash != before.entry.hash:
             place = Path(on_disk(self.run.state.started.arguments["place"]))
             kept = self.run.folder / "versions" / f"{place.stem}.{number}{place.suffix}"
@@ -215,7 +216,7 @@ class _Resolving:
         )
 
     def conclude(self, passed: bool, headline: str, step: str) -> bool:
-        edited = [self.run.state.started.arguments["as_typed"]] * bool(self.fixes)
+        edited = [self.run.state.started.arguments["as_typed"]] if self.fixes else []
         concluded = Concluded(
             headline=headline,
             lines=[f"{item.finding.id} ({item.finding.severity}) is open: {item.finding.title}" for item in self.open],

@@ -25,12 +25,14 @@ async def review(run: Run) -> bool:
     if choice == "resolve":
         return await resolve_once(run, reviewing.design, result, [report])
     verdict = "Ready for people to review" if result.passed else "Not ready"
-    not_run = f"; {count(len(result.not_run), 'reviewer')} not run" * bool(result.not_run)
-    not_run += "; no reviewer was asked" * (not result.summaries and not result.not_run)
-    not_run += ", in a partial review" * (result.passed and not result.complete)
+    gap = ""
+    if result.not_run or not result.summaries:
+        gap = f"; {count(len(result.not_run), 'reviewer')} not run" if result.not_run else "; no reviewer was asked"
+    elif not result.complete:
+        gap = ", in a partial review"
     serious = any(finding.serious for finding in result.findings)
     concluded = Concluded(
-        headline=f"{verdict}: {result.tally}{not_run}",
+        headline=f"{verdict}: {result.tally}{gap}",
         lines=[f"{action.id} ({action.severity}): {action.title}" for action in result.actions] + result.not_covered,
         files=[report],
         next=command_for(
@@ -65,7 +67,7 @@ async def _stage_by_stage(run: Run, reviewing: Reviewing) -> str:
 
 
 async def _gate(run: Run, key: str, name: str, shown: str, *, may_edit: bool) -> str:
-    choices = ["go on", *["edit"] * may_edit, "resolve", "pause"]
+    choices = ["go on", *(["edit"] if may_edit else []), "resolve", "pause"]
     choice = await run.user.answer(
         f"gate/{key}", Question(name, "What next?", choices, "go on", passing="pause"), shown
     )

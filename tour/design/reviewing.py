@@ -119,7 +119,7 @@ class Reviewing:
         brief = render(
             "design/stage", code=stage.code, part=stage.part if design.split_line else "all", findings=earlier
         )
-        names, key = [f"{stage.code}.{persona}" for persona in stage.personas], self.key + "/again" * again
+        names, key = [f"{stage.code}.{persona}" for persona in stage.personas], self.key + ("/again" if again else "")
         reading = [] if stage is CO else reading_list(design, self.visible)
         reviews = (
             panel.review(key, name, design.path, design.part(stage.part), reading=reading, brief=brief)

@@ -38,5 +38,5 @@ def deliverable(job: Job, inputs: Workspace, changes: Changes, showcase: Showcas
                 parts.append(text)
             else:
                 unshown.append(path)
-    too_long = [f"Also changed, and too long to show: {some(unshown, 200)}."] * bool(unshown)
+    too_long = [f"Also changed, and too long to show: {some(unshown, 200)}."] if unshown else []
     return "\n\n".join(filter(None, [showcase.show(files, whole), *parts, *too_long]))

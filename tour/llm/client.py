@@ -137,7 +137,7 @@ class Client:
             f"the call to {name}{also} was refused: {fault.cause}",
             fault.hint,
             first,
-            flags="--routing FILE" * fault.blames_model,
+            flags="--routing FILE" if fault.blames_model else "",
         )
 
     async def _wait(self, name: str, reason: str, seconds: float) -> None:
@@ -160,7 +160,7 @@ class Client:
     async def _try(self, request: Request, pace: Pace) -> tuple[str, Turn]:
         self.raise_if_halted()
         name = request.body["model"]
-        self.providers.client_for(model := self.grid.models[name])
+        await self.providers.prepare(model := self.grid.models[name])
         await self.ledger.reserve(reserved := self._worst_case(request), request.urgency)
         reply, leading = Gathered(), None
 

@@ -95,7 +95,7 @@ class Conversation:
             self._searches += reply.usage.searches if reply.usage else 0
             self._messages = [] if turn.opens else self._messages
             overflowed = reply.stop == "model_context_window_exceeded"
-            cut_short = "".join(reply.texts) * overflowed
+            cut_short = "".join(reply.texts) if overflowed else ""
             if reply.stop == "max_tokens":
                 most = min(self.model.max_output, self.model.context - self._size_with(content))
                 if self._room >= most:
@@ -131,7 +131,7 @@ class Conversation:
         self.transcript.append(hash)
 
     def _with(self, content: list[Block]) -> list[Json]:
-        return [*self._messages, *[{"role": "user", "content": content}] * bool(content)]
+        return [*self._messages, *([{"role": "user", "content": content}] if content else [])]
 
     def _size_with(self, content: list[Block]) -> int:
         return (self._tokens if self._messages else self._header.size) + tokens.of_blocks(content)

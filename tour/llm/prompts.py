@@ -68,7 +68,7 @@ def picture(files: Workspace, path: str, room: int) -> Block | None:
 def listing(files: Workspace, names: list[str]) -> str:
     lines = [f"- {path} ({files.size_of(path):,} bytes)" for path in names[:MAX_NAMES]]
     more = len(names) - MAX_NAMES
-    return "\n".join([*lines, *[f"- and {more:,} more: use list_files"] * (more > 0)])
+    return "\n".join([*lines, *([f"- and {more:,} more: use list_files"] if more > 0 else [])])
 
 
 @dataclass
@@ -100,7 +100,7 @@ class Showcase:
                 else:
                     named.append(path)
         by_name = f"Not shown here; use read_file and grep:\n{listing(files, named)}"
-        return "\n\n".join([*whole, *[by_name] * bool(named)])
+        return "\n\n".join([*whole, *([by_name] if named else [])])
 
     def _whole(self, files: Workspace, path: str, large: int) -> str:
         if self.room < 50:

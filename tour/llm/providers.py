@@ -1,6 +1,7 @@
 """The SDK's clients. The SDK is slow to import, so that waits for the first call."""
 
 import asyncio
+import importlib
 import os
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from tour.spec.addresses import on_private_network
 from tour.spec.errors import TourError
 from tour.spec.grid import Grid, Model
 from tour.spec.text import one_line
+from tour.workspace.threads import in_thread
 
 KEY = "ANTHROPIC_API_KEY"
 STALL_SECONDS = 300
@@ -87,11 +89,20 @@ class Providers:
 
     def __init__(self) -> None:
         self.pace: defaultdict[str, Pace] = defaultdict(Pace)
+        self._importing = asyncio.Lock()
         self._clients: dict[tuple[str, str, str], Any] = {}
 
     async def close(self) -> None:
         for client in self._clients.values():
             await client.close()
+
+    async def prepare(self, model: Model) -> None:
+        """The import takes seconds, so it is done off the loop, which must stay ready for Ctrl-C."""
+        async with self._importing:
+            if not self._clients:
+                require_key(model)
+                await in_thread(lambda: importlib.import_module("anthropic"))
+            self.client_for(model)
 
     def client_for(self, model: Model) -> Any:
         connection = (model.provider, model.base_url, model.api_key_env)

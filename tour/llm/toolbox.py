@@ -30,7 +30,7 @@ class Toolbox:
     @property
     def definitions(self) -> list[Json]:
         search = {"type": "web_search_20250305", "name": "web_search", "max_uses": self.searches}
-        return [*(tool.definition for tool in self._tools.values()), *[search] * bool(self.searches)]
+        return [*(tool.definition for tool in self._tools.values()), *([search] if self.searches else [])]
 
     async def answer(self, key: str, reply: Reply, context: int) -> tuple[list[Block], float]:
         """The results of all the calls in `reply`, and the time that commands took."""

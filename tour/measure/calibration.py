@@ -54,7 +54,8 @@ def read_cases(file: Path | None, split: str, options: Options) -> Intake:
             if line.strip():
                 data = json.loads(line)
                 case = Source(where, {"id": f"line-{number}"} | data if isinstance(data, dict) else data).validate(Case)
-                problems += [Problem(f'the id "{case.id}" is repeated', where=where)] * (case.id in cases)
+                if case.id in cases:
+                    problems.append(Problem(f'the id "{case.id}" is repeated', where=where))
                 cases[case.id] = case
         except (ValueError, RecursionError):
             problems.append(Problem("this line is not valid JSON", "write one case on each line", where))

@@ -51,7 +51,7 @@ async def _try_model(name: str, routing: Routing, providers: Providers) -> Findi
     except TourError as error:
         return _failed(name, error)
     except Fault as fault:
-        where = f" (named at {', '.join(routing.lines[name])})" * fault.blames_model
+        where = f" (named at {', '.join(routing.lines[name])})" if fault.blames_model else ""
         cure = fault.hint or "check the network and the server's address, or try again later"
         return Finding(name, fault.cause + where, cure)
     return Finding(name)

@@ -39,7 +39,9 @@ def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
     """By starting tier and its model. Replays, reused lots, scripts and unfinished lots say nothing of it."""
     tiers: dict[tuple[str, str], TierStats] = {}
     for state in runs:
-        for id, lot in state.lots.items() if state.started.kind == "run" and not state.started.recording else ():
+        if state.started.kind != "run" or state.started.recording:
+            continue
+        for id, lot in state.lots.items():
             if (
                 lot.status in ("verified", "failed")
                 and lot.attempts

@@ -29,7 +29,7 @@ def estimate(lots: list[Lot], task: Task, grid: Grid, files: Workspace, planning
 
     def cost(role: str, model: str, lot: Lot, own: int, output: int, turns: int) -> float:
         new, old = INSTRUCTIONS + own, 0
-        for pattern in lot.materials or ["**"] * (not lot.needs):
+        for pattern in lot.materials or (["**"] if not lot.needs else []):
             size = min(size_of(pattern), MOST_READ)
             new, old = (new, old + size) if (role + model, pattern) in cached else (new + size, old)
             cached.add((role + model, pattern))

@@ -144,8 +144,9 @@ class CheckedPlan:
             yield from self._source_faults(criterion, ("criteria", at), lot)
 
     def _providers(self, lot: Lot) -> set[str]:
-        tiers = [lot.tier, *[self.grid.above(lot.tier)] * (self.grid.retries == 2)]
-        tiers += [PLANNER_TIER] * (self.task.on_exhausted == "takeover")
+        tiers = [lot.tier, *([self.grid.above(lot.tier)] if self.grid.retries == 2 else [])]
+        if self.task.on_exhausted == "takeover":
+            tiers.append(PLANNER_TIER)
         return {self.grid.models[self.grid.worker_of(tier).model].provider for tier in tiers}
 
     def _source_faults(self, criterion: Criterion, location: Location, lot: Lot | None) -> Iterator[Fault]:

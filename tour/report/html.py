@@ -55,7 +55,11 @@ class _Files:
         before, after = text[max(match.start() - AROUND, 0) : match.start()], text[match.end() : match.end() + AROUND]
         before, after = "\n".join(before.split("\n")[-2:]), "\n".join(after.split("\n")[:2])
         more_before, more_after = len(before) == AROUND, len(after) == AROUND
-        return "…" * more_before + before.lstrip("\n"), match[0], after.rstrip() + "…" * more_after
+        return (
+            ("…" if more_before else "") + before.lstrip("\n"),
+            match[0],
+            after.rstrip() + ("…" if more_after else ""),
+        )
 
     def diffs(self, id: str, index: int) -> Iterator[tuple[str, list[str]]]:
         """What an attempt changed from the one before it; for the first, from the files as they were."""

@@ -60,7 +60,8 @@ def _announced(event: ev.Event, state: State) -> Iterator[RenderableType]:
         return
     if isinstance(event, ev.Opened):
         yield text(f"Run {state.started.run_id}", "dim")
-        yield from [text(outcome.replay_notice(state), "yellow")] * bool(state.started.recording)
+        if state.started.recording:
+            yield text(outcome.replay_notice(state), "yellow")
     if planned := state.planned:
         yield from terminal.plan(planned.lots, planned.estimate, state.settings.budget)
         yield from (f"assumed: {one_line(line)}" for line in planned.plan.assumptions)
@@ -122,7 +123,10 @@ def board(state: State, height: int, now: float) -> RenderableType:
     progress.add_row(ProgressBar(len(lots), ended, width=16, complete_style="green"), f"{ended:,}/{len(lots):,}", tally)
     money = f"{usd(state.cost)} of {usd(state.settings.budget)} · {duration(state.seconds + max(now - state.time, 0))}"
     return Group(
-        rows, *[progress] * bool(lots), text(money + " · replay" * bool(state.started.recording), "bold"), *waits
+        rows,
+        *([progress] if lots else []),
+        text(money + (" · replay" if state.started.recording else ""), "bold"),
+        *waits,
     )
 
 

@@ -37,7 +37,8 @@ def _layers(lots: list[Json]) -> list[list[Json]]:
     layers: list[list[Json]] = []
     for lot in lots:
         depth[lot["id"]] = level = max((depth[need] + 1 for need in lot["needs"] if need in depth), default=0)
-        layers += [[]] * (level == len(layers))
+        if level == len(layers):
+            layers.append([])
         layers[level].append(lot)
     return layers
 

@@ -114,8 +114,10 @@ def _design(state: State, snapshot: Files, folder: Path) -> list[str]:
 
 def _canaries(state: State) -> list[str]:
     caught = sum(each.result == "caught" for each in state.canaries)
-    return [f"Canaries: the verifier caught {caught} of {count(len(state.canaries), 'planted fault')}."] * bool(
-        state.canaries
+    return (
+        [f"Canaries: the verifier caught {caught} of {count(len(state.canaries), 'planted fault')}."]
+        if state.canaries
+        else []
     )
 
 

@@ -84,13 +84,15 @@ def problems(error: TourError) -> Iterator[Text]:
 def closing(state: State, folder: Path, error: TourError | None = None) -> Iterator[RenderableType]:
     """The outcome, the cost, the report's path and the next command."""
     yield ""
-    yield from problems(error) if error else ()
+    if error:
+        yield from problems(error)
     yield text(outcome.headline(state), f"bold {COLOURS[outcome.status_of(state)]}")
     said = bool(error and state.ended and state.ended.message)
     lines = list(outcome.still_open(state))[said:] + (state.concluded.lines if state.concluded else [])
     for each, style in [(list(outcome.caveats(state)), "yellow"), (lines, "")]:
         yield from (text(f"  {line}", style) for line in each[:MOST_LINES])
-        yield from [f"  … and {len(each) - MOST_LINES:,} more in the report"] * (len(each) > MOST_LINES)
+        if len(each) > MOST_LINES:
+            yield f"  … and {len(each) - MOST_LINES:,} more in the report"
     if state.started.recording:
         yield text("  This was a replay of recorded replies: no model was called.", "yellow")
     yield f"Cost:   {outcome.cost_line(state)}, in {duration(state.seconds)}"

@@ -24,7 +24,8 @@ def lot_details(lot: LotState) -> Iterator[RenderableType]:
         yield text(f"\nAttempt {tried.attempt.number} on {tried.attempt.tier}: {status}, {usd(tried.cost)}", "bold")
         if not tried.outcome:
             continue
-        yield from [f"  {tried.outcome.reason}"] * bool(tried.outcome.reason)
+        if tried.outcome.reason:
+            yield f"  {tried.outcome.reason}"
         for check in tried.outcome.checks:
             yield text(f"  {check.status} {check.id}: {check.criterion}", COLOURS[check.status])
             yield from (f"    {line}" for line in check.detail.split("\n"))
@@ -42,7 +43,7 @@ def transcripts(journal: Journal, name: str) -> Iterator[RenderableType]:
         if isinstance(event, CallStarted) and name in (event.account.lot, event.account.role):
             accounts[event.call] = event.account
         elif isinstance(event, CallEnded) and event.turn and (account := accounts.get(event.call)):
-            turn, attempt = journal.load(Turn, event.turn), f", attempt {account.attempt}" * bool(account.attempt)
+            turn, attempt = journal.load(Turn, event.turn), (f", attempt {account.attempt}" if account.attempt else "")
             yield text(f"\n── to the {account.role}{attempt} ──", "bold cyan")
             yield from map(Toolbox.text_of, turn.asked)
             yield text(f"── from {turn.reply.model} ({turn.reply.stop}, {usd(event.cost)}) ──", "bold cyan")

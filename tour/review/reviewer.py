@@ -59,7 +59,9 @@ class Finding(FindingReply):
 
     def __str__(self) -> str:
         quote = f' On "{self.quote}":' if self.quote else ""
-        return f"{self.id} ({self.severity}): {self.title}.{quote} {self.reason}" + f" Fix: {self.fix}" * bool(self.fix)
+        return f"{self.id} ({self.severity}): {self.title}.{quote} {self.reason}" + (
+            f" Fix: {self.fix}" if self.fix else ""
+        )
 
 
 def read_personas(folder: Path) -> dict[str, str]:

@@ -90,7 +90,7 @@ class Climber:
         if outcome.status != "verified":
             status: LotStatus = "failed" if outcome.status == "rejected" else "unverified"
             first, *others = outcome.complaints
-            self.end(lot, status, one_line(first, 400) + f" (and {len(others)} more)" * bool(others))
+            self.end(lot, status, one_line(first, 400) + (f" (and {len(others)} more)" if others else ""))
             return False
         conflict = "" if lot.status == "verified" or lot.lot.id == DONE else self._conflict(lot, outcome)
         self.end(lot, "failed" if conflict else "verified", conflict, reused_from)
@@ -98,9 +98,10 @@ class Climber:
         return not conflict
 
     def _claim(self, lot: LotState) -> None:
+        if lot.lot.id == DONE:
+            return
         for path, entry in lot.accepted.items():
-            folders = [f"{parent}/" for parent in paths.parents(path) if entry]
-            for name in (path, *folders) if lot.lot.id != DONE else ():
+            for name in (path, *(f"{parent}/" for parent in paths.parents(path) if entry)):
                 self._writers.setdefault(_folded(name), {})[lot.lot.id] = path
 
     def _conflict(self, lot: LotState, outcome: Outcome) -> str:

@@ -15,8 +15,9 @@ USUAL_PROMPT = 4_000  # tokens
 def headroom(run: Run, lot: Lot) -> float:
     """What a lot's work and its verification would each reserve."""
     grid = run.grid
-    calls = [(grid.worker_of(lot.tier), USUAL_ROOM)] * (not lot.script)
-    calls += [(grid.verifier_of(lot.tier), ROOM["verifier"])] * run.task.needs_verifier(lot)
+    calls = [(grid.worker_of(lot.tier), USUAL_ROOM)] if not lot.script else []
+    if run.task.needs_verifier(lot):
+        calls.append((grid.verifier_of(lot.tier), ROOM["verifier"]))
     models = ((grid.models[route.model], room) for route, room in calls)
     return sum(model.worst_case(USUAL_PROMPT, min(room, model.max_output)) for model, room in models)
 

@@ -89,7 +89,8 @@ async def freeze(intake: Intake, journal: Journal, options: Options) -> Frozen:
 def _wanted(task: Task, picker: Picker) -> Iterator[tuple[Location, str]]:
     """All that the task names for reading. A lot's may be missing here, since another lot may make it."""
     yield from ((("materials", at), material) for at, material in enumerate(task.materials))
-    yield from [(("design",), task.design)] if task.design else []
+    if task.design:
+        yield ("design",), task.design
     yield from ((("done", at), each) for at, criterion in enumerate(task.done) for each in criterion.sources)
     for index, lot in enumerate(task.lots):
         location, matched = ("lots", index), []

@@ -41,7 +41,7 @@ def read_task(file: Path, options: Options, kind: str = "run") -> Intake:
     where = "--root" if options.root else source.where("root")
     if not root.is_dir():
         raise InputError(f"the root {root} is not a folder", where=where)
-    allowed = (folder, Path.cwd(), *[root] * bool(options.root))
+    allowed = (folder, Path.cwd(), *([root] if options.root else []))
     if not any(map(root.is_relative_to, allowed)):
         message = f"the root {root} is outside both the task's folder and the current one"
         raise InputError(message, f"if you mean it, pass --root {root}", where)
@@ -57,7 +57,7 @@ def read_task(file: Path, options: Options, kind: str = "run") -> Intake:
     if routing.file and any(map(Path(routing.file).resolve().is_relative_to, allowed)):
         arguments["grid_file"] = str(Path(routing.file).resolve())
     # The task file is no material of itself, or each edit to it would change the inputs of every lot.
-    itself = [paths.from_disk(os.path.relpath(folder / file.name, root))] * (task.design != file.name)
+    itself = [paths.from_disk(os.path.relpath(folder / file.name, root))] if task.design != file.name else []
     return Intake(kind, task, root, routing, source, arguments, itself)
 
 

@@ -73,11 +73,13 @@ def write_plan(state: State, file: Path) -> None:
 def budget_pause(run: Run, stop: OutOfBudget) -> Paused:
     """Says what was spent and what is left to do, and offers a budget that should be enough."""
     state, ledger = run.state, run.client.ledger
-    lost = f", up to {usd(state.unconfirmed)} is unconfirmed" * bool(state.unconfirmed)
+    lost = f", up to {usd(state.unconfirmed)} is unconfirmed" if state.unconfirmed else ""
     message = (
         f"the budget of {usd(ledger.budget)} cannot cover the next call: {usd(state.cost)} is spent{lost}, "
         f"and that call may cost up to {usd(stop.needed)}"
-    ) + f". The last call failed: {state.last_fault}" * bool(state.last_fault)
+    )
+    if state.last_fault:
+        message += f". The last call failed: {state.last_fault}"
     more, hint = max(ledger.spent, 1), "no paid work is lost; a resume goes on from here"
     if state.planned and (left := [id for id in state.chosen if state.lots[id].status == "pending"]):
         costs = [each.cost for each in state.lots.values() if each.status == "verified"]

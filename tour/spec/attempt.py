@@ -111,7 +111,7 @@ class Outcome(Data):
         for ruling in self.rulings:
             if not ruling.passed:
                 fix = f" Fix: {ruling.fix}" if ruling.fix else ""
-                failed[ruling.id] = ruling.reason + fix + f" [{ruling.criterion}]" * (ruling.id != MISSION)
+                failed[ruling.id] = ruling.reason + fix + (f" [{ruling.criterion}]" if ruling.id != MISSION else "")
         return failed
 
     @property

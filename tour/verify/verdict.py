@@ -68,7 +68,8 @@ class Clerk:
         rulings = []
         for ruling in reply.criteria:
             if ruling.id not in criteria:
-                faults += [f'"{ruling.id}" is no criterion; use {", ".join(criteria)}'] * (not ruling.passed)
+                if not ruling.passed:
+                    faults.append(f'"{ruling.id}" is no criterion; use {", ".join(criteria)}')
                 continue
             evidence, wrong = self._evidence(ruling)
             if not ruling.passed and not ruling.reason.strip():

@@ -47,7 +47,7 @@ class Verifier:
             # Its commands change the throwaway copy, never what it reads or quotes.
             outside = Outside(self.inputs.under(work.changes), work.fetched)
             tools = [outside.mcp_tool(tool) for tool in self.shop.mcp if tool.read_only and tool.is_named_by(lot.tools)]
-            toolbox = Toolbox(outside.files, tools + [throwaway.run_tool] * bool(lot.writes), lot.id)
+            toolbox = Toolbox(outside.files, tools + ([throwaway.run_tool] if lot.writes else []), lot.id)
             talk = Conversation(
                 self.client,
                 key,

@@ -62,7 +62,7 @@ class Commands:
         with self._scratch() as outside, socket.create_server(("127.0.0.1", 0)) as listener:
             (outside / "secret").write_text("")
             connect = f"bash -c ': >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}'"
-            leaks = [f"cat '{outside}/secret'", *[connect] * (not self.network)]
+            leaks = [f"cat '{outside}/secret'", *([connect] if not self.network else [])]
             probe = f"if {{ {' || '.join(leaks)}; }} 2>/dev/null; then echo it confines nothing; else : >proof; fi"
             async with self.copy() as copy:
                 ran = await self._execute(probe, copy)

@@ -90,7 +90,8 @@ def _walk(folder: Path, prefix: str, wanted: Callable[[str], bool]) -> Iterator[
     for child in sorted(os.scandir(folder), key=lambda child: child.name):
         path = prefix + from_disk(child.name)
         if not child.is_dir(follow_symlinks=False):
-            yield from [(path, child)] * wanted(path)
+            if wanted(path):
+                yield (path, child)
         elif wanted(f"{path}/") and len(path) < 1000:
             yield from _walk(Path(child), f"{path}/", wanted)
 

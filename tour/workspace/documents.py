@@ -1,5 +1,6 @@
 """The one text of a file, which tools, prompts, checks and quotes all use."""
 
+import gc
 import io
 import logging
 import re
@@ -88,6 +89,8 @@ def _render_office(data: bytes, suffix: str) -> Document:
         raise
     except Exception as error:  # a parser can fail in any way on a damaged file
         return Document("binary", warning=f"is broken and cannot be read ({one_line(str(error), 80)})")
+    finally:
+        gc.collect(1)  # parsers leave cycles, and the collector cannot see how much memory they hold
 
 
 def _joined(lines: Iterator[str]) -> str:
@@ -143,7 +146,9 @@ def _word(data: bytes) -> Document:
     file = WordFile(data)
     text = _joined(file.lines())
     only_pictures = file.has_pictures and len(MARKER.sub("", text).strip()) < 20
-    return Document("rendered", text, "holds pictures and no text, as a scan does; save it as a PDF" * only_pictures)
+    return Document(
+        "rendered", text, "holds pictures and no text, as a scan does; save it as a PDF" if only_pictures else ""
+    )
 
 
 class _PageText(HTMLParser):

@@ -51,7 +51,7 @@ class Bubblewrap(Unconfined):
     def wrap(self, words: list[str], copy: Path, scratch: Path) -> list[str]:
         """Later mounts cover earlier ones, so the order is what hides the home folder and the original files."""
         line: list[str | Path] = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
-        line += ["--new-session", "--cap-drop", "ALL", *["--share-net"] * self.network]
+        line += ["--new-session", "--cap-drop", "ALL", *(["--share-net"] if self.network else [])]
         for folder in map(Path, toolchain.SYSTEM):
             line += (
                 ["--symlink", os.readlink(folder), folder] if folder.is_symlink() else ["--ro-bind-try", folder, folder]

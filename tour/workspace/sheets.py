@@ -89,7 +89,7 @@ def _number(value: Decimal, number_format: str) -> str:
     elif len(digits) > 1 and "." not in shape and not all(each.isspace() or each[0] in "0#?" for each in inner if each):
         text = _in_mask(_digits(size, shape, ""), "".join(inner))
     else:
-        text = _digits(size, shape, " " * (len(digits) > 1))
+        text = _digits(size, shape, " " if len(digits) > 1 else "")
     # A format may show a loss by its colour alone, which text cannot.
     shows_sign = section != number_format.split(";")[0] and (set(before) & set("-(−") or after.strip() == "-")
     return f"{'-' if value < 0 and not shows_sign else ''}{before}{text}{after}".strip()

@@ -156,9 +156,10 @@ class Picker:
             path = folder + paths.from_disk(child.name)
             if child.is_symlink() and not self._may_follow(Path(os.path.realpath(child)), path):
                 continue
-            if self._wanted(path + "/" * child.is_dir(), child.name, rules):
+            if self._wanted(path + ("/" if child.is_dir() else ""), child.name, rules):
                 if not child.is_dir():
-                    yield from [path] * child.is_file()
+                    if child.is_file():
+                        yield path
                 elif not os.path.exists(os.path.join(child, "pyvenv.cfg")):
                     yield from self._walk(f"{path}/", rules, (*parents, real))
 
@@ -177,7 +178,7 @@ class Picker:
         rules: Rules = []
         for depth, name in enumerate(names):
             rules += self._rules_in(folder := "".join(f"{parent}/" for parent in names[:depth]))
-            if not self._wanted(folder + name + "/" * self._place(folder + name).is_dir(), name, rules):
+            if not self._wanted(folder + name + ("/" if self._place(folder + name).is_dir() else ""), name, rules):
                 return False
         return True
 

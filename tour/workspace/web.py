@@ -54,7 +54,7 @@ async def keep(url: str, allowed: Rule, record: Record) -> tuple[str, Fetched]:
     suffix = (not vague and mimetypes.guess_extension(page.media_type)) or f".{slug(name.suffix, 8) or 'txt'}"
     path = f"{WEB_FOLDER}{slug(host_of(url))}/{slug(name.stem) or 'index'}-{digest(url.encode())[:6]}{suffix}"
     return path, Fetched(
-        entry=record.put_file(page.data), origin=url, time=now(), moved_to=page.url * (page.url != url)
+        entry=record.put_file(page.data), origin=url, time=now(), moved_to=page.url if page.url != url else ""
     )
 
 
