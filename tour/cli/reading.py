@@ -1,7 +1,7 @@
 """The commands that read runs."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +9,7 @@ import typer
 
 from tour.cli.app import Flags, RunArgument, app, command
 from tour.spec.errors import InputError, TourError, suggest
-from tour.spec.text import count, duration, one_line, usd
+from tour.spec.text import count, one_line, usd
 
 if TYPE_CHECKING:
     from tour.runner.state import State
@@ -117,34 +117,7 @@ def compare(
 ) -> None:
     """Set the outcome, cost and time of two runs side by side."""
     from tour.journal.folders import find_run
-    from tour.report import outcome, terminal
+    from tour.report import comparison, terminal
 
-    folders = [find_run(one), find_run(other)]
-    a, b = states = list(map(state_of, folders))
-    roles = dict.fromkeys(role for state in states for role, _, _ in state.tallies)
-    rows: list[Sequence[object]] = [
-        ["status", *map(outcome.status_of, states)],
-        ["lots", *map(outcome.lot_counts, states)],
-        ["attempts", *(sum(len(lot.attempts) for lot in state.lots.values()) for state in states)],
-        ["cost", *(usd(state.cost) for state in states)],
-        *([f"  {role}", *(usd(state.cost_of(role)) for state in states)] for role in roles),
-        ["unconfirmed", *(usd(state.unconfirmed) for state in states)],
-        ["time", *(duration(state.seconds) for state in states)],
-    ]
-    terms = [
-        (each.started.task.model_dump(include={"goal", "constraints", "done"}), each.started.snapshot)
-        for each in states
-    ]
-    doubts = {
-        "their tasks or materials differ": terms[0] != terms[1],
-        "only one paid a verifier": bool(a.cost_of("verifier")) != bool(b.cost_of("verifier")),
-        "canaries are part of the cost": any(state.canaries for state in states),
-        "not both are verified whole": any(
-            outcome.status_of(state) != "verified" or state.is_pilot for state in states
-        ),
-        "a replay's cost is an estimate": any(state.started.recording for state in states),
-        "reused lots were paid for earlier": any(lot.reused_from for state in states for lot in state.lots.values()),
-    }
-    lines = [f"{folders[0].name} cost {a.cost / b.cost:.2f} times what {folders[1].name} did."] if b.cost else []
-    lines += [f"Mind: {doubt}." for doubt, holds in doubts.items() if holds]
-    terminal.say(terminal.console(), [terminal.table(["", *(folder.name for folder in folders)], rows), *lines])
+    first, second = ((folder.name, state_of(folder)) for folder in (find_run(one), find_run(other)))
+    terminal.say(terminal.console(), comparison.side_by_side(first, second))

@@ -29,7 +29,7 @@ async def work(job: Job, inputs: Workspace, client: Client, shop: Workshop) -> W
         searches = min(SEARCHES_PER_CALL, job.task.limits.searches) if lot.web else 0
         talk = Conversation(
             client,
-            f"{job.key}/work",
+            f"{job.key}/worker",
             Account(role="worker", lot=lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
             client.grid.worker_of(job.attempt.tier),
             fixed("delegate/system"),

@@ -81,7 +81,7 @@ class _Coordinator:
     async def _stays(self, job: Job) -> bool:
         """Mounts and MCP servers are on this machine, and so are the steps of an attempt that began here."""
         needs_mount = job.task.mount and (job.lot.writes or job.lot.script or job.lot.commands)
-        begun = self.run.client.recall(f"{job.key}/work/1")
+        begun = self.run.client.recall(f"{job.key}/worker/1")
         return bool(
             needs_mount
             or job.lot.tools
