@@ -61,6 +61,8 @@ def test_a_figure_is_found_in_any_spelling(source, text):
         ("$4.5 million", "$4.5", "$4.5"),
         ("4,210 euros", "4,210 million euros", "4,210 million euros"),
         ("3 million users", "3 users", "3"),
+        ("nothing", "The number dismissed was\n950. That is a record.", "950"),
+        ("nothing", "950.", "950"),
         ("50 €", "$50", "$50"),
         ("50 €", "50%", "50%"),
         ("1.2 million", "1.2 billion", "1.2 billion"),

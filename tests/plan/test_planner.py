@@ -39,9 +39,11 @@ def test_a_faulty_plan_goes_back_with_its_fault(project, server, told, lots):
 
 def test_faults_go_back_together_and_twice_at_most(project, server):
     project.task()
-    run = project.run(script=planning({"lots": [planned("a", tier="gold"), planned("b", needs=["c"])]}))
+    run = project.run(
+        script=planning({"lots": [planned("a", tier="gold", needs=["a"]), planned("b", needs=["c"], output="a.md")]})
+    )
     assert (run.code, run.report["status"], len(server.requests)) == (1, "failed", 3)
-    assert "gold" in server.requests[1].last and '"c"' in server.requests[1].last
+    assert all(fault in server.requests[1].last for fault in ("gold", '"c"', "cycle", "may both write"))
     assert project.resume("--retry-failed", script=planning(ONE)).code == 0
 
 

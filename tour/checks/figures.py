@@ -55,9 +55,9 @@ _FIGURE = re.compile(
 )
 _HEADING_SCALE = re.compile(rf"(?<![\w.,])(?<!\d )({_SCALE})s?(?![^\W_]|['’])", re.IGNORECASE)
 _RANGE = re.compile(r" ?(?:[-–]|to|and|or|à|et|bis|und) ?[€$£¥]?\d")
+_LIST_NUMBER = re.compile(r"^[ \t>*|-]*(?:\*\*)?\(?(\d{1,3})(?:\.\d{1,2})*[.)](?=\**[ \t]+\S)", re.MULTILINE)
 _NO_FIGURES = re.compile(
-    r"^[ \t>*|-]*(?:\*\*)?\(?\d{1,3}(?:\.\d{1,2})*[.)](?=[\s*])"  # the numbering of a list
-    r"|^#+ +\d{1,2}(?:\.\d{1,2})*\.?(?= +[A-ZÀ-Ý])"  # and of a heading
+    r"^#+ +\d{1,2}(?:\.\d{1,2})*\.?(?= +[A-ZÀ-Ý])"  # the number of a heading
     r"|\[\^?\d{1,2}\]|\]\([^)\s]*\)|https?://\S+|\b(?:pp?\.|pages?|Seite) ?\d{1,4}\b",  # references
     re.MULTILINE,
 )
@@ -106,7 +106,7 @@ class Sources:
 
     def missing_from(self, text: str) -> tuple[list[str], int]:
         """The spelling of each figure of `text` that the sources lack, and the number of its figures."""
-        rest, dates = take_dates(_NO_FIGURES.sub(" ", _tidy(text)))
+        rest, dates = take_dates(_NO_FIGURES.sub(" ", _without_list_numbers(_tidy(text))))
         figures = list(_figures(rest, in_source=False))
         missing = [spelling for spelling, meanings in dates if self._dates.isdisjoint(meanings)]
         missing += [figure.spelling for figure in figures if not self._holds(figure)]
@@ -136,6 +136,20 @@ def _tidy(text: str) -> str:
     text = re.sub(r"([€$£¥] ?[\d.,]+)([mb])\b", lambda found: found[1] + found[2].upper(), text)  # elsewhere, metres
     text = re.sub(r"\b\d(?:[.,]\d+)?E[+-]\d\d\b", lambda found: f"{Decimal(found[0].replace(',', '.')):f}", text)
     return re.sub(r"−|(?<![\d\s%€])–(?=\d)|(?<=[^\d%€] )–(?=\d)|^–(?=\d)", "-", text)
+
+
+def _without_list_numbers(text: str) -> str:
+    """A number that ends a sentence wrapped from the line above is a figure, unless it goes on with a list."""
+    seen = {0}
+
+    def blank(found: re.Match[str]) -> str:
+        above = text[text.rfind("\n", 0, max(found.start() - 1, 0)) + 1 : found.start()].strip()
+        if above[-1:].islower() and not above.startswith("#") and seen.isdisjoint({int(found[1]) - 1, int(found[1])}):
+            return found[0]
+        seen.add(int(found[1]))
+        return " "
+
+    return _LIST_NUMBER.sub(blank, text)
 
 
 def _figures(text: str, *, in_source: bool) -> Iterator[Figure]:

@@ -55,7 +55,7 @@ class CheckedPlan:
         for lot in self.lots:
             for (key, *rest), message, hint in self._faults_of(lot):
                 faults.append(Fault(("lots", self._index[lot.id], key, *rest), f'lot "{lot.id}": {message}', hint))
-        faults += list(self._cycles()) or self._overlaps()
+        faults += [*self._cycles(), *self._overlaps()]
         faults += self._done()
         self.faults = list({fault.location: fault for fault in reversed(faults)}.values())[::-1]
         if not self.faults:

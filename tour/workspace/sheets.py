@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from decimal import ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
 from typing import Any
 
 import openpyxl
@@ -79,6 +80,9 @@ def _number(value: Decimal, number_format: str) -> str:
         and (literal := "".join(_literal(each) for each in tokens if each[0] not in "#?").strip())
     ):
         return "0" if "general" in shape.lower() or "@" in literal else literal  # the dash of an accounting format
+    if fraction := re.search(r"\?/(\?+)", section):
+        whole, part = divmod(Fraction(abs(value)).limit_denominator(10 ** len(fraction[1]) - 1), 1)
+        return ("-" if value < 0 else "") + (" ".join(map(str, filter(None, [whole, part]))) or "0")
     if not digits or "?/" in section:
         return f"{value.normalize():f}"
     before, after = ("".join(map(_literal, part)) for part in (tokens[: digits[0]], tokens[digits[-1] + 1 :]))
@@ -86,7 +90,7 @@ def _number(value: Decimal, number_format: str) -> str:
     size = abs(value) * 100 ** tokens.count("%")
     if shape.lower() == "general":
         text = f"{size.normalize():f}"
-    elif len(digits) > 1 and "." not in shape and not all(each.isspace() or each[0] in "0#?" for each in inner if each):
+    elif len(digits) > 1 and "." not in shape and not re.fullmatch(r"[0#?]{1,3}(\s[0#?]{3})+", "".join(inner)):
         text = _in_mask(_digits(size, shape, ""), "".join(inner))
     else:
         text = _digits(size, shape, " " if len(digits) > 1 else "")
@@ -99,7 +103,7 @@ def _in_mask(digits: str, mask: str) -> str:
     """As in a telephone number: the digits fill the mask from the right."""
     left, shown = list(digits), []
     for letter in reversed(mask):
-        shown.append(letter if letter not in "0#?" else left.pop() if left else "")
+        shown.append(letter if letter not in "0#?" else left.pop() if left else "0" if letter == "0" else "")
     return "".join([*left, *reversed(shown)])
 
 
