@@ -38,7 +38,7 @@ async def check_task(file: Path, options: Options) -> Checked:
         frozen = await freeze(replace(intake, kind="plan"), journal, options)
         lots = frozen.plan.lots if frozen.plan else []
         warnings = [*frozen.warnings, *(f"{each.message}: {each.hint}" for each in missing_flags(intake, options))]
-        if any(lot.script or lot.commands for lot in lots) or any(each.command for each in task.done):
+        if any(lot.needs_sandbox for lot in lots) or any(each.command for each in task.done):
             sandbox = not options.no_sandbox
             commands = Commands(journal, intake.root, task, scope="check", network=options.network, sandbox=sandbox)
             try:

@@ -27,7 +27,6 @@ from tour.runner.freezing import named_hosts
 from tour.runner.options import Options
 from tour.runner.state import State
 from tour.runner.task_run import budget_pause
-from tour.spec import paths
 from tour.spec.errors import EXIT_CODES, OutOfBudget, Paused, Status, TourError
 from tour.spec.events import Ended, Event
 from tour.spec.reader import read_text
@@ -133,9 +132,9 @@ async def _equipped(folder: Path, journal: Journal, state: State, options: Optio
         client = Client(journal, ledger, settings.routing, started.task.limits, providers, played)
         for asked, answered in state.stand_ins:
             client.priced_as(asked, answered)
-        root, scope = Path(paths.on_disk(started.root)), f"{started.run_id}/{settings.round}"
+        scope = f"{started.run_id}/{settings.round}"
         commands = Commands(
-            journal, root, started.task, scope=scope, network=options.network, sandbox=not options.no_sandbox
+            journal, state.root, started.task, scope=scope, network=options.network, sandbox=not options.no_sandbox
         )
         commands.sweep()
         stack.push_async_callback(commands.close)

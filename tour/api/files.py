@@ -9,7 +9,7 @@ from tour.report.files import write_reports
 from tour.runner import applying, recording
 from tour.runner.options import AnyPath
 from tour.runner.state import State
-from tour.spec.paths import from_disk, on_disk
+from tour.spec.paths import from_disk
 from tour.workspace.apply import replace_file
 from tour.workspace.patch import patch
 
@@ -29,7 +29,7 @@ def patch_of(run: AnyPath) -> Iterator[bytes]:
     """Inside a git repository the paths start at its top, since `git apply` silently skips any others."""
     with Journal(find_run(run)) as journal:
         state = State.of(journal.events())
-        root = Path(on_disk(state.started.root))
+        root = state.root
         top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
         prefix = "" if top == root else f"{from_disk(root.relative_to(top))}/"
         sides = applying.before_and_after(journal, state)

@@ -11,7 +11,7 @@ import regex
 
 from tour.checks import formats, markdown, symbols
 from tour.checks.figures import Sources
-from tour.checks.quotes import find_quote
+from tour.checks.quotes import find_in_file
 from tour.spec.paths import is_url
 from tour.spec.text import count, one_line, some
 from tour.workspace import web
@@ -231,8 +231,7 @@ async def quotes(subject: Subject, _: bool) -> str:
 
     given, faults = list(pairs(_parsed(subject, "json"))), []
     for file, quote in given:
-        path = subject.sources.find(file)
-        found = find_quote(quote, subject.sources.document(path)) if path else None
+        found = find_in_file(quote, file, subject.sources)
         if not found or not found.substantial:
             faults.append(f'"{one_line(quote, 60)}" is {"too short a quote from" if found else "not in"} {file}')
     if faults:

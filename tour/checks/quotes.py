@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tour.workspace.documents import MARKER, Document
+from tour.workspace.files import Workspace
 
 MIN_CHARACTERS = 12
 
@@ -45,3 +46,8 @@ def find_quote(quote: str, document: Document) -> Found | None:
     lines = document.text.split("\n")
     column = max(lines[found.line - 1].find(bare.strip().split(" | ")[0]), 0)
     return found._replace(place=document.place(sum(len(line) + 1 for line in lines[: found.line - 1]) + column))
+
+
+def find_in_file(quote: str, name: str, files: Workspace) -> Found | None:
+    """None too if there is no such file."""
+    return find_quote(quote, files.document(path)) if (path := files.find(name)) else None

@@ -4,7 +4,6 @@ import os
 import shlex
 from collections.abc import Awaitable, Callable
 from itertools import count
-from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
@@ -67,7 +66,7 @@ class Author:
 
 async def keep(run: Run, name: str, text: str) -> str:
     """Write a document into the feature's folder, through the one writer. Gives its path for the user."""
-    root, path = Path(on_disk(run.state.started.root)), f"{run.state.started.arguments['folder']}/{name}"
+    root, path = run.state.root, f"{run.state.started.arguments['folder']}/{name}"
     before, after = run.files.entry(path), run.journal.put_file(text.encode())
     replace_file(run.folder / name, text.encode())  # so that a refusal below loses nothing
     if before and before.hash != after.hash:

@@ -4,7 +4,6 @@ import posixpath
 import re
 import shlex
 from dataclasses import dataclass
-from pathlib import Path
 
 from tour.checks.symbols import is_source
 from tour.design.lots import WORK_FOLDER, run_lots
@@ -16,7 +15,7 @@ from tour.spec.attempt import Changes
 from tour.spec.encoding import Saved, decode
 from tour.spec.errors import Paused
 from tour.spec.events import Concluded, Proposed
-from tour.spec.task import Criterion, Lot
+from tour.spec.task import DONE, REPAIR, Criterion, Lot
 from tour.spec.text import count, fingerprint, slug, some, unique
 from tour.workspace.files import Workspace
 
@@ -109,7 +108,7 @@ def source_folders(files: Workspace, top: str) -> list[Folder]:
 async def bootstrap(run: Run) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
     folders = source_folders(run.files, run.state.started.arguments["top"])
-    root = Path(paths.on_disk(run.state.started.root))
+    root = run.state.root
     unseen = [
         each for each in folders if not run.files.entry(each.readme) and (root / paths.on_disk(each.readme)).exists()
     ]
@@ -126,7 +125,7 @@ async def bootstrap(run: Run) -> bool:
         text = f"There are {len(stale)} folders to document: {some([folder.path or '.' for folder in stale])}. Go on?"
         if await run.user.answer("folders", Question("folders", text, ("yes", "no"), "yes", passing="no")) == "no":
             raise Paused("you chose not to document so many folders", "name a smaller folder, or go on")
-    taken = {"done", "repair"}
+    taken = {DONE, REPAIR}
     ids = {folder.path: unique(slug(folder.path, 100) or "root", taken) for folder in stale}
     passed = await run_lots(run, [_lot(run, folder, ids, is_top=folder is folders[-1]) for folder in stale])
     changes: Changes = {}

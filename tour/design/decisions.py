@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from typing import Literal
 
-from tour.checks.quotes import find_quote, normal
+from tour.checks.quotes import find_in_file, normal
 from tour.design.document import Design
 from tour.design.reviewing import CO
 from tour.review.reviewer import SEVERITIES, Finding
@@ -95,8 +95,7 @@ def _broken_rule(decision: DecisionReply, finding: Finding, design: Design, visi
 
 
 def _is_found(quote: Quote, design: Design, visible: Workspace) -> bool:
-    path = visible.find(quote.file.removeprefix("./") or design.path)
-    found = find_quote(quote.quote, visible.document(path)) if path else None
+    found = find_in_file(quote.quote, quote.file.removeprefix("./") or design.path, visible)
     return bool(found and found.substantial)
 
 

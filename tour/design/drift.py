@@ -2,11 +2,10 @@
 
 import json
 import shlex
-from pathlib import Path
 from typing import Any
 
 from tour.checks import markdown
-from tour.checks.quotes import find_quote
+from tour.checks.quotes import find_in_file
 from tour.checks.symbols import is_source
 from tour.design.audit import Audit
 from tour.design.document import write_report
@@ -15,8 +14,7 @@ from tour.llm.prompts import render
 from tour.review.reviewer import SEVERITIES
 from tour.runner.context import Run
 from tour.spec.events import Concluded, Proposed
-from tour.spec.paths import on_disk
-from tour.spec.task import Criterion, Lot
+from tour.spec.task import DONE, REPAIR, Criterion, Lot
 from tour.spec.text import count, slug, some, unique
 
 KINDS = ["feature missing", "field missing", "shortcut", "different architecture", "name gone", "undocumented logic"]
@@ -48,7 +46,7 @@ def schema_for(document: str) -> dict[str, object]:
 
 async def drift(run: Run) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
-    documents, taken = run.state.started.arguments["documents"], {"done", "repair"}
+    documents, taken = run.state.started.arguments["documents"], {DONE, REPAIR}
     readable = [path for path in documents if run.files.entry(path) and run.files.document(path).text.strip()]
     ids = {path: unique(slug(path, 100) or "document", taken) for path in readable}
     await run_lots(run, [_lot(run, path, id) for path, id in ids.items()])
@@ -93,7 +91,7 @@ def _lot(run: Run, path: str, id: str) -> Lot:
     folder = path.rpartition("/")[0]
     beside = [each for each in files.all() if each.rpartition("/")[0] == folder][:MOST_BESIDE]
     sources = [each for each in dict.fromkeys([*named, *beside]) if is_source(each) and files.entry(each)]
-    gone = Audit(path, text, files, Path(on_disk(run.state.started.root)), all_exist=True).missing_things()
+    gone = Audit(path, text, files, run.state.root, all_exist=True).missing_things()
     return Lot(
         id=id,
         mission=render("design/drift", path=path, kinds=KINDS, gone=[finding.title for finding in gone]),
@@ -109,8 +107,6 @@ def _lot(run: Run, path: str, id: str) -> Lot:
 
 def _located(run: Run, item: dict[str, Any]) -> dict[str, Any]:
     for quote in filter(None, [item["document"], item["code"]]):
-        found = (
-            find_quote(quote["quote"], run.files.document(path)) if (path := run.files.find(quote["file"])) else None
-        )
+        found = find_in_file(quote["quote"], quote["file"], run.files)
         quote["line"] = found.line if found else 0
     return item

@@ -16,7 +16,6 @@ from tour.runner.context import Run
 from tour.runner.past import REVIEW_FILE
 from tour.spec.events import Account
 from tour.spec.fields import Data
-from tour.spec.paths import on_disk
 from tour.spec.text import count, some
 from tour.workspace.apply import replace_file
 from tour.workspace.files import Workspace
@@ -135,7 +134,7 @@ class Reviewing:
         return self.findings[stage.code]
 
     async def conclude(self) -> Review:
-        design, root = self.design, Path(on_disk(self.run.state.started.root))
+        design, root = self.design, self.run.state.root
         audit = Audit(design.path, design.text, self.run.files.under({design.path: design.entry}), root)
         findings = numbered(BY_CODE, {f"{BY_CODE}.code": ReviewReply(findings=audit.findings())}, design.text)
         stale = [code for code, hash in self.read.items() if hash != design.entry.hash]

@@ -52,9 +52,8 @@ async def audit(folder: Path, options: Options) -> Audit:
         altered = (name for name, hash in state.reported.items() if hash_of(folder / name) != hash)
         result.faults += [f"{name} has changed since the run wrote it" for name in altered]
         started, sandbox = state.started, not options.no_sandbox
-        root = Path(paths.on_disk(started.root))
         commands = Commands(
-            scratch, root, started.task, scope=f"audit-{started.run_id}", network=options.network, sandbox=sandbox
+            scratch, state.root, started.task, scope=f"audit-{started.run_id}", network=options.network, sandbox=sandbox
         )
         jobs = Jobs(state, library.snapshot(started.snapshot))
         try:

@@ -59,7 +59,7 @@ class _Coordinator:
 
     async def perform(self, job: Job) -> Outcome:
         if await self._stays(job):
-            if job.lot.script or job.lot.commands:
+            if job.lot.needs_sandbox:
                 await self.run.shop.commands.prove()
             return await self.locally(job)
         answer = await self.earlier.pop(job.key) if job.key in self.earlier else Answer()
@@ -80,7 +80,7 @@ class _Coordinator:
 
     async def _stays(self, job: Job) -> bool:
         """Mounts and MCP servers are on this machine, and so are the steps of an attempt that began here."""
-        needs_mount = job.task.mount and (job.lot.writes or job.lot.script or job.lot.commands)
+        needs_mount = job.task.mount and (job.lot.writes or job.lot.needs_sandbox)
         begun = self.run.client.recall(f"{job.key}/worker/1")
         return bool(
             needs_mount

@@ -123,7 +123,7 @@ class _Attempts:
             record, Path(paths.on_disk(order.root)), job.task, scope=order.scope, network=network, sandbox=sandbox
         )
         try:
-            if job.lot.script or job.lot.commands:
+            if job.lot.needs_sandbox:
                 await commands.prove()
                 if not sandbox:
                     record.note("a worker ran commands without a sandbox (--no-sandbox)")

@@ -47,7 +47,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "trust": [*_design(state, snapshot, folder), *_canaries(state), *_calibrations(state, folder)],
         "open": list(outcome.still_open(state)),
         "next": outcome.next_command(state, folder),
-        "applied": bool(state.applying and state.applying.finished and not state.applying.undoing),
+        "applied": state.is_applied,
         "result": state.concluded and state.concluded.model_dump(include={"lines", "files", "data"}),
         "produced": produced,
         "lots": [_lot(state.lots[id], started.time) for id in chosen],

@@ -96,7 +96,7 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
     if state.started.recording:
         yield text("  This was a replay of recorded replies: no model was called.", "yellow")
     yield f"Cost:   {outcome.cost_line(state)}, in {duration(state.seconds)}"
-    if state.applying and state.applying.finished and not state.applying.undoing and state.deliverables:
+    if state.applying and state.is_applied and state.deliverables:
         yield f"Applied {count(len(state.applying.after), 'file')} to {state.applying.root}"
     elif state.deliverables:
         yield f"Files:  {folder / 'deliverables'}"

@@ -25,7 +25,7 @@ def apply_run(journal: Journal, state: State, *, root: AnyPath | None = None, pa
     if (status != "verified" or state.is_pilot) and not partial and not unfinished:
         what = "only a pilot" if status == "verified" else f"{status}, not verified"
         raise Failed(f"this run is {what}, so nothing was written", "--partial applies the lots that were verified")
-    return apply(journal, Path(root or paths.on_disk(state.started.root)).resolve(), before, after)
+    return apply(journal, Path(root or state.root).resolve(), before, after)
 
 
 def undo(journal: Journal, state: State) -> list[str]:

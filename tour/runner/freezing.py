@@ -50,9 +50,9 @@ def named_hosts(task: Task) -> frozenset[str]:
 
 async def freeze(intake: Intake, journal: Journal, options: Options) -> Frozen:
     """Raises InputError with all the problems that it finds."""
-    task, source = intake.task, intake.source
-    picker = Picker(intake.root, [*intake.leave_out, *task.mount], keys_of(intake.routing.grid))
-    if any(key in task.model_dump_json() for key in keys_of(intake.routing.grid)):
+    task, source, keys = intake.task, intake.source, keys_of(intake.routing.grid)
+    picker = Picker(intake.root, [*intake.leave_out, *task.mount], keys)
+    if any(key in task.model_dump_json() for key in keys):
         raise InputError("the task holds your API key, which is never stored", "take it out", source.name)
     problems, urls, seen = list(_mount_problems(intake)), {}, set()
     for location, pattern in _wanted(task, picker):

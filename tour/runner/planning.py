@@ -102,7 +102,7 @@ async def clear_for_work(run: Run) -> None:
         raise Paused(f"the plan needs the web, for {some(web)}", "allow it with --network", flags="--network")
     if unknown := next(unknown_tools((name for lot in lots for name in lot.tools), run.shop.mcp), None):
         raise (TourError if run.state.tallies else InputError)(unknown.message, unknown.hint)
-    if any(lot.script or lot.commands for lot in lots) and not run.options.temporal:
+    if any(lot.needs_sandbox for lot in lots) and not run.options.temporal:
         await prove_sandbox(run)
     total, budget = sum(run.state.planned.estimate.by_lot.get(lot.id, 0) for lot in lots), run.state.settings.budget
     begun = any(each.attempts for each in run.state.lots.values())

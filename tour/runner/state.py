@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tour.spec import events as ev
 from tour.spec.attempt import Attempt, Changes, Outcome
 from tour.spec.errors import TourError
 from tour.spec.grid import undated
+from tour.spec.paths import on_disk
 from tour.spec.task import DONE, REPAIR, Lot
 
 
@@ -89,6 +91,14 @@ class State:
         if not hasattr(state, "settings"):
             raise TourError("this run was stopped before it began", "start it again with `tour run`")
         return state
+
+    @property
+    def root(self) -> Path:
+        return Path(on_disk(self.started.root))
+
+    @property
+    def is_applied(self) -> bool:
+        return bool(self.applying and self.applying.finished and not self.applying.undoing)
 
     @property
     def unconfirmed(self) -> float:

@@ -184,6 +184,11 @@ class Lot(Written):
         return [criterion.command for criterion in self.criteria if criterion.command]
 
     @property
+    def needs_sandbox(self) -> bool:
+        """A worker that edits can do without `run`; a script or a `command` check cannot."""
+        return bool(self.script or self.commands)
+
+    @property
     def mechanical(self) -> bool:
         """Whether code alone can tell that the lot meets its criteria."""
         return not self.writes and all(criterion.check for criterion in self.criteria)
