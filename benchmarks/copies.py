@@ -8,10 +8,10 @@ import time
 
 from benchmarks.rig import TOUR, rig
 from tests.project import RIGHT, lot
+from tour.engine.state import State
+from tour.files.workspace import Files
 from tour.journal.sqlite import Journal
-from tour.runner.state import State
-from tour.workspace.copies import PrivateCopy
-from tour.workspace.files import Files
+from tour.sandbox.copies import PrivateCopy
 
 IN_FLIGHT = 4
 

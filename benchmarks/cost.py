@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.rig import rig
 from tests.project import honest, lot, ruling
 from tests.server import Say
-from tour.spec.grid import Usage
-from tour.spec.routing import load_routing
+from tour.schema.grid import Usage
+from tour.schema.routing import load_routing
 
 rows = {f"p{row['key']}": row for row in map(json.loads, Path(sys.argv[1]).read_text("utf-8").strip().split("\n"))}
 

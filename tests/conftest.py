@@ -5,8 +5,8 @@ from hypothesis import settings
 
 from tests.project import KEY, Project, honest, require_sandbox
 from tests.server import Server
+from tour.files.workspace import Files, Library, Workspace
 from tour.journal.sqlite import Journal
-from tour.workspace.files import Files, Library, Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from tour.spec.version import __version__
+from tour.schema.version import __version__
 
 if TYPE_CHECKING:
     from tour.api import Event, InputError, Options, Result, TourError, resume, resume_async, run, run_async

@@ -6,7 +6,7 @@ import pytest
 from tests.design.scripts import DESIGN, RACE, design, finding, panel
 from tests.project import honest, in_turn, planned
 from tests.server import Say
-from tour.design.audit import Audit
+from tour.design.audit import DocumentAudit
 
 
 def test_nine_reviews_run_in_two_waves_each_on_its_own_part(project, server):
@@ -103,7 +103,7 @@ CODE = {"app/store.py": "class Store:\n    def book(self): ...\n# cancel\n", "li
     ],
 )
 def test_code_finds_what_the_document_says_exists_and_does_not(workspace, tmp_path, line, missing):
-    audit = Audit("design.md", line, workspace(CODE | {"design.md": line}), tmp_path)
+    audit = DocumentAudit("design.md", line, workspace(CODE | {"design.md": line}), tmp_path)
     titles = [each.title.removeprefix("Dead link: ").removesuffix(" does not exist") for each in audit.missing_things()]
     assert sorted(titles) == missing and bool(audit.not_checked) == ("old.rb" in line)
 

@@ -26,7 +26,7 @@ from tests.project import (
 from tests.remote.cluster import Cluster
 from tests.server import Say
 from tour.remote.store import SharedStore
-from tour.spec.errors import TourError
+from tour.schema.errors import TourError
 
 
 @pytest.fixture
@@ -102,7 +102,7 @@ def test_a_run_waits_for_a_worker_refuses_another_version_and_keeps_its_budget(p
     server.script = lambda request: Say(honest(request), usage={"output_tokens": 6000})
     with project.spawn("run", "task.yaml", "--out", project.out, *cluster.flags) as process:
         assert any("no worker is listening" in line for line in process.stderr)
-        stranger = cluster.start_worker(prelude="import tour.spec.version as v; v.__version__ = '0.0.1'")
+        stranger = cluster.start_worker(prelude="import tour.schema.version as v; v.__version__ = '0.0.1'")
         assert "a worker has tour 0.0.1" in process.stderr.read()
     assert process.returncode == 3 and not server.requests
     cluster.kill(stranger)

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
 from tour.api.conduct import Result
+from tour.api.intake import read_task
+from tour.api.options import Options
 from tour.api.signals import blocking
 from tour.api.start import reopen, start
-from tour.runner.intake import read_task
-from tour.runner.options import AnyPath, Options
-from tour.spec.errors import InputError, TourError
-from tour.spec.events import Event
+from tour.schema.errors import InputError, TourError
+from tour.schema.events import Event
+from tour.schema.paths import AnyPath
 
 __all__ = ["Event", "InputError", "Options", "Result", "TourError", "resume", "resume_async", "run", "run_async"]
 P = ParamSpec("P")
@@ -34,7 +35,9 @@ def _entry_points(
 
 async def _run(task: AnyPath, options: Options) -> Result:
     """Run a task file. Bad input raises InputError; any other end is the status of the result."""
-    return await start(read_task(Path(task), options), options)
+    return await start(
+        read_task(Path(task), root_flag=options.root, grid_flag=options.routing, solo=options.solo), options
+    )
 
 
 run, run_async = _entry_points(Options, _run)

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tour.api.freezing import freeze, missing_flags
+from tour.api.intake import read_task
+from tour.api.options import Options
 from tour.journal.sqlite import Journal
 from tour.plan.estimate import estimate
-from tour.runner.freezing import freeze, missing_flags
-from tour.runner.intake import read_task
-from tour.runner.options import Options
-from tour.spec.errors import InputError, TourError
-from tour.spec.events import Estimate
-from tour.spec.task import Lot
-from tour.workspace.commands import Commands
-from tour.workspace.mcp_servers import connected, read_servers, unknown_tools
+from tour.sandbox.commands import Commands
+from tour.schema.errors import InputError, TourError
+from tour.schema.events import Estimate
+from tour.schema.task import Lot
+from tour.tools.mcp_servers import connected, read_servers, unknown_tools
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Checked:
 
 async def check_task(file: Path, options: Options) -> Checked:
     """Raises InputError for a fault in the files. What a flag or this machine would mend is a warning."""
-    intake = read_task(file, options)
+    intake = read_task(file, root_flag=options.root, grid_flag=options.routing)
     task = intake.task
     if options.mcp:
         async with connected(read_servers(Path(options.mcp))) as tools:
@@ -35,7 +35,7 @@ async def check_task(file: Path, options: Options) -> Checked:
             if problems := [replace(each, where=intake.source.where("lots", at, "tools")) for at, each in found]:
                 raise InputError.of(problems)
     with Journal(None, write=True) as journal:
-        frozen = await freeze(replace(intake, kind="plan"), journal, options)
+        frozen = await freeze(intake, journal, replace(options, network=True, mcp="any"))
         lots = frozen.plan.lots if frozen.plan else []
         warnings = [*frozen.warnings, *(f"{each.message}: {each.hint}" for each in missing_flags(intake, options))]
         if any(lot.needs_sandbox for lot in lots) or any(each.command for each in task.done):

@@ -1,7 +1,6 @@
 """Carries an open run to its end, whatever that is, and leaves its reports."""
 
 import asyncio
-import importlib
 import json
 import shlex
 from collections.abc import AsyncIterator, Iterable
@@ -11,7 +10,16 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
+from tour.api.applying import apply_run
+from tour.api.freezing import named_hosts
+from tour.api.kinds import carry_out
+from tour.api.options import Options
 from tour.api.signals import cancelling
+from tour.engine.attempt import perform
+from tour.engine.run import Run
+from tour.engine.state import State
+from tour.engine.task_run import budget_pause
+from tour.files.workspace import Library
 from tour.journal import tracing
 from tour.journal.ledger import Ledger
 from tour.journal.questions import User
@@ -20,32 +28,13 @@ from tour.llm.client import Client
 from tour.llm.providers import Providers
 from tour.llm.turns import Recording
 from tour.report.files import write_deliverables, write_reports
-from tour.runner.applying import apply_run
-from tour.runner.attempt import perform
-from tour.runner.context import Run
-from tour.runner.freezing import named_hosts
-from tour.runner.options import Options
-from tour.runner.state import State
-from tour.runner.task_run import budget_pause
-from tour.spec.errors import EXIT_CODES, OutOfBudget, Paused, Status, TourError
-from tour.spec.events import Ended, Event
-from tour.spec.reader import read_text
-from tour.spec.text import some
-from tour.workspace.commands import Commands
-from tour.workspace.files import Library
-from tour.workspace.mcp_servers import connected, read_servers
-from tour.workspace.workshop import Workshop
-
-# Each kind of run is one function, which says whether all went well. It is imported when it is needed.
-_KINDS = {
-    "run": "tour.runner.task_run:run_task",
-    "plan": "tour.runner.task_run:plan_task",
-    "calibrate": "tour.measure.calibration:calibrate",
-    **{
-        name: f"tour.design.{name}:{name}"
-        for name in ("review", "resolve", "brainstorm", "draft", "bootstrap", "drift")
-    },
-}
+from tour.sandbox.commands import Commands
+from tour.schema.errors import EXIT_CODES, OutOfBudget, Paused, Status, TourError
+from tour.schema.events import Ended, Event
+from tour.schema.reader import read_text
+from tour.schema.text import some
+from tour.tools.environment import Environment
+from tour.tools.mcp_servers import connected, read_servers
 
 
 @dataclass
@@ -103,12 +92,11 @@ async def conduct(
 
 
 async def _work(folder: Path, journal: Journal, state: State, options: Options) -> tuple[Status, TourError | None]:
-    module, _, name = _KINDS[state.started.kind].partition(":")
     try:
         async with _equipped(folder, journal, state, options) as run:
             try:
                 with tracing.span("run", run_id=state.started.run_id, kind=state.started.kind):
-                    return "verified" if await getattr(importlib.import_module(module), name)(run) else "failed", None
+                    return "verified" if await carry_out(run, options) else "failed", None
             except OutOfBudget as stop:
                 return "paused", budget_pause(run, stop)
     except TourError as error:
@@ -139,9 +127,18 @@ async def _equipped(folder: Path, journal: Journal, state: State, options: Optio
         commands.sweep()
         stack.push_async_callback(commands.close)
         mcp = await stack.enter_async_context(connected(read_servers(Path(options.mcp)))) if options.mcp else []
-        shop = Workshop(Library(journal), commands, named_hosts(started.task), mcp)
+        environment = Environment(Library(journal), commands, named_hosts(started.task), mcp)
         user = User(journal, options.ask, read_text(Path(options.answers)) if options.answers else "", options.yes)
-        run = Run(folder, journal, state, options, client, shop, user, partial(perform, client=client, shop=shop))
+        run = Run(
+            folder,
+            journal,
+            state,
+            options,
+            client,
+            environment,
+            user,
+            partial(perform, client=client, environment=environment),
+        )
         if options.temporal and not played:
             from tour.remote.coordinator import coordinating
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from tour.api import applying, recording
+from tour.engine.state import State
+from tour.files.apply import replace_file
+from tour.files.patch import patch
 from tour.journal.folders import find_run
 from tour.journal.sqlite import Journal
 from tour.report.files import write_reports
-from tour.runner import applying, recording
-from tour.runner.options import AnyPath
-from tour.runner.state import State
-from tour.spec.paths import from_disk
-from tour.workspace.apply import replace_file
-from tour.workspace.patch import patch
+from tour.schema.paths import AnyPath, from_disk
 
 
 def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = False, undo: bool = False) -> list[str]:

@@ -5,27 +5,30 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from tour.api import recording
 from tour.api.conduct import Result, conduct
+from tour.api.freezing import freeze
+from tour.api.intake import Intake
+from tour.api.options import Options
+from tour.engine.planning import check_only
+from tour.engine.state import State
 from tour.journal.folders import REPORTS, find_run, new_run_id
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME, Journal
 from tour.llm.turns import Recording
-from tour.runner import recording
-from tour.runner.freezing import freeze
-from tour.runner.intake import Intake, solo_task
-from tour.runner.options import AnyPath, Options
-from tour.runner.planning import check_only
-from tour.runner.state import State
-from tour.spec import paths
-from tour.spec.errors import InputError, TourError, require_extra
-from tour.spec.events import Event, Opened, Settings, Started
-from tour.spec.grid import PLANNER_TIER
-from tour.spec.reader import read_text
-from tour.spec.routing import load_routing
-from tour.spec.text import some
-from tour.spec.version import __version__
+from tour.plan.solo import solo_task
+from tour.schema import paths
+from tour.schema.errors import InputError, TourError, require_extra
+from tour.schema.events import Event, Opened, Settings, Started
+from tour.schema.grid import PLANNER_TIER
+from tour.schema.paths import AnyPath
+from tour.schema.reader import read_text
+from tour.schema.routing import load_routing
+from tour.schema.text import some
+from tour.schema.version import __version__
 
 _OUR_FILES = ("report.md", "report.json", "report.html", "plan.yaml", "deliverables")
 
@@ -33,7 +36,7 @@ _OUR_FILES = ("report.md", "report.json", "report.html", "plan.yaml", "deliverab
 async def start(intake: Intake, options: Options) -> Result:
     _check(options)
     if options.solo:
-        intake.task = solo_task(intake.task)
+        intake = replace(intake, task=solo_task(intake.task))
     settings = _settings(Settings(budget=intake.task.budget, routing=intake.routing), options, bool(options.replay))
     run_id = new_run_id()
     folder = Path(options.out or REPORTS / run_id)
@@ -46,7 +49,6 @@ async def start(intake: Intake, options: Options) -> Result:
             started = Started(
                 key="started",
                 run_id=run_id,
-                kind=intake.kind,
                 version=__version__,
                 task=intake.task,
                 root=paths.from_disk(intake.root),
@@ -106,7 +108,7 @@ def _check(options: Options) -> None:
     for file in filter(None, [options.answers, options.decisions]):
         read_text(Path(file))
     if options.mcp:
-        from tour.workspace.mcp_servers import read_servers
+        from tour.tools.mcp_servers import read_servers
 
         read_servers(Path(options.mcp))
 

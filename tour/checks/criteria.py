@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 
 from tour.checks.mechanical import BY_NAME, CannotRun, Fails, Subject
-from tour.spec.attempt import CheckResult, Job, Work
-from tour.spec.events import Doing
-from tour.spec.task import DONE, REPAIR, Criterion
-from tour.spec.text import one_line, some
-from tour.workspace.commands import Commands
-from tour.workspace.files import Workspace
-from tour.workspace.process import Ran
+from tour.files.workspace import Workspace
+from tour.sandbox.commands import Commands
+from tour.sandbox.process import CommandResult
+from tour.schema.attempt import CheckResult, Job, Work
+from tour.schema.events import Doing
+from tour.schema.task import DONE, REPAIR, Criterion
+from tour.schema.text import one_line, some
 
 NOT_FOUND = 127
 
@@ -27,7 +27,7 @@ class Checker:
             self.commands.check(command, self.inputs)
 
     async def run(self, work: Work) -> tuple[CheckResult, ...]:
-        files = self.inputs.under(work.changes)
+        files = self.inputs.with_changes(work.changes)
         criteria = self.job.lot.numbered.items()
         return tuple([await self._result(id, criterion, files, work) for id, criterion in criteria if criterion.check])
 
@@ -48,14 +48,14 @@ class Checker:
             status, detail = "not_run", str(cause)
         return CheckResult(id=id, criterion=str(criterion), status=status, detail=detail, passed_before=before)  # type: ignore[arg-type]
 
-    async def _run(self, command: str, files: Workspace) -> tuple[Ran, Ran]:
+    async def _run(self, command: str, files: Workspace) -> tuple[CommandResult, CommandResult]:
         await self.commands.prove()
         if self.commands.distrust:
             raise CannotRun(self.commands.distrust)
         self.commands.record.emit(Doing(lot=self.job.lot.id, what=one_line(f"check {command}", 80)))
         return await self.commands.check(command, files), await self.commands.check(command, self.inputs)
 
-    def _judge(self, command: str, ran: Ran, baseline: Ran) -> str:
+    def _judge(self, command: str, ran: CommandResult, baseline: CommandResult) -> str:
         if ran.output.startswith("bwrap: ") and baseline.output.startswith("bwrap: "):
             raise CannotRun(f"the sandbox could not start it: {one_line(ran.output)}")
         missing = re.findall(r"([^\s:]+): (?:command )?not found$", ran.output.strip()) if ran.code == NOT_FOUND else []
@@ -88,10 +88,10 @@ class Checker:
         """What a check may rely on: the lot's inputs and what it fetched, never its own changes."""
         fetched = {name: each.entry for name, each in work.fetched.items()}
         if self.job.lot.id not in (DONE, REPAIR):
-            return self.inputs.under(dict(fetched))
+            return self.inputs.with_changes(dict(fetched))
         # The merged result may rely on what lots computed, but not on itself, nor on a source that a lot rewrote.
         original = self.inputs.library.snapshot(self.job.snapshot)
-        return self.inputs.under(work.changes if self.job.lot.id == DONE else {}, {path: None}, dict(original))
+        return self.inputs.with_changes(work.changes if self.job.lot.id == DONE else {}, {path: None}, dict(original))
 
 
 def _exists(pattern: str, files: Workspace) -> str:

@@ -12,9 +12,9 @@ from typing import Any
 
 import yaml
 
-from tour.spec.errors import InputError
-from tour.spec.reader import parse_yaml
-from tour.spec.text import one_line
+from tour.schema.errors import InputError
+from tour.schema.reader import parse_yaml
+from tour.schema.text import one_line
 
 csv.field_size_limit(10_000_000)
 

@@ -12,11 +12,11 @@ import regex
 from tour.checks import formats, markdown, symbols
 from tour.checks.figures import Sources
 from tour.checks.quotes import find_in_file
-from tour.spec.paths import is_url
-from tour.spec.text import count, one_line, some
-from tour.workspace import web
-from tour.workspace.files import Workspace
-from tour.workspace.threads import in_thread
+from tour.files.workspace import Workspace
+from tour.schema.paths import is_url
+from tour.schema.text import count, one_line, some
+from tour.threads import in_thread
+from tour.tools import web
 
 REGEX_SECONDS = 3
 _CITATION = re.compile(r"`([^`\n]+?\.\w+)::([^`\s(]+)(?:\([^`]*\))?`")
@@ -184,11 +184,11 @@ async def links(subject: Subject, _: bool) -> str:
             async with slots:
                 await web.fetch(link, lambda _, found: not any(each.is_link_local for each in found), read=False)
         except web.FetchError as error:
-            return web.FetchError(f"{link} ({error})", error.passing)
+            return web.FetchError(f"{link} ({error})", error.transient)
         return None
 
     if faults := list(filter(None, await asyncio.gather(*map(fault_of, remote)))):
-        raise (CannotRun if all(fault.passing for fault in faults) else Fails)(some(list(map(str, faults))))
+        raise (CannotRun if all(fault.transient for fault in faults) else Fails)(some(list(map(str, faults))))
     return f"{count(len(found), 'link')}, none dead"
 
 

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
-from tour.workspace.documents import MARKER, Document
-from tour.workspace.files import Workspace
+from tour.documents.rendering import MARKER, Document
+from tour.files.workspace import Workspace
 
 MIN_CHARACTERS = 12
 

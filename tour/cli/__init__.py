@@ -8,8 +8,8 @@ import sys
 # Importing a module registers its commands, and the help lists them in this order.
 from tour.cli import running, reading, tuning, designing  # isort: skip
 from tour.cli.app import app
-from tour.spec.errors import TourError
-from tour.spec.text import printable
+from tour.schema.errors import TourError
+from tour.schema.text import printable
 
 __all__ = ["app", "designing", "main", "reading", "running", "tuning"]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tour.spec.version import __version__
+from tour.schema.version import __version__
 
 Flags = dict[str, Any]
 Command = Callable[..., None]

@@ -22,8 +22,8 @@ ARTIFACTS = Path("docs/design")
 
 
 def _launch(kind: str, flags: Flags, **given: Any) -> None:
+    from tour.api import design_intake as intake
     from tour.cli.launch import launch_new
-    from tour.design import intake
 
     launch_new(flags, lambda options: getattr(intake, f"for_{kind}")(options, **given))
 

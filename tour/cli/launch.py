@@ -11,15 +11,15 @@ from typing import Any, NoReturn
 import typer
 
 from tour.api import Options, Result
+from tour.api.intake import Intake
 from tour.api.signals import blocking
 from tour.api.start import start
 from tour.cli.app import Flags
 from tour.report import terminal
 from tour.report.live import View
-from tour.runner.intake import Intake
-from tour.spec.errors import InputError
-from tour.spec.fields import amount
-from tour.spec.text import printable
+from tour.schema.errors import InputError
+from tour.schema.fields import amount
+from tour.schema.text import printable
 
 
 def options_from(flags: Flags) -> Flags:

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tour.cli.app import Flags, RunArgument, app, command
-from tour.spec.errors import InputError, TourError, suggest
-from tour.spec.text import count, one_line, usd
+from tour.schema.errors import InputError, TourError, suggest
+from tour.schema.text import count, one_line, usd
 
 if TYPE_CHECKING:
-    from tour.runner.state import State
+    from tour.engine.state import State
 
 
 def state_of(folder: Path) -> "State":
+    from tour.engine.state import State
     from tour.journal.sqlite import Journal
-    from tour.runner.state import State
 
     with Journal(folder) as journal:
         return State.of(journal.events())
@@ -96,17 +96,16 @@ def audit(
     from tour.journal.folders import find_run
     from tour.measure import audit as auditing
     from tour.report import outcome, terminal
-    from tour.report.junit import Case, write_junit
-    from tour.runner.options import Options
+    from tour.report.junit import JunitCase, write_junit
 
-    found = blocking(auditing.audit(folder := find_run(run), Options(**flags)))
+    found = blocking(auditing.audit(folder := find_run(run), **flags))
     scope = f"{count(found.files, 'file')}, {count(found.quotes, 'quote')} and {count(found.checks, 'check')}"
     status = "failed" if found.faults else "passed"
     lines = [terminal.text(f"The audit {status}: {scope} were checked again.", f"bold {terminal.COLOURS[status]}")]
     terminal.say(terminal.console(), [*found.faults, *lines, f"The run itself: {outcome.headline(state_of(folder))}."])
     if junit:
-        cases = [Case(f"fault {at}", "failed", fault) for at, fault in enumerate(found.faults, 1)]
-        write_junit(junit, f"audit {folder.name}", cases or [Case(scope, "verified")])
+        cases = [JunitCase(f"fault {at}", "failed", fault) for at, fault in enumerate(found.faults, 1)]
+        write_junit(junit, f"audit {folder.name}", cases or [JunitCase(scope, "verified")])
     raise typer.Exit(bool(found.faults))
 
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from tour.cli.app import OF_ANY_RUN, Flags, RunArgument, TaskArgument, app, command
-from tour.spec.errors import InputError, require_extra
-from tour.spec.text import count, printable
+from tour.schema.errors import InputError, require_extra
+from tour.schema.text import count, printable
 
 _WHILE_RUNNING = "yes answers parallel apply only reuse canaries root network no_sandbox mcp temporal store"
 
@@ -33,20 +33,20 @@ def plan(
     flags: Flags,
 ) -> None:
     """Write a task file with its lots, to edit and run."""
+    from tour.api.intake import read_for_plan
     from tour.cli.launch import launch_new
-    from tour.runner.intake import read_for_plan
 
-    launch_new(flags, partial(read_for_plan, task, output))
+    launch_new(flags, lambda options: read_for_plan(task, output, root_flag=options.root, grid_flag=options.routing))
 
 
 @command(app, "tour check task.yaml", "routing root only network no_sandbox mcp")
 def check(task: TaskArgument, *, flags: Flags) -> None:
     """Validate a task, its grid and its materials. Calls no model."""
     from tour.api.check import check_task
+    from tour.api.options import Options
     from tour.api.signals import blocking
     from tour.cli.launch import options_from
     from tour.report import terminal
-    from tour.runner.options import Options
 
     found, out = blocking(check_task(task, Options(**options_from(flags)))), terminal.console()
     if found.estimate:
@@ -125,8 +125,7 @@ def worker(
         raise InputError("a worker needs --temporal HOST:PORT and --store URL")
     require_extra("temporal", "temporalio", "fsspec")
     from tour.api.signals import blocking, until_signalled
-    from tour.remote.worker import serve
-    from tour.runner.options import Options
+    from tour.remote.worker import WorkerFlags, serve
 
     tell = partial(print, file=sys.stderr, flush=True)
-    blocking(until_signalled(serve(Options(**flags, parallel=parallel), lambda line: tell(printable(line)))))
+    blocking(until_signalled(serve(WorkerFlags(**flags, parallel=parallel), lambda line: tell(printable(line)))))

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,7 +10,7 @@ import typer
 
 from tour.cli.app import OF_ANY_RUN, Flags, app, command
 from tour.cli.reading import readable
-from tour.spec.text import count, printable, usd
+from tour.schema.text import count, printable, usd
 
 OptionalTask = Annotated[Path | None, typer.Argument(help="The task whose grid is meant.", show_default=False)]
 
@@ -25,7 +24,7 @@ class Schema(StrEnum):
 @command(app, "tour init my-task")
 def init(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path()) -> None:
     """Write a commented task and grid, with schemas for your editor."""
-    from tour.spec.starter import write_starter
+    from tour.schema.starter import write_starter
 
     print(printable("\n".join(f"Wrote {file}" for file in write_starter(folder))))
     print(printable(f"Next: edit the goal, then tour check {shlex.quote(str(folder / 'task.yaml'))}"))
@@ -34,16 +33,17 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = 
 @command(app, "tour schema routing > routing.schema.json")
 def schema(kind: Annotated[Schema, typer.Argument(help="The kind of file.")] = Schema.task) -> None:
     """Print the JSON Schema of a task file or a grid."""
-    from tour.spec.starter import json_schema
+    from tour.schema.starter import json_schema
 
     print(json_schema(kind), end="")
 
 
 def _routing(task: Path | None, flags: Flags) -> Any:
-    from tour.runner.intake import read_task, routing_for
-    from tour.runner.options import Options
+    from tour.api.intake import read_task, routing_for
 
-    return read_task(task, Options(**flags)).routing if task else routing_for(Options(**flags), Path())
+    return (
+        read_task(task, grid_flag=flags.get("routing")).routing if task else routing_for(flags.get("routing"), Path())
+    )
 
 
 @command(app, "tour doctor", "routing")
@@ -68,7 +68,7 @@ def doctor(task: OptionalTask = None, *, flags: Flags) -> None:
 def routing(task: OptionalTask = None, *, flags: Flags) -> None:
     """Print the grid in effect, and the file from which each value came."""
     from tour.report import terminal
-    from tour.spec.routing import grid_source
+    from tour.schema.routing import grid_source
 
     found = _routing(task, flags)
     source, grid = grid_source(Path(found.file) if found.file else None), found.grid
@@ -129,7 +129,7 @@ def calibrate(
     flags: Flags,
 ) -> None:
     """Measure the verifier's false accepts and false rejects."""
+    from tour.api.calibration_intake import read_cases
     from tour.cli.launch import launch_new
-    from tour.measure.calibration import read_cases
 
-    launch_new(flags, partial(read_cases, file, split))
+    launch_new(flags, lambda options: read_cases(file, split, options.routing))

@@ -1,16 +1,16 @@
 """A lot that a command does."""
 
-from tour.spec.attempt import Job, Work
-from tour.workspace.editor import Editor
-from tour.workspace.files import Workspace
-from tour.workspace.workshop import Workshop
+from tour.files.workspace import Workspace
+from tour.schema.attempt import Job, Work
+from tour.tools.editor import Editor
+from tour.tools.environment import Environment
 
 
-async def run_script(job: Job, inputs: Workspace, shop: Workshop) -> Work:
+async def run_script(job: Job, inputs: Workspace, environment: Environment) -> Work:
     """What it prints becomes the lot's output, unless it wrote that file itself."""
-    async with Editor(job.task, job.lot, inputs, shop.commands, {}) as editor:
+    async with Editor(job.task, job.lot, inputs, environment.commands, {}) as editor:
         effect = await editor.perform(f"{job.key}/script", job.lot.script, keep_stdout=True)
-        record, output = shop.library.record, job.lot.reply_file
+        record, output = environment.library.record, job.lot.reply_file
         if output and output not in effect.changes and effect.printed:
             printed, before = record.get(effect.printed), inputs.entry(output)
             # A script that prints nothing, and leaves its output as it was, found nothing to change.

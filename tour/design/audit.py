@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from tour.checks import markdown, symbols
 from tour.checks.mechanical import is_dead
 from tour.design.claims import Claim
+from tour.files.workspace import Workspace
 from tour.review.reviewer import FindingReply, Severity
-from tour.spec.paths import on_disk
-from tour.workspace.files import Workspace
+from tour.schema.paths import on_disk
 
 EXPECTED_HEADINGS = {
     "Overview": "overview|summary|problem|introduction",
@@ -31,7 +31,7 @@ _REFERENCE = re.compile(
 
 
 @dataclass
-class Audit:
+class DocumentAudit:
     """`all_exist` says that the document describes the code as it is, and proposes nothing."""
 
     path: str

@@ -9,16 +9,16 @@ from typing import TypeVar
 from pydantic import BaseModel
 
 from tour.checks.symbols import is_source
+from tour.engine.run import Run
+from tour.files.apply import apply, replace_file
 from tour.journal.questions import Question, approves
 from tour.llm.conversation import Conversation, Unfinished
 from tour.llm.prompts import fixed, listing, render, text_block
-from tour.llm.structured import Faulty, ask_for, schema_of
+from tour.llm.structured import FaultyReply, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
-from tour.runner.context import Run
-from tour.spec.errors import Failed
-from tour.spec.events import Account
-from tour.spec.paths import on_disk
-from tour.workspace.apply import apply, replace_file
+from tour.schema.errors import Failed
+from tour.schema.events import Account
+from tour.schema.paths import on_disk
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -46,7 +46,7 @@ class Author:
             if found := (
                 ["you have not read any of the code: do so before you propose anything"] if unread else []
             ) + faults(reply):
-                raise Faulty(found)
+                raise FaultyReply(found)
             return reply
 
         try:
@@ -66,7 +66,7 @@ class Author:
 
 async def keep(run: Run, name: str, text: str) -> str:
     """Write a document into the feature's folder, through the one writer. Gives its path for the user."""
-    root, path = run.state.root, f"{run.state.started.arguments['folder']}/{name}"
+    root, path = run.state.root, f"{run.untyped_arguments['folder']}/{name}"
     before, after = run.files.entry(path), run.journal.put_file(text.encode())
     replace_file(run.folder / name, text.encode())  # so that a refusal below loses nothing
     if before and before.hash != after.hash:
@@ -81,4 +81,4 @@ async def keep(run: Run, name: str, text: str) -> str:
 
 
 def next_step(run: Run, command: str, file: str) -> str:
-    return f"tour design {command} {shlex.quote(file)} {run.state.started.arguments['flags']}".strip()
+    return f"tour design {command} {shlex.quote(file)} {run.untyped_arguments['flags']}".strip()

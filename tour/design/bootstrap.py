@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 from tour.checks.symbols import is_source
 from tour.design.lots import WORK_FOLDER, run_lots
+from tour.engine.run import Run
+from tour.files.workspace import Workspace
 from tour.journal.questions import Question
 from tour.llm.prompts import render
-from tour.runner.context import Run
-from tour.spec import paths
-from tour.spec.attempt import Changes
-from tour.spec.encoding import Saved, decode
-from tour.spec.errors import Paused
-from tour.spec.events import Concluded, Proposed
-from tour.spec.task import DONE, REPAIR, Criterion, Lot
-from tour.spec.text import count, fingerprint, slug, some, unique
-from tour.workspace.files import Workspace
+from tour.schema import paths
+from tour.schema.attempt import Changes
+from tour.schema.encoding import DecodedText, decode
+from tour.schema.errors import Paused
+from tour.schema.events import Concluded, Proposed
+from tour.schema.task import DONE, REPAIR, Criterion, Lot
+from tour.schema.text import count, fingerprint, slug, some, unique
 
 MOST_UNASKED = 15
 MARK = "<!-- tour:"
@@ -48,7 +48,7 @@ class Folder:
     sources: list[str]
     children: list["Folder"]
     readme: str
-    saved: Saved
+    saved: DecodedText
     digest: str  # of its sources and those below, so that a second run knows that nothing has changed
 
     @property
@@ -98,7 +98,7 @@ def source_folders(files: Workspace, top: str) -> list[Folder]:
     ):
         children = [each for each in orphans if not path or each.path.startswith(f"{path}/")]
         readme, own = readmes.get(path, posixpath.join(path, "README.md")), sources.get(path, [])
-        saved = (decode(files.read(readme)) if files.entry(readme) else None) or Saved()
+        saved = (decode(files.read(readme)) if files.entry(readme) else None) or DecodedText()
         digest = fingerprint(files.hashes(*own), [child.digest for child in children])[:12]
         folders.append(folder := Folder(path, own, children, readme, saved, digest))
         orphans = [*(each for each in orphans if each not in children), folder]
@@ -107,7 +107,7 @@ def source_folders(files: Workspace, top: str) -> list[Folder]:
 
 async def bootstrap(run: Run) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
-    folders = source_folders(run.files, run.state.started.arguments["top"])
+    folders = source_folders(run.files, run.untyped_arguments["top"])
     root = run.state.root
     unseen = [
         each for each in folders if not run.files.entry(each.readme) and (root / paths.on_disk(each.readme)).exists()

@@ -1,13 +1,13 @@
 """`tour design brainstorm`: an interview, a hypothesis, six blind attacks on it, and a brief."""
 
 from tour.design.author import Author, keep, next_step
+from tour.engine.run import Run
 from tour.journal.questions import Question
 from tour.llm.prompts import render
 from tour.review.reviewer import Panel, blinded, numbered
-from tour.runner.context import Run
-from tour.spec.events import Concluded
-from tour.spec.fields import Data
-from tour.spec.text import count, one_line
+from tour.schema.events import Concluded
+from tour.schema.fields import Data
+from tour.schema.text import count, one_line
 
 BRIEF = "concepts_brief.md"
 INTERVIEW = [

@@ -4,13 +4,13 @@ import shlex
 from pathlib import Path
 
 from tour.design.decisions import Choice, Item
+from tour.engine.run import Run
+from tour.files.apply import replace_file
+from tour.files.patch import text_diff
 from tour.journal.questions import Question
-from tour.runner.context import Run
-from tour.spec.errors import Paused, suggest
-from tour.spec.reader import read_yaml
-from tour.spec.text import count, one_line, printable
-from tour.workspace.apply import replace_file
-from tour.workspace.patch import text_diff
+from tour.schema.errors import Paused, suggest
+from tour.schema.reader import read_yaml
+from tour.schema.text import count, one_line, printable
 
 FILE_NAME = "decisions.yaml"
 _HELP = """\

@@ -6,12 +6,12 @@ from typing import Literal
 from tour.checks.quotes import find_in_file, normal
 from tour.design.document import Design
 from tour.design.reviewing import CO
+from tour.files.workspace import Workspace
 from tour.review.reviewer import SEVERITIES, Finding
-from tour.spec.encoding import LINE_END
-from tour.spec.fields import Data
-from tour.spec.text import unique
+from tour.schema.encoding import LINE_END
+from tour.schema.fields import Data
+from tour.schema.text import unique
 from tour.verify.verdict import Quote
-from tour.workspace.files import Workspace
 
 Action = Literal["propose_fix", "contest", "escalate", "decline"]
 Choice = Literal["fix", "dismiss", "keep"]  # what becomes of the finding

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 
 from tour.checks import markdown
-from tour.runner.context import Run
-from tour.spec.attempt import Entry
-from tour.spec.encoding import Saved, decode
-from tour.spec.markup import templates
-from tour.workspace.apply import replace_file
+from tour.engine.run import Run
+from tour.files.apply import replace_file
+from tour.schema.attempt import Entry
+from tour.schema.encoding import DecodedText, decode
+from tour.schema.markup import templates
 
 IMPLEMENTATION = "Detailed Implementation Plan"
 _IMPLEMENTATION = re.compile(
@@ -23,14 +23,14 @@ _IMPLEMENTATION = re.compile(
 class Design:
     path: str  # in the workspace
     entry: Entry
-    saved: Saved
+    saved: DecodedText
 
     @classmethod
     def of(cls, run: Run, entry: Entry | None = None) -> "Design":
         """The run's document, as it was frozen or in a later version."""
-        path = run.state.started.arguments["document"]
+        path = run.untyped_arguments["document"]
         entry = entry or run.files[path]
-        return cls(path, entry, decode(run.journal.get(entry.hash)) or Saved())
+        return cls(path, entry, decode(run.journal.get(entry.hash)) or DecodedText())
 
     @property
     def text(self) -> str:
@@ -57,7 +57,7 @@ class Design:
 
 def command_for(run: Run, words: str) -> str:
     """A command on this run's document, with the flags that gave it its meaning."""
-    arguments = run.state.started.arguments
+    arguments = run.untyped_arguments
     return " ".join(
         filter(None, [words, shlex.quote(arguments["as_typed"]), arguments["flags"] if words != "tour run" else ""])
     )

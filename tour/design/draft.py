@@ -9,11 +9,11 @@ from itertools import count as numbers
 from tour.checks import markdown
 from tour.design.author import Author, keep, next_step
 from tour.design.document import IMPLEMENTATION
+from tour.engine.run import Run
 from tour.journal.questions import Question
-from tour.runner.context import Run
-from tour.spec.events import Concluded
-from tour.spec.fields import Data
-from tour.spec.text import count, one_line
+from tour.schema.events import Concluded
+from tour.schema.fields import Data
+from tour.schema.text import count, one_line
 
 DRAFT = "design_draft.md"
 MOST_OPTIONS = 3
@@ -62,7 +62,7 @@ def _faults(name: str, may_ask: bool, reply: SectionReply) -> list[str]:
 
 
 async def draft(run: Run) -> bool:
-    arguments, drafting = run.state.started.arguments, _Drafting(run, Author(run, "draft", SectionReply))
+    arguments, drafting = run.untyped_arguments, _Drafting(run, Author(run, "draft", SectionReply))
     brief = run.files.document(arguments["document"]).text
     opening = {"brief": brief, "project": drafting.author.project, "folder": arguments["folder"]}
     texts: dict[str, str] = {}

@@ -7,15 +7,15 @@ from typing import Any
 from tour.checks import markdown
 from tour.checks.quotes import find_in_file
 from tour.checks.symbols import is_source
-from tour.design.audit import Audit
+from tour.design.audit import DocumentAudit
 from tour.design.document import write_report
 from tour.design.lots import WORK_FOLDER, run_lots
+from tour.engine.run import Run
 from tour.llm.prompts import render
 from tour.review.reviewer import SEVERITIES
-from tour.runner.context import Run
-from tour.spec.events import Concluded, Proposed
-from tour.spec.task import DONE, REPAIR, Criterion, Lot
-from tour.spec.text import count, slug, some, unique
+from tour.schema.events import Concluded, Proposed
+from tour.schema.task import DONE, REPAIR, Criterion, Lot
+from tour.schema.text import count, slug, some, unique
 
 KINDS = ["feature missing", "field missing", "shortcut", "different architecture", "name gone", "undocumented logic"]
 MOST_BESIDE = 40
@@ -46,7 +46,7 @@ def schema_for(document: str) -> dict[str, object]:
 
 async def drift(run: Run) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
-    documents, taken = run.state.started.arguments["documents"], {DONE, REPAIR}
+    documents, taken = run.untyped_arguments["documents"], {DONE, REPAIR}
     readable = [path for path in documents if run.files.entry(path) and run.files.document(path).text.strip()]
     ids = {path: unique(slug(path, 100) or "document", taken) for path in readable}
     await run_lots(run, [_lot(run, path, id) for path, id in ids.items()])
@@ -74,7 +74,7 @@ async def drift(run: Run) -> bool:
     if unread:
         lines.append(f"Not read by any comparison: {count(len(unread), 'source file')} ({some(unread, 3)})")
     headline = f"{verdict}, in {len(documents) - len(uncovered)} of {count(len(documents), 'document')}"
-    command = f"tour design drift {run.state.started.arguments['as_typed']} --reuse {shlex.quote(str(run.folder))}"
+    command = f"tour design drift {run.untyped_arguments['as_typed']} --reuse {shlex.quote(str(run.folder))}"
     run.journal.emit(
         Concluded(headline=headline, lines=lines, files=[report], next=" ".join(command.split()), data=found)
     )
@@ -91,7 +91,7 @@ def _lot(run: Run, path: str, id: str) -> Lot:
     folder = path.rpartition("/")[0]
     beside = [each for each in files.all() if each.rpartition("/")[0] == folder][:MOST_BESIDE]
     sources = [each for each in dict.fromkeys([*named, *beside]) if is_source(each) and files.entry(each)]
-    gone = Audit(path, text, files, run.state.root, all_exist=True).missing_things()
+    gone = DocumentAudit(path, text, files, run.state.root, all_exist=True).missing_things()
     return Lot(
         id=id,
         mission=render("design/drift", path=path, kinds=KINDS, gone=[finding.title for finding in gone]),

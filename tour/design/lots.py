@@ -1,12 +1,12 @@
 """Runs lots that code built, on the schedule and ladder of any task."""
 
-from tour.runner.climber import Climber
-from tour.runner.context import Run
-from tour.runner.driver import drive
-from tour.runner.planning import adopt, clear_for_work
-from tour.runner.reuse import earlier_run
-from tour.spec.events import Plan
-from tour.spec.task import Lot
+from tour.engine.climber import Climber
+from tour.engine.driver import drive
+from tour.engine.planning import adopt, clear_for_work
+from tour.engine.reuse import earlier_run
+from tour.engine.run import Run
+from tour.schema.events import Plan
+from tour.schema.task import Lot
 
 WORK_FOLDER = "_tour"  # in the workspace only
 

@@ -11,19 +11,19 @@ from tour.design.choosing import choose
 from tour.design.decisions import DecisionsReply, Item
 from tour.design.document import Design, command_for, write_report
 from tour.design.reviewing import Review, Reviewing, write_review
+from tour.engine.run import Run
+from tour.files.apply import apply, replace_file
+from tour.journal import past
 from tour.journal.questions import Question
 from tour.llm.conversation import Conversation, Unfinished
 from tour.llm.prompts import fixed, render, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.review.reviewer import Finding, blinded
-from tour.runner import past
-from tour.runner.context import Run
-from tour.spec.errors import Failed
-from tour.spec.events import Account, Concluded
-from tour.spec.paths import from_disk, on_disk
-from tour.spec.text import count
-from tour.workspace.apply import apply, replace_file
+from tour.schema.errors import Failed
+from tour.schema.events import Account, Concluded
+from tour.schema.paths import from_disk, on_disk
+from tour.schema.text import count
 
 CLEAN_ROUNDS = 2
 MOST_ROUNDS = 5
@@ -32,7 +32,7 @@ REPORT = "goldfish_review_report.md"
 
 async def resolve(run: Run) -> bool:
     resolving = _Resolving(run, Design.of(run))
-    if run.state.started.arguments["loop"]:
+    if run.untyped_arguments["loop"]:
         return await resolving.loop()
     return await resolve_once(run, resolving.design, await resolving.review(1), [])
 
@@ -117,7 +117,7 @@ class _Resolving:
 
         async def find_or_make() -> Review:
             found = past.review_of(self.design.entry.hash, self.run.folder) if number == 1 else None
-            request = self.run.state.started.arguments["request"]
+            request = self.run.untyped_arguments["request"]
             if found and request in ("", found[1].get("request")):
                 try:
                     return Review.model_validate(found[1])
@@ -134,7 +134,7 @@ class _Resolving:
     async def decide(self, number: int, review: Review) -> list[Item]:
         run, design, self.not_run = self.run, self.design, review.not_run
         findings = [finding for finding in review.findings if not rules.is_settled(finding, self.settled)]
-        files, reply = run.files.under({design.path: design.entry}), DecisionsReply(decisions=[])
+        files, reply = run.files.with_changes({design.path: design.entry}), DecisionsReply(decisions=[])
         if findings:
             route, system = run.grid.resolver or run.grid.planner, fixed("design/resolver")
             talk = Conversation(
@@ -176,7 +176,7 @@ class _Resolving:
             rule = "Its edit no longer fits the document, or its encoding." if misfit else item.rule
             items.append(item.model_copy(update={"outcome": outcome, "rule": rule}))
         if self.design.entry.hash != before.entry.hash:
-            place = Path(on_disk(self.run.state.started.arguments["place"]))
+            place = Path(on_disk(self.run.untyped_arguments["place"]))
             kept = self.run.folder / "versions" / f"{place.stem}.{number}{place.suffix}"
             replace_file(kept, self.run.journal.get(before.entry.hash))
             self.files.append(str(kept))
@@ -216,7 +216,7 @@ class _Resolving:
         )
 
     def conclude(self, passed: bool, headline: str, step: str) -> bool:
-        edited = [self.run.state.started.arguments["as_typed"]] if self.fixes else []
+        edited = [self.run.untyped_arguments["as_typed"]] if self.fixes else []
         concluded = Concluded(
             headline=headline,
             lines=[f"{item.finding.id} ({item.finding.severity}) is open: {item.finding.title}" for item in self.open],

@@ -5,18 +5,18 @@ from pathlib import Path
 from tour.design.document import Design, command_for
 from tour.design.resolve import resolve_once
 from tour.design.reviewing import Reviewing, write_review
+from tour.engine.run import Run
 from tour.journal.questions import Question
-from tour.runner.context import Run
-from tour.spec.attempt import Entry
-from tour.spec.errors import Paused
-from tour.spec.events import Concluded
-from tour.spec.paths import on_disk
-from tour.spec.text import count, one_line
+from tour.schema.attempt import Entry
+from tour.schema.errors import Paused
+from tour.schema.events import Concluded
+from tour.schema.paths import on_disk
+from tour.schema.text import count, one_line
 
 
 async def review(run: Run) -> bool:
     reviewing, choice = Reviewing(run, "review", Design.of(run)), ""
-    if run.state.started.arguments["interactive"]:
+    if run.untyped_arguments["interactive"]:
         choice = await _stage_by_stage(run, reviewing)
     else:
         await reviewing.in_two_waves()
@@ -77,4 +77,4 @@ async def _gate(run: Run, key: str, name: str, shown: str, *, may_edit: bool) ->
 
 
 async def _read_again(run: Run) -> Entry:
-    return run.journal.put_file(Path(on_disk(run.state.started.arguments["place"])).read_bytes())
+    return run.journal.put_file(Path(on_disk(run.untyped_arguments["place"])).read_bytes())

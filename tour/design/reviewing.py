@@ -5,20 +5,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tour.checks import markdown, symbols
-from tour.design.audit import Audit
+from tour.design.audit import DocumentAudit
 from tour.design.document import Design, write_report
+from tour.engine.run import Run
+from tour.files.apply import replace_file
+from tour.files.workspace import Workspace
+from tour.journal.past import REVIEW_FILE
 from tour.llm.conversation import Conversation, Unfinished
 from tour.llm.prompts import fixed, render, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.review.reviewer import SEVERITIES, Finding, Panel, ReviewReply, Severity, blinded, numbered
-from tour.runner.context import Run
-from tour.runner.past import REVIEW_FILE
-from tour.spec.events import Account
-from tour.spec.fields import Data
-from tour.spec.text import count, some
-from tour.workspace.apply import replace_file
-from tour.workspace.files import Workspace
+from tour.schema.events import Account
+from tour.schema.fields import Data
+from tour.schema.text import count, some
 
 BY_CODE = "ME"  # the prefix of mechanical findings
 CONSOLIDATED = "consolidated_review_report.md"
@@ -91,7 +91,7 @@ class Reviewing:
     read: dict[str, str] = field(default_factory=dict)  # the hash of the version that each stage read
 
     def __post_init__(self) -> None:
-        self.arguments = self.run.state.started.arguments
+        self.arguments = self.run.untyped_arguments
         self.visible = blinded(self.run.files)
 
     @property
@@ -135,7 +135,7 @@ class Reviewing:
 
     async def conclude(self) -> Review:
         design, root = self.design, self.run.state.root
-        audit = Audit(design.path, design.text, self.run.files.under({design.path: design.entry}), root)
+        audit = DocumentAudit(design.path, design.text, self.run.files.with_changes({design.path: design.entry}), root)
         findings = numbered(BY_CODE, {f"{BY_CODE}.code": ReviewReply(findings=audit.findings())}, design.text)
         stale = [code for code, hash in self.read.items() if hash != design.entry.hash]
         for stage in STAGES:
@@ -177,7 +177,7 @@ class Reviewing:
         if all(finding.id.startswith(BY_CODE) for finding in findings):
             return []
         route, account = self.run.grid.synthesizer or self.run.grid.planner, Account(role="synthesizer")
-        toolbox = Toolbox(self.visible.under({self.design.path: self.design.entry}))
+        toolbox = Toolbox(self.visible.with_changes({self.design.path: self.design.entry}))
         talk = Conversation(
             self.run.client,
             f"{self.key}/merge",

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME
-from tour.spec.errors import InputError, suggest
+from tour.schema.errors import InputError, suggest
 
 REPORTS = Path("reports")
 

@@ -5,7 +5,7 @@ import heapq
 import itertools
 from enum import IntEnum
 
-from tour.spec.errors import OutOfBudget
+from tour.schema.errors import OutOfBudget
 
 
 class Urgency(IntEnum):

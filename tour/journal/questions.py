@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tour.journal.record import Record
-from tour.spec.errors import InputError, Paused
-from tour.spec.reader import parse_yaml
+from tour.schema.errors import InputError, Paused
+from tour.schema.reader import parse_yaml
 
 Ask = Callable[[str], Awaitable[str]]
 KEY_PREFIX = "answer/"

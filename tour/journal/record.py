@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from tour.spec.attempt import Entry
-from tour.spec.events import AnyEvent, Event, Noted, Step
-from tour.spec.text import digest
+from tour.schema.attempt import Entry
+from tour.schema.events import AnyEvent, Event, Noted, Step
+from tour.schema.text import digest
 
 T = TypeVar("T")
 

@@ -1,6 +1,7 @@
 """The journal of a run: one SQLite file with its events and its content store."""
 
 import fcntl
+import json
 import os
 import sqlite3
 import threading
@@ -9,14 +10,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from tour.journal.migrations import migrated
 from tour.journal.record import Record, dump_event, parse_event
-from tour.spec.errors import TourError
-from tour.spec.events import Event
-from tour.spec.text import digest
+from tour.schema.errors import TourError
+from tour.schema.events import Event
+from tour.schema.text import digest
 
 FILE_NAME = "journal.db"
 LOCK_NAME = "journal.lock"
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE events (number INTEGER PRIMARY KEY, key TEXT, body TEXT NOT NULL);
@@ -65,6 +67,28 @@ class Journal(Record):
             )
             if not version:
                 self._db.executescript(_SCHEMA)
+        if 0 < version < SCHEMA_VERSION:
+            self._migrate(version, write)
+
+    def _migrate(self, version: int, write: bool) -> None:
+        """A writer replaces the events, all or none. A reader leaves them, behind a temporary table of that name."""
+        stored = (json.loads(body) for (body,) in self._db.execute("SELECT body FROM main.events ORDER BY number"))
+        rows = ((event.get("key") or None, json.dumps(event)) for event in migrated(stored, version))
+        with self._db:
+            self._db.execute("BEGIN")
+            self._db.execute("CREATE TEMP TABLE events (number INTEGER PRIMARY KEY, key TEXT UNIQUE, body TEXT)")
+            try:
+                self._db.executemany("INSERT INTO temp.events (key, body) VALUES (?, ?)", rows)
+            except (ValueError, LookupError, TypeError) as error:
+                raise self._damaged("an event cannot be read") from error
+            if write:
+                self._db.execute("DELETE FROM main.events")
+                self._db.execute("INSERT INTO main.events SELECT * FROM temp.events")
+                self._db.execute("DROP TABLE temp.events")
+                self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+    def _damaged(self, how: str) -> TourError:
+        return TourError(f"the journal in {self.folder} is damaged: {how}")
 
     def _close(self) -> None:
         with self._turn:
@@ -111,7 +135,7 @@ class Journal(Record):
 
     def get(self, hash: str) -> bytes:
         if not (rows := self._sql("SELECT data FROM blobs WHERE hash = ?", hash)):
-            raise TourError(f"the journal in {self.folder} is damaged: it lacks the file {hash[:12]}")
+            raise self._damaged(f"it lacks the file {hash[:12]}")
         return bytes(rows[0][0])
 
     def has(self, hash: str) -> bool:
@@ -137,7 +161,7 @@ class Journal(Record):
         try:
             return parse_event(body)
         except ValueError as error:
-            raise TourError(f"the journal in {self.folder} is damaged: an event cannot be read") from error
+            raise self._damaged("an event cannot be read") from error
 
 
 def is_live(folder: Path) -> bool:

@@ -12,14 +12,14 @@ from typing import Any
 from tour.journal.ledger import Ledger, Urgency
 from tour.journal.record import Record
 from tour.llm.pace import Pace
-from tour.llm.providers import Fault, Providers
-from tour.llm.stream import Gathered, Json
+from tour.llm.providers import CallFault, Providers
+from tour.llm.stream import Json, StreamAccumulator
 from tour.llm.turns import Header, Recording, Reply, Turn
-from tour.spec.errors import TourError
-from tour.spec.events import Account, CallEnded, CallStarted, Waiting
-from tour.spec.grid import Model, Usage, undated
-from tour.spec.routing import Routing
-from tour.spec.task import Limits
+from tour.schema.errors import TourError
+from tour.schema.events import Account, CallEnded, CallStarted, Waiting
+from tour.schema.grid import Model, Usage, undated
+from tour.schema.routing import Routing
+from tour.schema.task import Limits
 
 STOPS = {
     *("end_turn", "stop_sequence", "tool_use", "max_tokens", "pause_turn", "refusal"),
@@ -110,7 +110,7 @@ class Client:
                     self._toolless.add(name)
                     self.record.note(f"the server of {name} refuses tools, so that model saw only what its prompt held")
                 return answer
-            except Fault as fault:
+            except CallFault as fault:
                 # Ollama answers 400, with no code, if the model's template has no tools.
                 if fault.status == 400 and self.grid.models[name].base_url and request.opens and not toolless:
                     toolless = True
@@ -127,7 +127,7 @@ class Client:
                     pace.pause(fault.wait or wait)
                 await self._wait(name, "rate limit" if fault.rate_limited else fault.cause, wait)
 
-    def _error(self, name: str, fault: Fault, tries: int) -> TourError:
+    def _error(self, name: str, fault: CallFault, tries: int) -> TourError:
         if not fault.lasting:
             hint = "resume when the provider is back; `limits: {outage_seconds: N}` in a task makes it wait longer"
             return TourError(f"{name} failed {tries} times in a row: {fault.cause}", hint)
@@ -162,7 +162,7 @@ class Client:
         name = request.body["model"]
         await self.providers.prepare(model := self.grid.models[name])
         await self.ledger.reserve(reserved := self._worst_case(request), request.urgency)
-        reply, leading = Gathered(), None
+        reply, leading = StreamAccumulator(), None
 
         def begun(headers: Mapping[str, str]) -> None:
             """If a dearer model is answering, its worst case must fit too, or the call is cut off at once."""
@@ -170,7 +170,7 @@ class Client:
             answered(headers)
             if self.priced_as(name, reply.model) is not model and (needed := self._worst_case(request)) > reserved:
                 if not self.ledger.raise_to(reserved, needed):
-                    raise Fault(f"{reply.model} answered in its place, at a price that the budget could not cover")
+                    raise CallFault(f"{reply.model} answered in its place, at a price that the budget could not cover")
                 reserved = needed
 
         try:
@@ -184,7 +184,7 @@ class Client:
                 with pace.sending(request.need, leading) as answered:
                     await self.providers.stream(model, request.body, reply, self.limits.call_seconds, begun)
                 return self._keep(request, start, _usable(reply, name, time.time() - start.time), reserved)
-            except Fault as fault:
+            except CallFault as fault:
                 fault.seconds = time.time() - start.time
                 self.record.emit(
                     self._ending(start, reply.model, reply.usage, reserved * reply.opened, fault=fault.cause)
@@ -226,15 +226,15 @@ class Client:
         return self._keep(request, start, recording.replies[request.key])
 
 
-def _usable(reply: Gathered, asked: str, seconds: float) -> Reply:
+def _usable(reply: StreamAccumulator, asked: str, seconds: float) -> Reply:
     if not reply.complete or reply.stop not in STOPS:
-        raise Fault(
+        raise CallFault(
             f"unknown stop reason {reply.stop!r}" if reply.complete and reply.stop else "the reply was cut short"
         )
     try:
         content = reply.content()
     except (ValueError, KeyError, TypeError) as error:
-        raise Fault("the reply was malformed") from error
+        raise CallFault("the reply was malformed") from error
     model = reply.model or asked
     return Reply(
         content=content, stop=reply.stop, category=reply.category, model=model, usage=reply.usage, seconds=seconds

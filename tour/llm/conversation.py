@@ -8,13 +8,13 @@ from tour.llm.client import Client, Request
 from tour.llm.prompts import Block, fixed, render, text_block
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Header, Json, Reply, Turn
-from tour.spec.events import Account
-from tour.spec.grid import Route
-from tour.spec.text import fingerprint, head_and_tail, one_line
+from tour.schema.events import Account
+from tour.schema.grid import Route
+from tour.schema.text import fingerprint, head_and_tail, one_line
 
-ROOM = {"verifier": 8_000}  # max_tokens to start with
-USUAL_ROOM = 16_000
-LEAST_ROOM = 256
+MAX_TOKENS_BY_ROLE = {"verifier": 8_000}  # max_tokens to start with
+USUAL_MAX_TOKENS = 16_000
+LEAST_MAX_TOKENS = 256
 LONG_PREFIX = 4_000
 MAX_PAUSES = 8
 MAX_RESENDS = 2
@@ -48,7 +48,7 @@ class Conversation:
         self._last: Reply | None = None
         self._tokens = self._calls = self._searches = self._restarts = 0
         self._seconds = 0.0
-        self._room = min(ROOM.get(self._role, USUAL_ROOM), self.model.max_output)
+        self._room = min(MAX_TOKENS_BY_ROLE.get(self._role, USUAL_MAX_TOKENS), self.model.max_output)
         earlier, self.transcript = self.transcript, []
         for hash in earlier:
             self._adopt(hash, self.client.record.load(Turn, hash))
@@ -161,13 +161,13 @@ class Conversation:
         content = [*Toolbox.not_run(self._last.tool_uses if self._last else []), text_block(fixed("llm/summarise"))]
         if hash := self.client.recall(key):
             return "".join(self.client.record.load(Turn, hash).reply.texts)
-        if self.model.context - self._size_with(content) < LEAST_ROOM:
+        if self.model.context - self._size_with(content) < LEAST_MAX_TOKENS:
             return ""
         return "".join((await self._send(key, content, self._room, structured=False))[1].reply.texts)
 
     async def _send(self, key: str, content: list[Block], room: int, structured: bool = True) -> tuple[str, Turn]:
         size, header = self._size_with(content), self._header
-        if self.model.context - size < LEAST_ROOM:
+        if self.model.context - size < LEAST_MAX_TOKENS:
             raise Unfinished(f"the prompt does not fit the {self.model.context:,}-token context of {self.route.model}")
         config: Json = {"effort": self.route.effort} if self.route.effort else {}
         if header.reply_schema and structured:

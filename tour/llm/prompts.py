@@ -10,9 +10,9 @@ from typing import Any
 
 import jinja2
 
+from tour.files.workspace import Workspace
 from tour.llm import tokens
-from tour.spec.text import digest
-from tour.workspace.files import Workspace
+from tour.schema.text import digest
 
 Block = dict[str, Any]
 LARGE_FILE_BYTES = 120_000
@@ -72,22 +72,22 @@ def listing(files: Workspace, names: list[str]) -> str:
 
 
 @dataclass
-class Showcase:
+class PromptBudget:
     """Puts files before a model: small ones whole while there is room, the others by name."""
 
-    room: int
+    tokens_left: int
     pictures: list[Block] = field(default_factory=list)
     _shown: set[tuple[str, str]] = field(default_factory=set)
     _media_bytes: int = 0
 
     @classmethod
-    def for_window(cls, context: int) -> "Showcase":
+    def for_window(cls, context: int) -> "PromptBudget":
         return cls(min(MAX_SHOWN_TOKENS, context // 3))
 
     def fits(self, text: str) -> bool:
         """Take room for `text`, if there is enough."""
-        enough = (size := tokens.of_text(text)) <= self.room
-        self.room -= size if enough else 0
+        enough = (size := tokens.of_text(text)) <= self.tokens_left
+        self.tokens_left -= size if enough else 0
         return enough
 
     def show(self, files: Workspace, names: Iterable[str], large: int = LARGE_FILE_BYTES) -> str:
@@ -103,14 +103,14 @@ class Showcase:
         return "\n\n".join([*whole, *([by_name] if named else [])])
 
     def _whole(self, files: Workspace, path: str, large: int) -> str:
-        if self.room < 50:
+        if self.tokens_left < 50:
             return ""
         document = files.document(path)
         if document.media_type:
-            block = picture(files, path, self.room) if self._media_bytes < _MAX_MEDIA["scan"] else None
+            block = picture(files, path, self.tokens_left) if self._media_bytes < _MAX_MEDIA["scan"] else None
             if not block:
                 return ""
-            self.room -= tokens.of_blocks([block])
+            self.tokens_left -= tokens.of_blocks([block])
             self._media_bytes += files[path].size
             self.pictures += [text_block(f"The file {path}:"), block]
             return f"{path} is attached, as {'an image' if document.kind == 'image' else 'a scan'}."

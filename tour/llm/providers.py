@@ -11,12 +11,12 @@ from urllib.parse import urlsplit
 
 from tour.journal import tracing
 from tour.llm.pace import Answered, Pace, retry_after
-from tour.llm.stream import Gathered, Json
-from tour.spec.addresses import on_private_network
-from tour.spec.errors import TourError
-from tour.spec.grid import Grid, Model
-from tour.spec.text import one_line
-from tour.workspace.threads import in_thread
+from tour.llm.stream import Json, StreamAccumulator
+from tour.schema.addresses import on_private_network
+from tour.schema.errors import TourError
+from tour.schema.grid import Grid, Model
+from tour.schema.text import one_line
+from tour.threads import in_thread
 
 KEY = "ANTHROPIC_API_KEY"
 STALL_SECONDS = 300
@@ -43,7 +43,7 @@ _STREAM_ERRORS = {
 
 
 @dataclass
-class Fault(Exception):
+class CallFault(Exception):
     """A call that failed. Waiting may cure it, unless it is `lasting`."""
 
     cause: str
@@ -110,7 +110,9 @@ class Providers:
             self._clients[connection] = _connect(model, require_key(model))
         return self._clients[connection]
 
-    async def stream(self, model: Model, request: Json, reply: Gathered, seconds: int, begun: Answered) -> None:
+    async def stream(
+        self, model: Model, request: Json, reply: StreamAccumulator, seconds: int, begun: Answered
+    ) -> None:
         """Send a request and gather its stream into `reply`. `begun` gets the headers at the first event."""
         import anthropic
         import httpx2
@@ -128,7 +130,7 @@ class Providers:
                         if first:
                             first = False
                             begun(response.headers)
-        except Fault:
+        except CallFault:
             raise
         except anthropic.APIStatusError as error:
             if not reply.opened:
@@ -137,15 +139,15 @@ class Providers:
         except (TimeoutError, anthropic.APITimeoutError) as error:
             # The request may have arrived, and be billed, unless it was the connection that timed out.
             reply.opened |= not isinstance(error.__cause__, httpx2.ConnectTimeout)
-            raise Fault("the reply did not come in time") from error
+            raise CallFault("the reply did not come in time") from error
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
             place = self.client_for(model).base_url.netloc.decode()
-            raise Fault(f"the connection to {place} {'was cut' if reply.opened else 'failed'}") from error
+            raise CallFault(f"the connection to {place} {'was cut' if reply.opened else 'failed'}") from error
         except Exception as error:
             if reply.opened:
-                raise Fault(f"the stream could not be read ({type(error).__name__})") from error
+                raise CallFault(f"the stream could not be read ({type(error).__name__})") from error
             # The cloud clients raise their own libraries' errors when they find no credentials.
-            raise Fault(one_line(str(error)), f"check {key_name(model)}", lasting=True) from error
+            raise CallFault(one_line(str(error)), f"check {key_name(model)}", lasting=True) from error
 
 
 def _connect(model: Model, key: str) -> Any:
@@ -173,13 +175,13 @@ def _connect(model: Model, key: str) -> Any:
         raise TourError(f"cannot set up the {model.provider} client: {one_line(str(error), 400)}") from error
 
 
-def _refusal(error: Any, name: str, model: Model) -> Fault:
+def _refusal(error: Any, name: str, model: Model) -> CallFault:
     status = _STREAM_ERRORS.get(error.type, 529) if error.status_code == 200 else error.status_code
     body = error.body if isinstance(error.body, dict) else {}  # the clouds have shapes of their own
     said = str(error.api_message or body.get("message") or body.get("Message") or "")
     said = one_line(said.replace(key, "[key]") if len(key := require_key(model)) >= 8 else said, 400)
     kind = error.error_code or error.type or "error"
-    fault = Fault(f"{kind} ({status}){f': {said}' if said else ''}", status=status, lasting=True)
+    fault = CallFault(f"{kind} ({status}){f': {said}' if said else ''}", status=status, lasting=True)
     if status == 401:
         fault.hint = f"the key was refused: check {key_name(model) or 'the api_key_env of this model'}"
     elif status == 402 or error.error_code in _SPEND_LIMITS:

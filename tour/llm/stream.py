@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from tour.spec.grid import Usage
+from tour.schema.grid import Usage
 
 Json = dict[str, Any]
 _APPENDED = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
@@ -17,7 +17,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
-class Gathered:
+class StreamAccumulator:
     opened: bool = False  # the provider accepted the request, so it may be billed
     complete: bool = False
     model: str = ""

@@ -11,14 +11,14 @@ from tour.llm.conversation import Conversation, Unfinished
 from tour.llm.prompts import Block, render, text_block
 from tour.llm.stream import well_formed
 from tour.llm.turns import Json, Reply
-from tour.spec.text import one_line, unfence
+from tour.schema.text import one_line, unfence
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
 MAX_FAULTS_SHOWN = 30
 
 
-class Faulty(Exception):
+class FaultyReply(Exception):
     """A reply that code cannot accept."""
 
     def __init__(self, faults: list[str]) -> None:
@@ -26,7 +26,7 @@ class Faulty(Exception):
         self.faults = faults
 
 
-class Invalid(Unfinished):
+class NoValidReply(Unfinished):
     """The model's replies stayed faulty."""
 
 
@@ -53,9 +53,11 @@ def read(reply: Reply, kind: type[M]) -> M:
         data = json.loads(unfence(reply.texts[-1] if reply.texts else "")[1], strict=False)
         return kind.model_validate(well_formed(data))
     except ValidationError as error:
-        raise Faulty([f"{'.'.join(map(str, e['loc'])) or 'the reply'}: {e['msg']}" for e in error.errors()]) from None
+        raise FaultyReply(
+            [f"{'.'.join(map(str, e['loc'])) or 'the reply'}: {e['msg']}" for e in error.errors()]
+        ) from None
     except (ValueError, RecursionError):
-        raise Faulty(["the reply must be one JSON object, with no text around it"]) from None
+        raise FaultyReply(["the reply must be one JSON object, with no text around it"]) from None
 
 
 async def ask_for(
@@ -65,9 +67,9 @@ async def ask_for(
     while True:
         try:
             return accept(read(await conversation.ask(content), kind))
-        except Faulty as faulty:
+        except FaultyReply as faulty:
             if not (tries := tries - 1):
-                raise Invalid(one_line(str(faulty), 600)) from None
+                raise NoValidReply(one_line(str(faulty), 600)) from None
             content = [text_block(render("llm/send_back", faults=faulty.faults[:MAX_FAULTS_SHOWN]))]
 
 

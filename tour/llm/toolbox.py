@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
+from tour.files.workspace import Workspace
 from tour.journal.tracing import span
 from tour.llm.prompts import Block, picture, text_block
 from tour.llm.turns import Json, Reply
-from tour.spec.events import Doing
-from tour.spec.text import head_and_tail, one_line
-from tour.workspace.files import Workspace
-from tour.workspace.tools import Call, Reader, Result, Tool, ToolError
+from tour.schema.events import Doing
+from tour.schema.text import head_and_tail, one_line
+from tour.tools.tool import Reader, Tool, ToolCall, ToolError, ToolResult
 
 MAX_RESULT = 40_000  # characters
 MAX_CALLS = 30  # in one turn
@@ -22,7 +22,7 @@ class Toolbox:
     more: list[Tool] = field(default_factory=list)
     lot: str = ""
     searches: int = 0  # web searches that the provider may make in one call
-    results: list[tuple[Json, Result]] = field(default_factory=list)
+    results: list[tuple[Json, ToolResult]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._tools = {tool.definition["name"]: tool for tool in (*Reader(self.files).tools, *self.more)}
@@ -37,11 +37,11 @@ class Toolbox:
         blocks, seconds, room = [], 0.0, max(min(MAX_RESULT, context // 6), 1000)
         for index, use in enumerate(reply.tool_uses):
             try:
-                result = await self._use(use, Call(f"{key}/tool{index}", use["input"], room), index)
+                result = await self._use(use, ToolCall(f"{key}/tool{index}", use["input"], room), index)
                 self.results.append((use, result))
                 failed = False
             except ToolError as error:
-                result, failed = Result(str(error)), True
+                result, failed = ToolResult(str(error)), True
             content = [text_block(head_and_tail(result.text, room).strip("\n") if result.text.strip() else "(blank)")]
             if result.shows:
                 content.append(picture(self.files, result.shows, context // 4) or text_block("(too large to show)"))
@@ -49,7 +49,7 @@ class Toolbox:
             seconds += result.seconds
         return blocks, seconds
 
-    async def _use(self, use: Json, call: Call, index: int) -> Result:
+    async def _use(self, use: Json, call: ToolCall, index: int) -> ToolResult:
         if use["name"] not in self._tools:
             raise ToolError(f"There is no such tool. Yours are: {', '.join(self._tools)}.")
         if index >= MAX_CALLS or not isinstance(call.given, dict):

@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import Any, Literal
 
 from tour.llm import tokens
-from tour.spec.fields import Data
-from tour.spec.grid import Usage
-from tour.spec.text import digest
+from tour.schema.fields import Data
+from tour.schema.grid import Usage
+from tour.schema.text import digest
 
 Json = dict[str, Any]
 TOOLS_OVERHEAD = 700  # tokens of the API's own instructions for tools and formats

@@ -8,16 +8,15 @@ from typing import Any
 
 from tour.checks.criteria import Checker
 from tour.checks.quotes import find_quote
+from tour.engine.jobs import Jobs
+from tour.engine.state import LotState, State
+from tour.files.apply import hash_of
+from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
-from tour.runner.jobs import Jobs
-from tour.runner.options import Options
-from tour.runner.state import LotState, State
-from tour.spec import paths
-from tour.spec.errors import TourError
-from tour.spec.text import digest, one_line
-from tour.workspace.apply import hash_of
-from tour.workspace.commands import Commands
-from tour.workspace.files import Library, Workspace
+from tour.sandbox.commands import Commands
+from tour.schema import paths
+from tour.schema.errors import TourError
+from tour.schema.text import digest, one_line
 
 
 class _Scratch(Journal):
@@ -41,7 +40,7 @@ class Audit:
     faults: list[str] = field(default_factory=list)
 
 
-async def audit(folder: Path, options: Options) -> Audit:
+async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False) -> Audit:
     with Journal(folder) as journal, _Scratch(journal) as scratch:
         state, library, result = State.of(journal.events()), Library(scratch), Audit()
         result.faults += _file_faults(folder / "deliverables", state, result)
@@ -51,9 +50,9 @@ async def audit(folder: Path, options: Options) -> Audit:
             result.faults.append("report.json is missing or damaged; `tour resume` writes it again")
         altered = (name for name, hash in state.reported.items() if hash_of(folder / name) != hash)
         result.faults += [f"{name} has changed since the run wrote it" for name in altered]
-        started, sandbox = state.started, not options.no_sandbox
+        started, sandbox = state.started, not no_sandbox
         commands = Commands(
-            scratch, state.root, started.task, scope=f"audit-{started.run_id}", network=options.network, sandbox=sandbox
+            scratch, state.root, started.task, scope=f"audit-{started.run_id}", network=network, sandbox=sandbox
         )
         jobs = Jobs(state, library.snapshot(started.snapshot))
         try:

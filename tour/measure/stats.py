@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from tour.engine.state import LotState, State
 from tour.measure.rates import interval
-from tour.runner.state import LotState, State
-from tour.spec.task import REPAIR
-from tour.spec.text import usd
+from tour.schema.task import REPAIR
+from tour.schema.text import usd
 
 ENOUGH = 10  # lots behind a suggestion
 

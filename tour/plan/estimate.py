@@ -1,9 +1,9 @@
 """What a plan is likely to cost if each lot passes at its first attempt. A guide, never a limit."""
 
-from tour.spec.events import Estimate
-from tour.spec.grid import Grid, Usage
-from tour.spec.task import Lot, Task
-from tour.workspace.files import Workspace
+from tour.files.workspace import Workspace
+from tour.schema.events import Estimate
+from tour.schema.grid import Grid, Usage
+from tour.schema.task import Lot, Task
 
 BYTES_PER_TOKEN = 3.5
 INSTRUCTIONS = 1_000  # tokens of system prompt, tools and lot

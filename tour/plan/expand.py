@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
-from tour.spec.task import Lot
-from tour.spec.text import digest, slug, unique
+from tour.schema.task import Lot
+from tour.schema.text import digest, slug, unique
 
 _PLACEHOLDER = re.compile(r"\$\{(file|stem)\}|\$(file|stem)(?![A-Za-z0-9])")
 _SHELL_PART = re.compile(rf"{_PLACEHOLDER.pattern}|\\.|['\"]", re.DOTALL)
@@ -19,6 +19,11 @@ def has_placeholder(text: str) -> bool:
 
 def fill_path(pattern: str, file: PurePosixPath) -> str:
     return _replace(pattern, {"file": str(file), "stem": file.stem})
+
+
+def as_glob(pattern: str) -> str:
+    """Matches whatever its placeholders may stand for."""
+    return fill_path(pattern, PurePosixPath("*"))
 
 
 def unroll(lot: Lot, files: list[str], taken: set[str]) -> list[Lot]:

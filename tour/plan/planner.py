@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
+from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import Block, Showcase, fixed, listing, render, text_block
-from tour.llm.structured import Faulty, read, schema_of
+from tour.llm.prompts import Block, PromptBudget, fixed, listing, render, text_block
+from tour.llm.structured import FaultyReply, read, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.plan.rules import CheckedPlan
 from tour.plan.wire import PlanReply
-from tour.spec import paths
-from tour.spec.errors import Failed
-from tour.spec.events import Account, Plan
-from tour.spec.grid import PLANNER_TIER
-from tour.spec.task import Lot, Task
-from tour.workspace.files import Workspace
+from tour.schema import paths
+from tour.schema.errors import Failed
+from tour.schema.events import Account, Plan
+from tour.schema.grid import PLANNER_TIER
+from tour.schema.task import Lot, Task
 
 MAX_LOTS = 50
 SEND_BACKS = 2
@@ -42,19 +42,19 @@ class Planner:
 
     async def propose(self, user: User, *, network: bool, tools: dict[str, str]) -> Plan:
         """`tools` describes the MCP tools on offer, by name."""
-        showcase = Showcase.for_window(self._talk.model.context)
+        budget = PromptBudget.for_window(self._talk.model.context)
         names = list(self.files.all())
         text = render(
             "plan/task",
             task=self.task,
             grid=self.grid,
             files=listing(self.files, names),
-            design=showcase.show(self.files, filter(None, [self.task.design])),
+            design=budget.show(self.files, filter(None, [self.task.design])),
             network=network,
             tools=tools,
         )
         self._tools = list(tools)
-        return await self._settle(showcase.blocks(text), user)
+        return await self._settle(budget.blocks(text), user)
 
     async def revise(self, findings: list[str]) -> Plan:
         return await self._settle([text_block(render("plan/reviewed", findings=findings))], None)
@@ -75,7 +75,7 @@ class Planner:
                 if not faults:
                     break
                 self._advised = True
-            except Faulty as faulty:
+            except FaultyReply as faulty:
                 faults = faulty.faults
             except Unfinished as cause:
                 faults = [str(cause)]
@@ -91,7 +91,7 @@ class Planner:
         for planned in reply.lots[:MAX_LOTS]:
             try:
                 lots.append(lot := planned.as_lot())
-            except Faulty as faulty:
+            except FaultyReply as faulty:
                 faults += faulty.faults
                 continue
             if len(lot.criteria) not in CRITERIA:
@@ -103,7 +103,7 @@ class Planner:
             faults.append(f"the plan has {len(reply.lots)} lots; give 1 to {MAX_LOTS} (use for_each), and no questions")
         faults += ["; ".join(filter(None, fault[1:])) for fault in self.check(lots).faults]
         if faults:
-            raise Faulty(faults)
+            raise FaultyReply(faults)
         return Plan(lots=lots, assumptions=_meant(reply.assumptions), risks=_meant(reply.risks))
 
     def _top_heavy(self, lots: list[Lot]) -> bool:

@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import ConfigDict, ValidationError
 
-from tour.llm.structured import Faulty
-from tour.spec.errors import suggest
-from tour.spec.fields import Data
-from tour.spec.reader import explain
-from tour.spec.task import CHECKS, Lot
+from tour.llm.structured import FaultyReply
+from tour.schema.errors import suggest
+from tour.schema.fields import Data
+from tour.schema.reader import explain
+from tour.schema.task import CHECKS, Lot
 
 JUDGE = "judge"
 
@@ -24,7 +24,7 @@ class PlannedCriterion(Data):
     def as_written(self) -> dict[str, Any]:
         check = self.check.strip().lower() or JUDGE
         if check not in (JUDGE, *CHECKS):
-            raise Faulty([f'unknown check "{self.check}"; {suggest(check, (JUDGE, *CHECKS))}'])
+            raise FaultyReply([f'unknown check "{self.check}"; {suggest(check, (JUDGE, *CHECKS))}'])
         written = {"text": self.text or None, "file": self.file or None}
         default = {"exists": self.file, "links": "true", "cites": "true", "quotes": "true"}.get(check, "")
         return written if check == JUDGE else written | {check: self.value or default}
@@ -51,9 +51,9 @@ class PlannedLot(Data):
             return Lot.model_validate(self.model_dump() | {"criteria": [each.as_written() for each in self.criteria]})
         except ValidationError as error:
             faults = ["; ".join(filter(None, explain(details))) for details in error.errors()]
-        except Faulty as faulty:
+        except FaultyReply as faulty:
             faults = faulty.faults
-        raise Faulty([f'lot "{self.id}": {fault}' for fault in faults])
+        raise FaultyReply([f'lot "{self.id}": {fault}' for fault in faults])
 
 
 class PlanReply(Data):

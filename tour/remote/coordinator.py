@@ -14,19 +14,19 @@ from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 
+from tour.engine.driver import headroom
+from tour.engine.run import Run
 from tour.journal import tracing
 from tour.journal.ledger import Urgency
 from tour.llm.turns import Turn
 from tour.remote.protocol import QUEUE, Answer, AttemptWorkflow, Order, Ticket, connect, log_of
 from tour.remote.store import SharedStore
-from tour.runner.context import Run
-from tour.runner.driver import headroom
-from tour.spec.attempt import Job, Outcome
-from tour.spec.errors import TourError
-from tour.spec.events import CallEnded, Leased, Waiting
-from tour.spec.text import one_line
-from tour.spec.version import __version__
-from tour.workspace.threads import in_thread
+from tour.schema.attempt import Job, Outcome
+from tour.schema.errors import TourError
+from tour.schema.events import CallEnded, Leased, Waiting
+from tour.schema.text import one_line
+from tour.schema.version import __version__
+from tour.threads import in_thread
 
 PATIENCE_SECONDS = 600  # for a Temporal server that does not answer
 LOOK_SECONDS = 10
@@ -60,7 +60,7 @@ class _Coordinator:
     async def perform(self, job: Job) -> Outcome:
         if await self._stays(job):
             if job.lot.needs_sandbox:
-                await self.run.shop.commands.prove()
+                await self.run.environment.commands.prove()
             return await self.locally(job)
         answer = await self.earlier.pop(job.key) if job.key in self.earlier else Answer()
         order, ledger = await self._send(job), self.run.client.ledger
@@ -90,12 +90,12 @@ class _Coordinator:
 
     async def _send(self, job: Job) -> str:
         run, journal = self.run, self.run.journal
-        root, hosts = run.state.started.root, sorted(run.shop.named_hosts)
+        root, hosts = run.state.started.root, sorted(run.environment.named_hosts)
         order = Order(
             job=job,
             routing=run.client.routing,
             root=root,
-            scope=run.shop.commands.scope,
+            scope=run.environment.commands.scope,
             hosts=hosts,
             network=run.options.network,
             trace=tracing.current(),

@@ -8,11 +8,11 @@ from temporalio.client import Client
 from temporalio.common import RetryPolicy
 from temporalio.envconfig import ClientConfig
 
-from tour.spec.attempt import Job
-from tour.spec.errors import TourError
-from tour.spec.fields import Data
-from tour.spec.routing import Routing
-from tour.spec.text import fingerprint, one_line
+from tour.schema.attempt import Job
+from tour.schema.errors import TourError
+from tour.schema.fields import Data
+from tour.schema.routing import Routing
+from tour.schema.text import fingerprint, one_line
 
 QUEUE = "tour"
 ACTIVITY = "attempt"

@@ -8,13 +8,13 @@ from contextlib import contextmanager
 import fsspec
 
 from tour.journal.record import parse_event
-from tour.spec.errors import InputError, TourError
-from tour.spec.events import Event
-from tour.spec.fields import Data
-from tour.spec.text import digest, one_line
+from tour.schema.errors import InputError, TourError
+from tour.schema.events import Event
+from tour.schema.fields import Data
+from tour.schema.text import digest, one_line
 
 
-class Entry(Data):
+class LogEntry(Data):
     """An event in a job's log, with the files that were stored since the one before."""
 
     lease: str
@@ -80,15 +80,15 @@ class SharedStore:
             raise TourError(f"the file {hash[:12]} in the store {self.url} does not match its hash", hint)
         return data
 
-    def append(self, log: str, entry: Entry) -> str:
+    def append(self, log: str, entry: LogEntry) -> str:
         self._write(f"{log}/{(name := f'{time.time_ns()}-{os.urandom(4).hex()}')}", entry.model_dump_json().encode())
         return name
 
-    def catch_up(self, log: str, known: dict[str, Entry]) -> dict[str, Entry]:
+    def catch_up(self, log: str, known: dict[str, LogEntry]) -> dict[str, LogEntry]:
         """Add to `known` the entries of a log that it lacks."""
         for name in self._names(log):
             if name not in known:
-                known[name] = Entry.model_validate_json(self._read(f"{log}/{name}"))
+                known[name] = LogEntry.model_validate_json(self._read(f"{log}/{name}"))
         return known
 
     def close_lease(self, run: str, lease: str) -> None:

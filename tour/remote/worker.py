@@ -11,6 +11,8 @@ from pathlib import Path
 from temporalio import activity
 from temporalio.worker import Worker
 
+from tour.engine.attempt import perform
+from tour.files.workspace import Library
 from tour.journal import tracing
 from tour.journal.ledger import Ledger
 from tour.journal.record import Record, dump_event
@@ -18,18 +20,27 @@ from tour.journal.sqlite import Journal
 from tour.llm.client import Client
 from tour.llm.providers import KEY, Providers
 from tour.remote.protocol import ACTIVITY, QUEUE, Answer, AttemptWorkflow, Order, Payload, Ticket, connect, log_of
-from tour.remote.store import Entry, SharedStore
-from tour.runner.attempt import perform
-from tour.runner.options import Options
-from tour.spec import paths
-from tour.spec.attempt import Outcome
-from tour.spec.errors import OutOfBudget, TourError
-from tour.spec.events import CallEnded, CallStarted, Event
-from tour.spec.routing import Routing, load_routing
-from tour.spec.version import __version__
-from tour.workspace.commands import Commands
-from tour.workspace.files import Library
-from tour.workspace.workshop import Workshop
+from tour.remote.store import LogEntry, SharedStore
+from tour.sandbox.commands import Commands
+from tour.schema import paths
+from tour.schema.attempt import Outcome
+from tour.schema.errors import OutOfBudget, TourError
+from tour.schema.events import CallEnded, CallStarted, Event
+from tour.schema.routing import Routing, load_routing
+from tour.schema.version import __version__
+from tour.tools.environment import Environment
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerFlags:
+    """Those of `tour worker`."""
+
+    temporal: str
+    store: str
+    parallel: int
+    routing: Path | None = None
+    network: bool = False
+    no_sandbox: bool = False
 
 
 class SharedRecord(Record):
@@ -62,7 +73,7 @@ class SharedRecord(Record):
         if event.key in self._keyed:
             return
         files, self._unlisted = self._unlisted, []
-        entry = Entry(lease=self.ticket.lease, body=dump_event(event), files=files)
+        entry = LogEntry(lease=self.ticket.lease, body=dump_event(event), files=files)
         self._entries[self.store.append(self._log, entry)] = entry
         self._keyed |= {event.key: event} if event.key else {}
         # A worker that Temporal gave up on may still be alive. Each writes its claim, and only then
@@ -85,7 +96,7 @@ class SharedRecord(Record):
 @dataclass
 class _Attempts:
     store: SharedStore
-    options: Options
+    options: WorkerFlags
     own_routing: Routing | None
     tell: Callable[[str], None]
     providers: Providers = field(default_factory=Providers)
@@ -128,7 +139,7 @@ class _Attempts:
                 if not sandbox:
                     record.note("a worker ran commands without a sandbox (--no-sandbox)")
             with tracing.span("worker", order.trace, lot=job.lot.id):
-                outcome = await perform(job, client, Workshop(Library(record), commands, frozenset(order.hosts)))
+                outcome = await perform(job, client, Environment(Library(record), commands, frozenset(order.hosts)))
         finally:
             await commands.close()
         return Answer(outcome=record.save(Outcome, outcome))
@@ -151,7 +162,7 @@ async def _beat() -> None:
         await asyncio.sleep(0.5)
 
 
-async def serve(options: Options, tell: Callable[[str], None]) -> None:
+async def serve(options: WorkerFlags, tell: Callable[[str], None]) -> None:
     assert options.temporal and options.store
     routing = load_routing(Path(options.routing), consented=True) if options.routing else None
     attempts = _Attempts(SharedStore(options.store), options, routing, tell)

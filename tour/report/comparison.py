@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
+from tour.engine.state import State
 from tour.report import outcome, terminal
-from tour.runner.state import State
-from tour.spec.text import duration, usd
+from tour.schema.text import duration, usd
 
 
 def side_by_side(first: tuple[str, State], second: tuple[str, State]) -> Iterator[RenderableType]:

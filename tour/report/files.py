@@ -5,18 +5,17 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from tour.engine.state import State
+from tour.files.apply import hash_of, replace_file
 from tour.journal.record import Record
 from tour.report import outcome
 from tour.report.html import page
 from tour.report.junit import cases_of, write_junit
 from tour.report.summary import Json, summarise
-from tour.runner.options import AnyPath
-from tour.runner.state import State
-from tour.spec.events import Reported
-from tour.spec.markup import templates
-from tour.spec.paths import from_disk, on_disk
-from tour.workspace.apply import hash_of, replace_file
-from tour.workspace.copies import remove
+from tour.sandbox.copies import remove
+from tour.schema.events import Reported
+from tour.schema.markup import templates
+from tour.schema.paths import AnyPath, from_disk, on_disk
 
 
 def write_deliverables(folder: Path, record: Record, state: State) -> None:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tour.engine.state import State
+from tour.files.patch import text_diff
+from tour.files.workspace import Library
 from tour.journal.record import Record
 from tour.report import pictures
 from tour.report.summary import Json
-from tour.runner.state import State
-from tour.spec.attempt import Changes
-from tour.spec.markup import templates
-from tour.spec.text import head_and_tail
-from tour.workspace.files import Library
-from tour.workspace.patch import text_diff
+from tour.schema.attempt import Changes
+from tour.schema.markup import templates
+from tour.schema.text import head_and_tail
 
 MOST_LOTS = 2_000  # beyond them, lots that passed at once are left to report.md
 AROUND = 160  # characters of context on each side of a quote

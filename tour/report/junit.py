@@ -5,34 +5,34 @@ from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from tour.files.apply import replace_file
 from tour.report.summary import Json
-from tour.spec.text import printable
-from tour.workspace.apply import replace_file
+from tour.schema.text import printable
 
 _ELEMENTS = {"failed": "failure", "blocked": "skipped", "pending": "skipped"}
 
 
-class Case(NamedTuple):
+class JunitCase(NamedTuple):
     name: str
     status: str
     reason: str = ""
     seconds: float = 0
 
 
-def cases_of(report: Json) -> list[Case]:
+def cases_of(report: Json) -> list[JunitCase]:
     """One for each lot; and one for the run, where the lots alone would hide that it did not pass."""
     cases = [
-        Case(lot["id"], lot["status"], lot["reason"], sum(attempt["seconds"] for attempt in lot["attempts"]))
+        JunitCase(lot["id"], lot["status"], lot["reason"], sum(attempt["seconds"] for attempt in lot["attempts"]))
         for lot in filter(None, [*report["lots"], report["done"]])
     ]
     if not cases or (
         report["status"] != "verified" and not any(case.status in ("failed", "unverified") for case in cases)
     ):
-        cases.append(Case(report["kind"], report["status"], " ".join([report["headline"], *report["open"]])))
+        cases.append(JunitCase(report["kind"], report["status"], " ".join([report["headline"], *report["open"]])))
     return cases
 
 
-def write_junit(file: Path, name: str, cases: list[Case]) -> None:
+def write_junit(file: Path, name: str, cases: list[JunitCase]) -> None:
     suite = ElementTree.Element("testsuite", name=printable(name), tests=str(len(cases)))
     for case in cases:
         element = ElementTree.SubElement(

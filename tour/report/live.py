@@ -10,11 +10,11 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+from tour.engine.state import LotState, State
 from tour.report import outcome, terminal
 from tour.report.terminal import COLOURS, text
-from tour.runner.state import LotState, State
-from tour.spec import events as ev
-from tour.spec.text import both_ends, duration, one_line, printable, usd
+from tour.schema import events as ev
+from tour.schema.text import both_ends, duration, one_line, printable, usd
 
 REFRESH_SECONDS = 0.2
 MOST_LINES = 30

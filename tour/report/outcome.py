@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from tour.runner.state import State
-from tour.spec.text import count, one_line, some, usd
+from tour.engine.state import State
+from tour.schema.text import count, one_line, some, usd
 
 
 def status_of(state: State) -> str:

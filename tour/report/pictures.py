@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from tour.report.summary import Json
-from tour.spec.text import both_ends
+from tour.schema.text import both_ends
 
 WIDTH = 880
 MOST_BOXES = 48  # more lots than this are drawn as squares, without their links

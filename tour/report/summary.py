@@ -4,14 +4,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tour.engine.state import AttemptRecord, LotState, State
+from tour.files.workspace import Files
+from tour.journal import past
 from tour.journal.record import Record, adapter
 from tour.report import outcome
-from tour.runner import past
-from tour.runner.state import LotState, State, Tried
-from tour.spec.attempt import Ruling
-from tour.spec.text import count
+from tour.schema.attempt import Ruling
+from tour.schema.text import count
 from tour.verify.verifier import prompt_version
-from tour.workspace.files import Files
 
 Json = dict[str, Any]
 
@@ -82,7 +82,7 @@ def _lot(each: LotState, start: float) -> Json:
     }
 
 
-def _attempt(tried: Tried, start: float, tier: str) -> Json:
+def _attempt(tried: AttemptRecord, start: float, tier: str) -> Json:
     about = {"number": tried.attempt.number, "tier": tier, "model": tried.model, "cost_usd": tried.cost}
     times = {"began": round(tried.began - start, 3), "seconds": round(max(tried.ended - tried.began, 0), 3)}
     if not (ended := tried.outcome):

@@ -7,13 +7,13 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from tour.engine.state import State
 from tour.report import outcome
-from tour.runner.state import State
-from tour.spec.errors import TourError
-from tour.spec.events import Estimate
-from tour.spec.grid import PLANNER_TIER
-from tour.spec.task import Lot
-from tour.spec.text import both_ends, count, duration, one_line, printable, usd
+from tour.schema.errors import TourError
+from tour.schema.events import Estimate
+from tour.schema.grid import PLANNER_TIER
+from tour.schema.task import Lot
+from tour.schema.text import both_ends, count, duration, one_line, printable, usd
 
 COLOURS = {
     **dict.fromkeys(["verified", "passed", "ok"], "green"),

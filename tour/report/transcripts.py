@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from tour.engine.state import LotState
 from tour.journal.sqlite import Journal
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Json, Turn
 from tour.report.terminal import COLOURS, text
-from tour.runner.state import LotState
-from tour.spec.events import Account, CallEnded, CallStarted
-from tour.spec.text import usd
+from tour.schema.events import Account, CallEnded, CallStarted
+from tour.schema.text import usd
 
 
 def lot_details(lot: LotState) -> Iterator[RenderableType]:

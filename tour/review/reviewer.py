@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Literal
 
 from tour.checks.quotes import find_in_text
+from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import Showcase, fixed, render, template_source, text_block
-from tour.llm.structured import Invalid, as_it_is, ask_for, schema_of
+from tour.llm.prompts import PromptBudget, fixed, render, template_source, text_block
+from tour.llm.structured import NoValidReply, as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
-from tour.spec import paths
-from tour.spec.errors import InputError, suggest
-from tour.spec.events import Account
-from tour.spec.fields import Data
-from tour.spec.grid import PERSONAS
-from tour.spec.reader import read_text
-from tour.workspace.files import Workspace
+from tour.schema import paths
+from tour.schema.errors import InputError, suggest
+from tour.schema.events import Account
+from tour.schema.fields import Data
+from tour.schema.grid import PERSONAS
+from tour.schema.reader import read_text
 
 Severity = Literal["blocker", "major", "nit"]
 SEVERITIES: list[Severity] = ["blocker", "major", "nit"]
@@ -78,7 +78,7 @@ def is_hidden(path: str) -> bool:
 
 
 def blinded(files: Workspace) -> Workspace:
-    return files.under(dict.fromkeys(filter(is_hidden, files.all())))
+    return files.with_changes(dict.fromkeys(filter(is_hidden, files.all())))
 
 
 @dataclass
@@ -97,20 +97,20 @@ class Panel:
         persona = name.partition(".")[2]
         route = self.client.grid.reviewer_of(persona)
         # Its tools show the document only as far as it is meant to read it.
-        files = self.files.under({path: self.client.record.put_file(text.encode())})
-        showcase = Showcase.for_window(self.client.grid.models[route.model].context)
+        files = self.files.with_changes({path: self.client.record.put_file(text.encode())})
+        budget = PromptBudget.for_window(self.client.grid.models[route.model].context)
         shared = render(
-            "review/document", request=self.request, path=path, text=text, reading=showcase.show(files, reading)
+            "review/document", request=self.request, path=path, text=text, reading=budget.show(files, reading)
         )
         role = persona_text or self.personas.get(persona) or template_source(f"review/{persona}")
-        message = [*showcase.blocks(shared, shared=True), text_block(render("review/role", persona=role, brief=brief))]
+        message = [*budget.blocks(shared, shared=True), text_block(render("review/role", persona=role, brief=brief))]
         for number, tries in [(1, 2), (2, 1)]:
             account, toolbox = Account(role="reviewer", lot=name), Toolbox(files, lot=name)
             system, schema = fixed("review/system"), schema_of(ReviewReply)
             talk = Conversation(self.client, f"{key}/{name}/{number}", account, route, system, toolbox, schema)
             try:
                 return await ask_for(talk, message, ReviewReply, as_it_is, tries)
-            except Invalid as cause:
+            except NoValidReply as cause:
                 return str(cause)
             except Unfinished as cause:  # a conversation that was refused or capped cannot go on, so start anew
                 why = str(cause)

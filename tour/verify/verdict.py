@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pydantic import StrictBool
 
 from tour.checks.quotes import MIN_CHARACTERS, find_in_text, find_quote, normal
-from tour.llm.structured import Faulty
+from tour.files.workspace import Workspace
+from tour.llm.structured import FaultyReply
 from tour.llm.turns import Json
-from tour.spec.attempt import MISSION, Evidence, MicroFix, Ruling, Work
-from tour.spec.fields import Data
-from tour.spec.task import Lot
-from tour.spec.text import one_line, some
-from tour.workspace.files import Workspace
-from tour.workspace.tools import Result
+from tour.schema.attempt import MISSION, Evidence, MicroFix, Ruling, Work
+from tour.schema.fields import Data
+from tour.schema.task import Lot
+from tour.schema.text import one_line, some
+from tour.tools.tool import ToolResult
 
 TOOL = "tool"
 
@@ -51,14 +51,14 @@ def required_ids(lot: Lot) -> list[str]:
 
 
 @dataclass
-class Clerk:
+class VerdictValidator:
     """Checks a verdict against the very bytes that were judged."""
 
     lot: Lot
     work: Work
     inputs: Workspace
     files: Workspace  # the inputs, the changes and what was fetched
-    results: list[tuple[Json, Result]]  # of the verifier's own tools
+    results: list[tuple[Json, ToolResult]]  # of the verifier's own tools
 
     def accept(self, reply: VerdictReply) -> Verdict:
         criteria = {id: str(criterion) for id, criterion in self.lot.numbered.items()} | {MISSION: self.lot.mission}
@@ -80,7 +80,7 @@ class Clerk:
             said = ruling.model_dump(exclude={"evidence"})
             rulings.append(Ruling(**said, criterion=criteria[ruling.id], evidence=tuple(evidence)))
         if faults:
-            raise Faulty(faults)
+            raise FaultyReply(faults)
         return Verdict(tuple(rulings), reply.micro_fix)
 
     def _evidence(self, ruling: RulingReply) -> tuple[list[Evidence], list[str]]:
@@ -88,7 +88,7 @@ class Clerk:
         for quote in ruling.evidence:
             try:
                 found += [self._locate(quote)] if quote.file or quote.quote else []
-            except Faulty as faulty:
+            except FaultyReply as faulty:
                 faults += faulty.faults
         return found, faults
 
@@ -131,10 +131,10 @@ class Clerk:
             return Evidence(file=path, quote=given.quote, kind="unchecked", hash=self._hash_of(path))
         shown = f'"{one_line(given.quote, 80)}"'
         if short:
-            raise Faulty([f"{shown} is too short: quote at least {MIN_CHARACTERS} characters or a whole line"])
+            raise FaultyReply([f"{shown} is too short: quote at least {MIN_CHARACTERS} characters or a whole line"])
         if is_text or changed:
-            raise Faulty([f"{shown} is not in {path}: copy it exactly, with no ellipsis and no + or - of a diff"])
-        raise Faulty([f'{shown} is in no result of your tools, and "{given.file}" is no file with text'])
+            raise FaultyReply([f"{shown} is not in {path}: copy it exactly, with no ellipsis and no + or - of a diff"])
+        raise FaultyReply([f'{shown} is in no result of your tools, and "{given.file}" is no file with text'])
 
     def _hash_of(self, path: str) -> str:
         return (self.files.entry(path) or self.inputs[path]).hash

@@ -1,0 +1,119 @@
+"""Reads what a new run starts from: its task, its root and its grid."""
+
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from tour.review.reviewer import PERSONAS_FOLDER, read_personas
+from tour.schema import paths
+from tour.schema.arguments import Arguments, PlanArguments, RunArguments
+from tour.schema.errors import InputError
+from tour.schema.paths import AnyPath
+from tour.schema.reader import Source, read_text, read_yaml
+from tour.schema.routing import Routing, find_grid, load_routing
+from tour.schema.task import Task
+
+_USUAL_MOUNTS = (".venv", "node_modules")
+
+
+@dataclass(frozen=True)
+class Intake:
+    arguments: Arguments
+    task: Task
+    root: Path
+    routing: Routing
+    source: Source
+    leave_out: list[str] = field(default_factory=list)
+    added: dict[str, bytes] = field(default_factory=dict)  # to the snapshot, whatever is ignored
+
+
+def routing_for(
+    grid_flag: AnyPath | None, folder: Path, *, named: Path | None = None, local_only: bool = False
+) -> Routing:
+    """The grid of --routing, else the one that the task names, else one that lies in `folder` or here."""
+    if grid_flag:
+        return load_routing(Path(grid_flag), consented=True, local_only=local_only)
+    return load_routing(named or find_grid(folder), consented=False, local_only=local_only)
+
+
+def read_task(
+    file: Path, *, root_flag: AnyPath | None = None, grid_flag: AnyPath | None = None, solo: bool = False
+) -> Intake:
+    """`file` is a task file, or a design document to build."""
+    is_design = file.suffix.lower() in (".md", ".markdown")
+    source = _task_to_build(file, root_flag) if is_design else read_yaml(file)
+    task = source.validate(Task)
+    folder = Path(os.path.abspath(file)).parent.resolve()
+    root = _root_of(task, source, folder, root_flag)
+    trusted_folders = [folder, Path.cwd(), root]
+
+    named_grid = None
+    if task.routing and not grid_flag:
+        named_grid = _named_grid(task, source, [root, folder], trusted_folders)
+    routing = routing_for(grid_flag, file.parent, named=named_grid, local_only=task.local_only)
+    grid_file = ""
+    if routing.file and _is_inside(Path(routing.file), trusted_folders):
+        grid_file = str(Path(routing.file).resolve())
+    arguments = RunArguments(solo=solo, personas=read_personas(root / PERSONAS_FOLDER), grid_file=grid_file)
+
+    # The task file is no material of itself, or each edit to it would change the inputs of every lot.
+    leave_out = []
+    if task.design != file.name:
+        leave_out.append(paths.from_disk(os.path.relpath(folder / file.name, root)))
+    return Intake(arguments, task, root, routing, source, leave_out)
+
+
+def read_for_plan(file: Path, output: Path, *, root_flag: AnyPath | None, grid_flag: AnyPath | None) -> Intake:
+    intake = read_task(file, root_flag=root_flag, grid_flag=grid_flag)
+    is_other_file = output.exists() and output.suffix.lower() not in (".yaml", ".yml")
+    if is_other_file or output.resolve() in (file.resolve(), Path(intake.routing.file).resolve()):
+        raise InputError(f"the plan cannot be written over {output}", "name another file with -o")
+    assert isinstance(intake.arguments, RunArguments)
+    arguments = PlanArguments(
+        personas=intake.arguments.personas, grid_file=intake.arguments.grid_file, plan_file=str(output.resolve())
+    )
+    return replace(intake, arguments=arguments)
+
+
+def _root_of(task: Task, source: Source, folder: Path, root_flag: AnyPath | None) -> Path:
+    if root_flag:
+        root = Path(root_flag).resolve()
+        where = "--root"
+    else:
+        root = (folder / os.path.expanduser(task.root.replace("\\", "/"))).resolve()
+        where = source.where("root")
+    if not root.is_dir():
+        raise InputError(f"the root {root} is not a folder", where=where)
+    if not root_flag and not _is_inside(root, [folder, Path.cwd()]):
+        message = f"the root {root} is outside both the task's folder and the current one"
+        raise InputError(message, f"if you mean it, pass --root {root}", where)
+    return root
+
+
+def _named_grid(task: Task, source: Source, bases: list[Path], trusted_folders: list[Path]) -> Path:
+    candidates = [base / task.routing for base in bases]
+    found = next(filter(Path.is_file, candidates), None)
+    if found is None or not _is_inside(found, trusted_folders):
+        message = f'there is no grid "{task.routing}" in the root, the task\'s folder or the current one'
+        raise InputError(message, "pass one from elsewhere with --routing", source.where("routing"))
+    return Path(os.path.relpath(found))
+
+
+def _is_inside(place: Path, folders: list[Path]) -> bool:
+    return any(place.resolve().is_relative_to(folder) for folder in folders)
+
+
+def _task_to_build(design: Path, root_flag: AnyPath | None) -> Source:
+    read_text(design)  # for its error, if the file cannot be read
+    root = Path(root_flag or ".").resolve()
+    if not design.resolve().is_relative_to(root):
+        raise InputError(f"{design} is outside the root, {root}", "run from the project's folder, or pass --root")
+    path = paths.from_disk(design.resolve().relative_to(root))
+    task = {
+        "goal": f"Build the design in {path}.",
+        "root": str(root),
+        "materials": ["."],
+        "design": path,
+        "mount": [name for name in _USUAL_MOUNTS if (root / name).is_dir()],
+    }
+    return Source(str(design), task)

@@ -1,0 +1,1 @@
+"""The one text of a file, with a module for each format."""

@@ -1,0 +1,1 @@
+"""Commands, run on private copies and confined."""

@@ -1,0 +1,263 @@
+"""All that can happen in a run. An event with a `key` is recorded once, however often the run is resumed."""
+
+from time import time
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from tour.schema.arguments import Arguments
+from tour.schema.attempt import Attempt, Changes, Fetched, Outcome
+from tour.schema.errors import Status
+from tour.schema.fields import Data
+from tour.schema.grid import Usage
+from tour.schema.routing import Routing
+from tour.schema.task import Lot, Task
+
+
+class Event(Data):
+    time: float = Field(default_factory=time)
+    key: str = ""
+
+
+class Started(Event):
+    """Freezes all that the run reads from outside."""
+
+    type: Literal["started"] = "started"
+    run_id: str
+    arguments: Arguments
+    version: str
+    task: Task
+    root: str
+    snapshot: str
+    fetched: dict[str, Fetched] = {}  # the task's URL materials
+    recording: str = ""  # the hash of the recording that it replays
+    replay_note: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.arguments.kind
+
+
+class Settings(Data):
+    """What a resume may change, and keeps otherwise. Trust is never among it: no file can grant that."""
+
+    budget: float
+    routing: Routing
+    parallel: int = 8
+    only: tuple[str, ...] = ()
+    reuse: str = ""
+    canaries: int = 0
+    round: int = 1  # --retry-failed begins a new one
+
+
+class Opened(Event):
+    """A process took the run up."""
+
+    type: Literal["opened"] = "opened"
+    settings: Settings
+    sandboxed: bool = True
+
+
+class Step(Event):
+    type: Literal["step"] = "step"
+    value: str  # a hash
+
+
+class Account(Data):
+    """Whom a call is charged to."""
+
+    role: str
+    lot: str = ""
+    attempt: int = 0
+    tier: str = ""
+
+
+class CallStarted(Event):
+    type: Literal["call_started"] = "call_started"
+    call: str
+    account: Account
+    model: str
+    reserved: float
+
+
+class CallEnded(Event):
+    """With a `key`, it is also the step that holds the reply."""
+
+    type: Literal["call_ended"] = "call_ended"
+    call: str
+    model: str = ""  # the one that answered
+    usage: Usage | None = None
+    cost: float = 0
+    unconfirmed: float = 0
+    turn: str = ""  # a hash
+    fault: str = ""
+
+
+class Leased(Event):
+    """Money set aside for an attempt on another machine."""
+
+    type: Literal["leased"] = "leased"
+    lease: str
+    amount: float
+    order: str  # the hash of what the worker is to do
+    closed: bool = False
+
+
+class Estimate(Data):
+    by_role: dict[str, float]
+    by_lot: dict[str, float]
+    top_model_alone: float
+
+    @property
+    def total(self) -> float:
+        return sum(self.by_role.values())
+
+
+class PlanReview(Data):
+    changes: list[str] = []
+    addressed: list[str] = []
+    open: list[str] = []
+
+
+class Plan(Data):
+    lots: list[Lot]  # before for_each
+    assumptions: list[str] = []
+    risks: list[str] = []
+    warnings: list[str] = []
+    review: PlanReview | None = None
+
+
+class Planned(Event):
+    type: Literal["planned"] = "planned"
+    plan: Plan
+    lots: list[Lot]
+    groups: dict[str, list[str]] = {}  # the lots that each for_each made
+    estimate: Estimate
+
+
+class LotAdded(Event):
+    """Code built a lot: the merged result's check, or its repair."""
+
+    type: Literal["lot_added"] = "lot_added"
+    lot: Lot
+
+
+class AttemptStarted(Event):
+    type: Literal["attempt_started"] = "attempt_started"
+    lot: str
+    job: str
+    attempt: Attempt
+    model: str
+    inputs: str  # a fingerprint: other inputs begin another ladder
+
+
+class AttemptEnded(Event):
+    type: Literal["attempt_ended"] = "attempt_ended"
+    lot: str
+    outcome: Outcome
+
+
+LotStatus = Literal["verified", "failed", "unverified", "blocked", "pending"]
+
+
+class LotEnded(Event):
+    type: Literal["lot_ended"] = "lot_ended"
+    lot: str
+    status: LotStatus
+    reason: str = ""
+    reused_from: str = ""
+
+
+class Doing(Event):
+    type: Literal["doing"] = "doing"
+    lot: str
+    what: str
+
+
+class Waiting(Event):
+    type: Literal["waiting"] = "waiting"
+    on: str
+    reason: str
+    seconds: float
+
+
+class Noted(Event):
+    type: Literal["noted"] = "noted"
+    text: str
+    warning: bool = True
+
+
+class CanaryEnded(Event):
+    type: Literal["canary_ended"] = "canary_ended"
+    lot: str
+    fault: str
+    result: Literal["caught", "missed", "unverified"]
+
+
+class Proposed(Event):
+    """What `apply` is to write, where that is not the lots' own files."""
+
+    type: Literal["proposed"] = "proposed"
+    changes: Changes
+
+
+class Applying(Event):
+    """Recorded before the user's files are touched; `before` names their backups in the store."""
+
+    type: Literal["applying"] = "applying"
+    root: str
+    before: Changes
+    after: Changes
+    undoing: bool = False
+    finished: bool = False
+
+
+class Concluded(Event):
+    """The result of a run that is not a task, for its report."""
+
+    type: Literal["concluded"] = "concluded"
+    headline: str
+    lines: list[str] = []
+    files: list[str] = []
+    next: str = ""
+    data: dict[str, Any] = {}
+
+
+class Ended(Event):
+    type: Literal["ended"] = "ended"
+    status: Status
+    message: str = ""
+    hint: str = ""
+    resume: str = ""  # the command that goes on
+
+
+class Reported(Event):
+    """The hash of each report as it was written, for `tour audit`."""
+
+    type: Literal["reported"] = "reported"
+    files: dict[str, str]
+
+
+AnyEvent = Annotated[
+    Started
+    | Opened
+    | Step
+    | CallStarted
+    | CallEnded
+    | Leased
+    | Planned
+    | LotAdded
+    | AttemptStarted
+    | AttemptEnded
+    | LotEnded
+    | Doing
+    | Waiting
+    | Noted
+    | CanaryEnded
+    | Proposed
+    | Applying
+    | Concluded
+    | Ended
+    | Reported,
+    Field(discriminator="type"),
+]

@@ -1,0 +1,1 @@
+"""The tools with which models read, edit, run and fetch."""

@@ -1,0 +1,19 @@
+"""What this machine offers to an attempt."""
+
+from dataclasses import dataclass, field
+
+from tour.files.workspace import Library, Workspace
+from tour.sandbox.commands import Commands
+from tour.schema.attempt import Job
+from tour.tools.mcp_servers import McpTool
+
+
+@dataclass
+class Environment:
+    library: Library
+    commands: Commands
+    named_hosts: frozenset[str] = frozenset()  # those that the user's own task names
+    mcp: list[McpTool] = field(default_factory=list)
+
+    def inputs_of(self, job: Job) -> Workspace:
+        return Workspace(self.library, job.snapshot, job.inherited)
