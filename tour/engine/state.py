@@ -40,6 +40,10 @@ class LotState:
         return next((tried.outcome for tried in reversed(self.attempts) if tried.outcome), None)
 
     @property
+    def looked_at(self) -> set[str]:
+        return set(self.outcome.work.looked_at) if self.outcome else set()
+
+    @property
     def accepted(self) -> Changes:
         return self.outcome.work.changes if self.outcome and self.status == "verified" else {}
 

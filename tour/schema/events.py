@@ -121,6 +121,7 @@ class PlanReview(Data):
 
 class Plan(Data):
     lots: list[Lot]  # before for_each
+    answers: str = ""  # the planner's questions, each with the user's answer
     assumptions: list[str] = []
     risks: list[str] = []
     warnings: list[str] = []
