@@ -23,26 +23,26 @@ async def carry_out(run: Run, options: Options) -> bool:
         case kinds.ReviewArguments():
             from tour.design.review import review
 
-            return await review(run)
+            return await review(run, arguments, auto_accept=options.auto_accept, decisions=options.decisions)
         case kinds.ResolveArguments():
             from tour.design.resolve import resolve
 
-            return await resolve(run)
+            return await resolve(run, arguments, auto_accept=options.auto_accept, decisions=options.decisions)
         case kinds.BrainstormArguments():
             from tour.design.brainstorm import brainstorm
 
-            return await brainstorm(run)
+            return await brainstorm(run, arguments)
         case kinds.DraftArguments():
             from tour.design.draft import draft
 
-            return await draft(run)
+            return await draft(run, arguments)
         case kinds.BootstrapArguments():
             from tour.design.bootstrap import bootstrap
 
-            return await bootstrap(run)
+            return await bootstrap(run, arguments, will_apply=options.apply)
         case kinds.DriftArguments():
             from tour.design.drift import drift
 
-            return await drift(run)
+            return await drift(run, arguments)
         case _:
             assert_never(arguments)

@@ -16,6 +16,7 @@ from tour.llm.conversation import Conversation, Unfinished
 from tour.llm.prompts import fixed, listing, render, text_block
 from tour.llm.structured import FaultyReply, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
+from tour.schema.arguments import DesignArguments
 from tour.schema.errors import Failed
 from tour.schema.events import Account
 from tour.schema.paths import on_disk
@@ -64,9 +65,9 @@ class Author:
         return text
 
 
-async def keep(run: Run, name: str, text: str) -> str:
+async def keep(run: Run, folder: str, name: str, text: str) -> str:
     """Write a document into the feature's folder, through the one writer. Gives its path for the user."""
-    root, path = run.state.root, f"{run.untyped_arguments['folder']}/{name}"
+    root, path = run.state.root, f"{folder}/{name}"
     before, after = run.files.entry(path), run.journal.put_file(text.encode())
     replace_file(run.folder / name, text.encode())  # so that a refusal below loses nothing
     if before and before.hash != after.hash:
@@ -80,5 +81,5 @@ async def keep(run: Run, name: str, text: str) -> str:
     return os.path.relpath(root / on_disk(path))
 
 
-def next_step(run: Run, command: str, file: str) -> str:
-    return f"tour design {command} {shlex.quote(file)} {run.untyped_arguments['flags']}".strip()
+def next_step(arguments: DesignArguments, command: str, file: str) -> str:
+    return f"tour design {command} {shlex.quote(file)} {arguments.flags}".strip()

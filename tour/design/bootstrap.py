@@ -12,6 +12,7 @@ from tour.files.workspace import Workspace
 from tour.journal.questions import Question
 from tour.llm.prompts import render
 from tour.schema import paths
+from tour.schema.arguments import BootstrapArguments
 from tour.schema.attempt import Changes
 from tour.schema.encoding import DecodedText, decode
 from tour.schema.errors import Paused
@@ -105,9 +106,9 @@ def source_folders(files: Workspace, top: str) -> list[Folder]:
     return folders
 
 
-async def bootstrap(run: Run) -> bool:
+async def bootstrap(run: Run, arguments: BootstrapArguments, *, will_apply: bool) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
-    folders = source_folders(run.files, run.untyped_arguments["top"])
+    folders = source_folders(run.files, arguments.top)
     root = run.state.root
     unseen = [
         each for each in folders if not run.files.entry(each.readme) and (root / paths.on_disk(each.readme)).exists()
@@ -138,7 +139,7 @@ async def bootstrap(run: Run) -> bool:
     current = sum(folder.is_current for folder in folders)
     headline = f"Documented {len(changes)} of {count(len(stale), 'folder')}; {current} up to date"
     command = f"tour apply {shlex.quote(str(run.folder))}" + (" --partial" if not passed else "")
-    waits = changes and not (run.options.apply and passed)
+    waits = changes and not (will_apply and passed)
     run.journal.emit(Concluded(headline=headline, next=command if waits else "tour design drift"))
     return passed
 

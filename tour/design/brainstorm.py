@@ -1,10 +1,12 @@
 """`tour design brainstorm`: an interview, a hypothesis, six blind attacks on it, and a brief."""
 
+from tour.concurrency import gather_limited
 from tour.design.author import Author, keep, next_step
 from tour.engine.run import Run
 from tour.journal.questions import Question
 from tour.llm.prompts import render
 from tour.review.reviewer import Panel, blinded, numbered
+from tour.schema.arguments import BrainstormArguments
 from tour.schema.events import Concluded
 from tour.schema.fields import Data
 from tour.schema.text import count, one_line
@@ -52,7 +54,7 @@ def _empty(reply: Data) -> list[str]:
     return [f"`{name}` is empty" for name, text in vars(reply).items() if not text.strip()]
 
 
-async def brainstorm(run: Run) -> bool:
+async def brainstorm(run: Run, arguments: BrainstormArguments) -> bool:
     idea = run.task.goal
     interview = await run.user.answer_all("interview", INTERVIEW)
     author = Author(run, "hypothesis", Hypothesis)
@@ -73,7 +75,7 @@ async def brainstorm(run: Run) -> bool:
         )
         for name, angle in zip(names, ANGLES.values(), strict=True)
     )
-    replies = dict(zip(names, await run.side_by_side(reviews, len(names)), strict=True))
+    replies = dict(zip(names, await gather_limited(reviews, len(names)), strict=True))
     findings, not_run = numbered("BS", replies, hypothesis), [name for name in names if isinstance(replies[name], str)]
 
     writer = Author(run, "brief", Brief, must_read=False)
@@ -87,10 +89,10 @@ async def brainstorm(run: Run) -> bool:
     if not_run:
         parts.append(f"These reviews of the hypothesis were not run: {', '.join(not_run)}.")
     parts.append("## The Request\n\n" + "\n".join(f"> {line}".rstrip() for line in panel.request.split("\n")))
-    file = await keep(run, BRIEF, "\n\n".join(parts) + "\n")
+    file = await keep(run, arguments.folder, BRIEF, "\n\n".join(parts) + "\n")
     lines = [f"{name} was not run: {replies[name]}" for name in not_run]
     lines += [f"{finding.id} ({finding.severity}): {finding.title}" for finding in findings if finding.serious]
     reviewed = f"{len(names) - len(not_run)} of {len(names)} blind reviews"
     headline = f"The brief is written, after {count(len(findings), 'finding')} from {reviewed}"
-    run.journal.emit(Concluded(headline=headline, lines=lines, files=[file], next=next_step(run, "draft", file)))
+    run.journal.emit(Concluded(headline=headline, lines=lines, files=[file], next=next_step(arguments, "draft", file)))
     return not not_run

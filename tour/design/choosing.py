@@ -1,6 +1,7 @@
 """The user's say on the author's decisions: item by item, in a file, or all at once."""
 
 import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
 from tour.design.decisions import Choice, Item
@@ -9,6 +10,7 @@ from tour.files.apply import replace_file
 from tour.files.patch import text_diff
 from tour.journal.questions import Question
 from tour.schema.errors import Paused, suggest
+from tour.schema.paths import AnyPath
 from tour.schema.reader import read_yaml
 from tour.schema.text import count, one_line, printable
 
@@ -19,15 +21,21 @@ _HELP = """\
 """
 
 
-async def choose(run: Run, number: int, items: list[Item]) -> dict[str, Choice]:
+@dataclass(frozen=True)
+class ChoiceFlags:
+    auto_accept: bool
+    decisions: AnyPath | None
+
+
+async def choose(run: Run, flags: ChoiceFlags, number: int, items: list[Item]) -> dict[str, Choice]:
     usual = {item.finding.id: item.usual for item in items}
     undecided = [item for item in items if item.finding.serious or item.action == "propose_fix"]
 
     async def find() -> dict[str, Choice]:
-        if run.options.decisions and (given := _read(Path(run.options.decisions), number, items)) is not None:
+        if flags.decisions and (given := _read(Path(flags.decisions), number, items)) is not None:
             # What the file leaves out is not accepted.
             return {id: "keep" if choice == "fix" else choice for id, choice in usual.items()} | given
-        if run.options.auto_accept or not undecided:
+        if flags.auto_accept or not undecided:
             return usual
         if not run.user.terminal:
             raise _pause(run, number, items, len(undecided))

@@ -9,6 +9,7 @@ from pathlib import Path
 from tour.checks import markdown
 from tour.engine.run import Run
 from tour.files.apply import replace_file
+from tour.schema.arguments import DocumentArguments
 from tour.schema.attempt import Entry
 from tour.schema.encoding import DecodedText, decode
 from tour.schema.markup import templates
@@ -26,9 +27,8 @@ class Design:
     saved: DecodedText
 
     @classmethod
-    def of(cls, run: Run, entry: Entry | None = None) -> "Design":
+    def of(cls, run: Run, path: str, entry: Entry | None = None) -> "Design":
         """The run's document, as it was frozen or in a later version."""
-        path = run.untyped_arguments["document"]
         entry = entry or run.files[path]
         return cls(path, entry, decode(run.journal.get(entry.hash)) or DecodedText())
 
@@ -55,11 +55,10 @@ class Design:
         return "\n".join({"feature": lines[:at], "detailed": lines[at:]}.get(name, lines))
 
 
-def command_for(run: Run, words: str) -> str:
+def command_for(arguments: DocumentArguments, words: str) -> str:
     """A command on this run's document, with the flags that gave it its meaning."""
-    arguments = run.untyped_arguments
     return " ".join(
-        filter(None, [words, shlex.quote(arguments["as_typed"]), arguments["flags"] if words != "tour run" else ""])
+        filter(None, [words, shlex.quote(arguments.as_typed), arguments.flags if words != "tour run" else ""])
     )
 
 

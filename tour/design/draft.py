@@ -11,6 +11,7 @@ from tour.design.author import Author, keep, next_step
 from tour.design.document import IMPLEMENTATION
 from tour.engine.run import Run
 from tour.journal.questions import Question
+from tour.schema.arguments import DraftArguments
 from tour.schema.events import Concluded
 from tour.schema.fields import Data
 from tour.schema.text import count, one_line
@@ -61,10 +62,10 @@ def _faults(name: str, may_ask: bool, reply: SectionReply) -> list[str]:
     return [fault for fault, holds in lacks.items() if holds]
 
 
-async def draft(run: Run) -> bool:
-    arguments, drafting = run.untyped_arguments, _Drafting(run, Author(run, "draft", SectionReply))
-    brief = run.files.document(arguments["document"]).text
-    opening = {"brief": brief, "project": drafting.author.project, "folder": arguments["folder"]}
+async def draft(run: Run, arguments: DraftArguments) -> bool:
+    drafting = _Drafting(run, Author(run, "draft", SectionReply))
+    brief = run.files.document(arguments.document).text
+    opening = {"brief": brief, "project": drafting.author.project, "folder": arguments.folder}
     texts: dict[str, str] = {}
     for name, (title, about) in SECTIONS.items():
         first = await drafting.section(name, "section", title=title, about=about, opening=None if texts else opening)
@@ -73,14 +74,14 @@ async def draft(run: Run) -> bool:
         texts["goals"] += "\n\n### Open Questions\n\n" + "\n".join(f"- {line}" for line in drafting.open_questions)
     contradictions = (await drafting.author.write("contradictions", SectionReply, lambda _: [])).text.strip()
 
-    name = next((heading.title for heading in markdown.headings(brief)), arguments["folder"].rpartition("/")[2])
+    name = next((heading.title for heading in markdown.headings(brief)), arguments.folder.rpartition("/")[2])
     parts = {title: texts[name] for name, (title, _) in SECTIONS.items()}
     last = {"Where This Draft Contradicts the Brief": contradictions or "Nowhere that the author could find."}
     body = "\n\n".join(f"## {title}\n\n{text}" for title, text in (parts | last).items())
-    file = await keep(run, DRAFT, f"# {one_line(name)}\n\n{body}\n")
+    file = await keep(run, arguments.folder, DRAFT, f"# {one_line(name)}\n\n{body}\n")
     lines = [f"Open question: {line}" for line in drafting.open_questions]
     lines += [f"Contradicts the brief: {line.lstrip('-* ')}" for line in contradictions.split("\n") if line.strip()]
-    command = f"{next_step(run, 'review', file)} --request {shlex.quote(arguments['as_typed'])}"
+    command = f"{next_step(arguments, 'review', file)} --request {shlex.quote(arguments.as_typed)}"
     run.journal.emit(
         Concluded(
             headline=f"The draft is written, in {count(len(parts), 'section')}", lines=lines, files=[file], next=command

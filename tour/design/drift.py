@@ -13,6 +13,7 @@ from tour.design.lots import WORK_FOLDER, run_lots
 from tour.engine.run import Run
 from tour.llm.prompts import render
 from tour.review.reviewer import SEVERITIES
+from tour.schema.arguments import DriftArguments
 from tour.schema.events import Concluded, Proposed
 from tour.schema.task import DONE, REPAIR, Criterion, Lot
 from tour.schema.text import count, slug, some, unique
@@ -44,9 +45,9 @@ def schema_for(document: str) -> dict[str, object]:
     return _closed(summary=_TEXT, items={"type": "array", "items": item})
 
 
-async def drift(run: Run) -> bool:
+async def drift(run: Run, arguments: DriftArguments) -> bool:
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
-    documents, taken = run.untyped_arguments["documents"], {DONE, REPAIR}
+    documents, taken = arguments.documents, {DONE, REPAIR}
     readable = [path for path in documents if run.files.entry(path) and run.files.document(path).text.strip()]
     ids = {path: unique(slug(path, 100) or "document", taken) for path in readable}
     await run_lots(run, [_lot(run, path, id) for path, id in ids.items()])
@@ -58,7 +59,7 @@ async def drift(run: Run) -> bool:
         if lot.status != "verified" or not lot.outcome:
             uncovered[path] = f"its comparison is {lot.status}: {lot.reason}"
             continue
-        read.update(lot.outcome.work.looked_at)
+        read.update(lot.looked_at)
         for entry in filter(None, lot.accepted.values()):
             items += [_located(run, item) for item in json.loads(run.journal.get(entry.hash))["items"]]
     items.sort(key=lambda item: SEVERITIES.index(item["severity"]))
@@ -74,7 +75,7 @@ async def drift(run: Run) -> bool:
     if unread:
         lines.append(f"Not read by any comparison: {count(len(unread), 'source file')} ({some(unread, 3)})")
     headline = f"{verdict}, in {len(documents) - len(uncovered)} of {count(len(documents), 'document')}"
-    command = f"tour design drift {run.untyped_arguments['as_typed']} --reuse {shlex.quote(str(run.folder))}"
+    command = f"tour design drift {arguments.as_typed} --reuse {shlex.quote(str(run.folder))}"
     run.journal.emit(
         Concluded(headline=headline, lines=lines, files=[report], next=" ".join(command.split()), data=found)
     )

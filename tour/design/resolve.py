@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from tour.design import decisions as rules
-from tour.design.choosing import choose
+from tour.design.choosing import ChoiceFlags, choose
 from tour.design.decisions import DecisionsReply, Item
 from tour.design.document import Design, command_for, write_report
 from tour.design.reviewing import Review, Reviewing, write_review
@@ -20,9 +20,10 @@ from tour.llm.prompts import fixed, render, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.review.reviewer import Finding, blinded
+from tour.schema.arguments import CritiqueArguments, ResolveArguments
 from tour.schema.errors import Failed
 from tour.schema.events import Account, Concluded
-from tour.schema.paths import from_disk, on_disk
+from tour.schema.paths import AnyPath, from_disk, on_disk
 from tour.schema.text import count
 
 CLEAN_ROUNDS = 2
@@ -30,15 +31,18 @@ MOST_ROUNDS = 5
 REPORT = "goldfish_review_report.md"
 
 
-async def resolve(run: Run) -> bool:
-    resolving = _Resolving(run, Design.of(run))
-    if run.untyped_arguments["loop"]:
+async def resolve(run: Run, arguments: ResolveArguments, *, auto_accept: bool, decisions: AnyPath | None) -> bool:
+    flags = ChoiceFlags(auto_accept, decisions)
+    resolving = _Resolving(run, arguments, flags, Design.of(run, arguments.document))
+    if arguments.loop:
         return await resolving.loop()
-    return await resolve_once(run, resolving.design, await resolving.review(1), [])
+    return await resolve_once(run, arguments, flags, resolving.design, await resolving.review(1), [])
 
 
-async def resolve_once(run: Run, design: Design, review: Review, files: list[str]) -> bool:
-    resolving = _Resolving(run, design, files=files)
+async def resolve_once(
+    run: Run, arguments: CritiqueArguments, flags: ChoiceFlags, design: Design, review: Review, files: list[str]
+) -> bool:
+    resolving = _Resolving(run, arguments, flags, design, files=files)
     await resolving.apply(1, await resolving.settle(1, await resolving.decide(1, review)))
     passed = not resolving.open and not review.not_run
     unread = " The fixes have not been reviewed." if resolving.fixes else ""
@@ -51,6 +55,8 @@ async def resolve_once(run: Run, design: Design, review: Review, files: list[str
 @dataclass
 class _Resolving:
     run: Run
+    arguments: CritiqueArguments
+    flags: ChoiceFlags
     design: Design
     files: list[str] = field(default_factory=list)
     history: dict[int, list[Item]] = field(default_factory=dict)
@@ -117,13 +123,13 @@ class _Resolving:
 
         async def find_or_make() -> Review:
             found = past.review_of(self.design.entry.hash, self.run.folder) if number == 1 else None
-            request = self.run.untyped_arguments["request"]
+            request = self.arguments.request
             if found and request in ("", found[1].get("request")):
                 try:
                     return Review.model_validate(found[1])
                 except ValidationError:
                     self.run.journal.note(f"the review in {found[0]} cannot be read, so a new one is made")
-            reviewing = Reviewing(self.run, f"round{number}", self.design)
+            reviewing = Reviewing(self.run, self.arguments, f"round{number}", self.design)
             await reviewing.in_two_waves()
             return await reviewing.conclude()
 
@@ -163,7 +169,7 @@ class _Resolving:
         return items
 
     async def settle(self, number: int, items: list[Item]) -> list[tuple[Item, rules.Choice]]:
-        choices = await choose(self.run, number, items)
+        choices = await choose(self.run, self.flags, number, items)
         return [(item, choices[item.finding.id]) for item in items]
 
     async def apply(self, number: int, chosen: list[tuple[Item, rules.Choice]]) -> None:
@@ -176,7 +182,7 @@ class _Resolving:
             rule = "Its edit no longer fits the document, or its encoding." if misfit else item.rule
             items.append(item.model_copy(update={"outcome": outcome, "rule": rule}))
         if self.design.entry.hash != before.entry.hash:
-            place = Path(on_disk(self.run.untyped_arguments["place"]))
+            place = Path(on_disk(self.arguments.place))
             kept = self.run.folder / "versions" / f"{place.stem}.{number}{place.suffix}"
             replace_file(kept, self.run.journal.get(before.entry.hash))
             self.files.append(str(kept))
@@ -186,7 +192,7 @@ class _Resolving:
                 try:
                     return apply(self.run.journal, place.parent, {name: before.entry}, {name: self.design.entry})
                 except Failed as refusal:
-                    hint = f"run `{command_for(self.run, 'tour design resolve')}` on the document as it is now"
+                    hint = f"run `{command_for(self.arguments, 'tour design resolve')}` on the document as it is now"
                     raise Failed(f"{refusal.problems[0].message}, so no fix was applied", hint) from None
 
             await self.run.journal.step(f"round{number}/written", list[str], write)
@@ -204,7 +210,7 @@ class _Resolving:
         except ValueError:
             return False
         self.fixes.append((item, rules.passage_around(item, self.design.text)))
-        self.design = Design.of(self.run, edited)
+        self.design = Design.of(self.run, self.design.path, edited)
         return True
 
     def _report(self, number: int, items: list[Item]) -> None:
@@ -216,12 +222,12 @@ class _Resolving:
         )
 
     def conclude(self, passed: bool, headline: str, step: str) -> bool:
-        edited = [self.run.untyped_arguments["as_typed"]] if self.fixes else []
+        edited = [self.arguments.as_typed] if self.fixes else []
         concluded = Concluded(
             headline=headline,
             lines=[f"{item.finding.id} ({item.finding.severity}) is open: {item.finding.title}" for item in self.open],
             files=[*edited, str(self.run.folder / REPORT), *self.files],
-            next=command_for(self.run, step) if step else "tour design draft",
+            next=command_for(self.arguments, step) if step else "tour design draft",
             data={"rounds": len(self.history), "hash": self.design.entry.hash},
         )
         self.run.journal.emit(concluded)

@@ -2,28 +2,32 @@
 
 from pathlib import Path
 
+from tour.design.choosing import ChoiceFlags
 from tour.design.document import Design, command_for
 from tour.design.resolve import resolve_once
 from tour.design.reviewing import Reviewing, write_review
 from tour.engine.run import Run
 from tour.journal.questions import Question
+from tour.schema.arguments import CritiqueArguments, ReviewArguments
 from tour.schema.attempt import Entry
 from tour.schema.errors import Paused
 from tour.schema.events import Concluded
-from tour.schema.paths import on_disk
+from tour.schema.paths import AnyPath, on_disk
 from tour.schema.text import count, one_line
 
 
-async def review(run: Run) -> bool:
-    reviewing, choice = Reviewing(run, "review", Design.of(run)), ""
-    if run.untyped_arguments["interactive"]:
+async def review(run: Run, arguments: ReviewArguments, *, auto_accept: bool, decisions: AnyPath | None) -> bool:
+    reviewing, choice = Reviewing(run, arguments, "review", Design.of(run, arguments.document), arguments.stages), ""
+    if arguments.interactive:
         choice = await _stage_by_stage(run, reviewing)
     else:
         await reviewing.in_two_waves()
     result = await reviewing.conclude()
     report = write_review(result, run.folder)
     if choice == "resolve":
-        return await resolve_once(run, reviewing.design, result, [report])
+        return await resolve_once(
+            run, arguments, ChoiceFlags(auto_accept, decisions), reviewing.design, result, [report]
+        )
     verdict = "Ready for people to review" if result.passed else "Not ready"
     gap = ""
     if result.not_run or not result.summaries:
@@ -36,7 +40,7 @@ async def review(run: Run) -> bool:
         lines=[f"{action.id} ({action.severity}): {action.title}" for action in result.actions] + result.not_covered,
         files=[report],
         next=command_for(
-            run, "tour design resolve" if serious else "tour run" if result.complete else "tour design review"
+            arguments, "tour design resolve" if serious else "tour run" if result.complete else "tour design review"
         ),
         data=result.model_dump(include={"hash", "passed", "not_run"}),
     )
@@ -59,7 +63,9 @@ async def _stage_by_stage(run: Run, reviewing: Reviewing) -> str:
             prompt = Question(f"{stage.code}-edited", "Edit and save the document, then press Enter.", assumed=None)
             await run.user.answer(f"{stage.code}/edited", prompt)
             reviewing.design = Design.of(
-                run, await run.journal.step(f"edited/{stage.code}", Entry, lambda: _read_again(run))
+                run,
+                reviewing.design.path,
+                await run.journal.step(f"edited/{stage.code}", Entry, lambda: _read_again(run, reviewing.arguments)),
             )
         if choice == "resolve":
             break
@@ -76,5 +82,5 @@ async def _gate(run: Run, key: str, name: str, shown: str, *, may_edit: bool) ->
     return choice
 
 
-async def _read_again(run: Run) -> Entry:
-    return run.journal.put_file(Path(on_disk(run.untyped_arguments["place"])).read_bytes())
+async def _read_again(run: Run, arguments: CritiqueArguments) -> Entry:
+    return run.journal.put_file(Path(on_disk(arguments.place)).read_bytes())

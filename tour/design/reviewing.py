@@ -1,10 +1,12 @@
 """The five stages of a review, the merging of their findings, and its reports."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from tour.checks import markdown, symbols
+from tour.concurrency import gather_limited
 from tour.design.audit import DocumentAudit
 from tour.design.document import Design, write_report
 from tour.engine.run import Run
@@ -16,6 +18,7 @@ from tour.llm.prompts import fixed, render, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.review.reviewer import SEVERITIES, Finding, Panel, ReviewReply, Severity, blinded, numbered
+from tour.schema.arguments import CritiqueArguments
 from tour.schema.events import Account
 from tour.schema.fields import Data
 from tour.schema.text import count, some
@@ -84,35 +87,36 @@ class Review(Data):
 @dataclass
 class Reviewing:
     run: Run
+    arguments: CritiqueArguments
     key: str
     design: Design
+    codes: Sequence[str] = tuple(stage.code for stage in STAGES)
     replies: dict[str, ReviewReply | str] = field(default_factory=dict)
     findings: dict[str, list[Finding]] = field(default_factory=dict)
     read: dict[str, str] = field(default_factory=dict)  # the hash of the version that each stage read
 
     def __post_init__(self) -> None:
-        self.arguments = self.run.untyped_arguments
         self.visible = blinded(self.run.files)
 
     @property
     def stages(self) -> list[Stage]:
-        chosen = [stage for stage in STAGES if stage.code in self.arguments.get("stages", [stage.code])]
+        chosen = [stage for stage in STAGES if stage.code in self.codes]
         return [stage for stage in chosen if stage is not IR or self.design.split_line]
 
     async def in_two_waves(self) -> None:
         """The document does not change between stages, so only stage 4 has to wait for others."""
 
         async def first_four() -> None:
-            await self.run.side_by_side((self.stage(each) for each in self.stages if each in (ZO, CO, CR)), 3)
+            await gather_limited((self.stage(each) for each in self.stages if each in (ZO, CO, CR)), 3)
             if ZB in self.stages:
                 await self.stage(ZB)
 
-        await self.run.side_by_side([first_four(), *(self.stage(each) for each in self.stages if each is IR)], 2)
+        await gather_limited([first_four(), *(self.stage(each) for each in self.stages if each is IR)], 2)
 
     async def stage(self, stage: Stage, again: bool = False) -> list[Finding]:
         design, panel = (
             self.design,
-            Panel(self.run.client, self.visible, self.arguments["request"], self.arguments["personas"]),
+            Panel(self.run.client, self.visible, self.arguments.request, self.arguments.personas),
         )
         earlier = [finding for each in (ZO, CO, CR) for finding in self.findings.get(each.code, [])]
         brief = render(
@@ -124,7 +128,7 @@ class Reviewing:
             panel.review(key, name, design.path, design.part(stage.part), reading=reading, brief=brief)
             for name in names
         )
-        replies = dict(zip(names, await self.run.side_by_side(reviews, len(names)), strict=True))
+        replies = dict(zip(names, await gather_limited(reviews, len(names)), strict=True))
         self.replies |= replies
         # A passage may stand in both parts; a reviewer of the second means that one.
         padding = "\n" * ((design.split_line or 1) - 1) if stage is IR else ""
@@ -153,16 +157,16 @@ class Reviewing:
             "Stage 5 (IR) was skipped: the document has no implementation heading.": not design.split_line,
             f"Stages that were not chosen: {some(left_out)}.": left_out,
             f"Stages that read an earlier version of the document: {some(stale)}.": stale,
-            "No --request was given, so nobody could tell whether a requirement is left out.": not self.arguments[
-                "request"
-            ],
+            "No --request was given, so nobody could tell whether a requirement is left out.": (
+                not self.arguments.request
+            ),
             f"Symbols in {some(unread)} files are not checked by code.": unread,
             f"Not checked by code: {some(sorted(audit.not_checked))}.": audit.not_checked,
         }
         return Review(
             document=design.path,
             hash=design.entry.hash,
-            request=self.arguments["request"],
+            request=self.arguments.request,
             complete=not (failed or left_out or stale),
             passed=bool(ordered) and not failed and not any(finding.serious for finding in findings),
             findings=findings,

@@ -8,15 +8,12 @@ from tour.journal.questions import Question
 from tour.plan.estimate import estimate
 from tour.plan.planner import Planner
 from tour.plan.rules import CheckedPlan
-from tour.review.reviewer import Panel, blinded, numbered
+from tour.review.plan_review import review_plan
 from tour.schema.errors import Failed, InputError, Paused, TourError, suggest
 from tour.schema.events import Plan, Planned, PlanReview
-from tour.schema.reader import dump_yaml
 from tour.schema.task import Lot
 from tour.schema.text import one_line, some, usd
 from tour.tools.mcp_servers import unknown_tools
-
-PLAN_REVIEWERS = ("plan.architect", "plan.critic", "plan.tech-lead")
 
 
 def checked(run: Run, lots: list[Lot]) -> CheckedPlan:
@@ -50,18 +47,10 @@ async def make_plan(run: Run, earlier: EarlierRun | None = None) -> None:
 
 
 async def _reviewed(run: Run, key: str, planner: Planner, plan: Plan) -> Plan:
-    text = dump_yaml({"assumptions": plan.assumptions, "risks": plan.risks, "lots": [x.written() for x in plan.lots]})
-    request = dump_yaml(run.task.model_dump(include={"goal", "constraints", "done", "protect"}, exclude_defaults=True))
-    panel = Panel(run.client, blinded(run.files), request, getattr(run.state.started.arguments, "personas", {}))
-    reading = list(filter(None, [run.task.design]))
-    brief = (
-        "The document is a plan of work, not a design. Each lot goes to a separate model, which sees only the request, "
-        "its own mission, materials and criteria, and the files of its needs; a verifier then checks its criteria."
-    )
-    reviews = (panel.review(key, name, "plan.yaml", text, reading=reading, brief=brief) for name in PLAN_REVIEWERS)
-    by_name = dict(zip(PLAN_REVIEWERS, await run.side_by_side(reviews, len(PLAN_REVIEWERS)), strict=True))
-    serious = [finding for finding in numbered("P", by_name, text) if finding.serious]
-    not_run = [f"{name} was not run: {review}" for name, review in by_name.items() if isinstance(review, str)]
+    personas = getattr(run.state.started.arguments, "personas", {})
+    findings = await review_plan(run.client, key, plan, run.task, run.files, personas)
+    serious = findings.serious
+    not_run = list(findings.not_run)
     revised = plan
     try:
         revised = await planner.revise(list(map(str, serious))) if serious else plan
