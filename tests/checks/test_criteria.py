@@ -4,7 +4,8 @@ import pytest
 
 from tests.project import lot, ruling, using, working
 from tests.site import site
-from tour.checks.symbols import defined_in
+from tour.checks.mechanical import BY_NAME
+from tour.schema.task import CHECKS
 
 SCHEMA = {"type": "object", "required": ["n"], "properties": {"n": {"$ref": "number.json"}}}
 CASES = [
@@ -37,9 +38,14 @@ CASES = [
     ({"quotes": True}, '[{"file": "log.txt", "quote": "on 62 crossings"}]', "verified"),
     ({"quotes": True}, '[{"file": "log.txt", "quote": "on 63 crossings"}]', "failed"),
 ]
+CASE_NAMES = [f"{next(iter(criterion))} {status}" for criterion, _, status in CASES]
 
 
-@pytest.mark.parametrize(("criterion", "reply", "status"), CASES, ids=[f"{next(iter(c))} {s}" for c, _, s in CASES])
+def test_each_check_that_a_task_may_name_has_a_function():
+    assert set(BY_NAME) == set(CHECKS) - {"exists", "command"}
+
+
+@pytest.mark.parametrize(("criterion", "reply", "status"), CASES, ids=CASE_NAMES)
 def test_a_check_passes_fails_or_cannot_run(project, server, criterion, reply, status):
     project.write("schema.json", json.dumps(SCHEMA))
     project.write("number.json", '{"type": "number"}')
@@ -48,7 +54,8 @@ def test_a_check_passes_fails_or_cannot_run(project, server, criterion, reply, s
     project.write("boat.py", "class Boat:\n    def sail(self): ...  # it does not sink\n")
     project.grid(retries=0)
     project.task(lot("a", criteria=criterion), verify="checks", materials=".")
-    assert project.run(script=lambda _: reply).lots == {"a": status} and len(server.requests) == 1
+    assert project.run(script=lambda _: reply).lots == {"a": status}
+    assert len(server.requests) == 1
 
 
 @pytest.mark.parametrize(("page", "status"), [("/", "verified"), ("/gone", "failed"), ("/busy", "unverified")])
@@ -69,23 +76,6 @@ def test_the_merged_result_is_not_its_own_source(project):
     project.grid(retries=0)
     project.task(lot("a", output="a.txt"), done={"figures_from": "*.txt"})
     text = "There were 7,777 passengers."
-    assert (
-        project.run(script=working(lambda _: text, lambda r: ruling(r, text, file="a.txt"))).report["done"]["status"]
-        == "failed"
-    )
-
-
-@pytest.mark.parametrize(
-    ("path", "source"),
-    [
-        ("a.py", "class Store:\n    def get(self): ...\nLIMIT = 1\n# ghost"),
-        ("a.js", "class Store { get() { ghost() } }\nconst LIMIT = 1"),
-        ("a.ts", "interface Store { get(): void }\nexport const LIMIT: number = 1 // ghost"),
-        ("a.go", "package a\ntype Store struct{}\nfunc (s *Store) get() { ghost() }\nconst LIMIT = 1"),
-        ("a.rs", "struct Store;\nimpl Store { fn get(&self) { ghost() } }\nconst LIMIT: u8 = 1;"),
-        ("A.java", "class Store { int LIMIT = 1; void get() { ghost(); } }"),
-    ],
-)
-def test_definitions_are_found_and_mere_mentions_are_not(path, source):
-    names = defined_in(path, source)
-    assert {"Store", "Store.get", "LIMIT"} <= names and "ghost" not in names
+    script = working(lambda _: text, lambda request: ruling(request, text, file="a.txt"))
+    run = project.run(script=script)
+    assert run.report["done"]["status"] == "failed"

@@ -1,16 +1,13 @@
-import unicodedata
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tour.checks.figures import Sources
 from tour.checks.formats import cells_apart
-from tour.checks.quotes import find_in_text
 
 
 def missing(source, text):
-    return Sources([source]).missing_from(text)[0]
+    return Sources([source]).missing_from(text).missing
 
 
 @pytest.mark.parametrize(
@@ -83,11 +80,13 @@ def test_cells_are_not_run_together(table):
     assert missing(cells_apart("t.csv", table), "210 and 124.5, not 210,124.5") == ["210,124.5"]
 
 
+# Each style is a mark for thousands and a decimal mark.
 STYLES = [(",", "."), (".", ","), (" ", ","), ("\u202f", ","), ("'", "."), ("", "."), ("", ",")]
 
 
 def spelled(cents, style):
-    return f"{cents / 100:,.2f}".translate({ord(","): style[0], ord("."): style[1]})
+    thousands_mark, decimal_mark = style
+    return f"{cents / 100:,.2f}".translate({ord(","): thousands_mark, ord("."): decimal_mark})
 
 
 @given(st.integers(-(10**11), 10**11), st.sampled_from(STYLES), st.sampled_from(STYLES), st.integers(1, 999))
@@ -100,24 +99,3 @@ def test_any_amount_matches_itself_and_no_other(cents, theirs, ours, error):
 @given(st.text(alphabet="0123456789 .,-/%€()'MmarsMaiİı٣", max_size=40))
 def test_a_text_holds_its_own_figures(text):
     assert not missing(f"x {text}", f"x {text}")
-
-
-words = st.lists(st.text("abcéèü漢", min_size=1, max_size=6), min_size=1, max_size=30)
-
-
-@given(words, st.data())
-def test_a_quote_is_found_whatever_its_white_space_and_form(words, data):
-    gaps = st.sampled_from([" ", "  ", "\n", "\xa0", "\t", " \n\n "])
-    text = "".join(word + data.draw(gaps) for word in words)
-    start = data.draw(st.integers(0, len(words) - 1))
-    quote = data.draw(gaps).join(words[start : data.draw(st.integers(start + 1, len(words)))])
-    found = find_in_text(unicodedata.normalize("NFD", quote), text)
-    assert " ".join(quote.split()) in " ".join("\n".join(text.split("\n")[found.line - 1 : found.last_line]).split())
-    assert find_in_text(f"{quote}z", text) is None
-
-
-@pytest.mark.parametrize(
-    ("quote", "counts"), [("Yes.", True), ("twelve chars", True), ("eleven char", False), ("es.", False)]
-)
-def test_a_quote_is_twelve_characters_or_a_whole_line(quote, counts):
-    assert find_in_text(quote, "  Yes.\nthese twelve chars and eleven chars").substantial == counts

@@ -1,83 +1,60 @@
-"""Figures and dates in English, French and German spellings, and whether sources hold them."""
+"""Tells whether sources hold the figures of a text. A figure is an amount or a date.
+
+A figure is held if a source has the same value in any English, French or German spelling. Nothing is computed or
+rounded. The numbers of lists, headings and references are not figures.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from decimal import Decimal
-from typing import TypeVar
+from typing import NamedTuple
 
-from tour.checks.dates import Date, take_dates
+from tour.checks.amounts import NO_SCALE, NO_UNIT, PERCENT, SCALES, Amount, Reading, amounts_in, heading_scales
+from tour.checks.dates import NOT_GIVEN, Date, take_dates
+from tour.checks.numerals import Value, numbers_in_words
 
-K = TypeVar("K")
-_UNITS = {
-    "%": "%|percent|per cent|pour cent|prozent",
-    "EUR": "€|eur|euros?|d['’]euros",
-    "USD": r"us\$|\$|usd|dollars?",
-    "GBP": "£|gbp|pounds? sterling",
-    "CHF": "chf",
-    "JPY": "¥|jpy|yen",
-}
-_SCALES = {
-    3: r"k|thousand|mille|tausend|tsd\.?",
-    6: r"(?-i:M|MM)|mn|millions?|millionen|mio\.?",
-    9: r"(?-i:B)|bn|billions?|milliards?|milliarden?|mrd\.?|(?-i:Mds?)",
-    12: r"tn|trillions?",
-}
-_WORDS = {
-    1: "one",
-    2: "two deux zwei",
-    3: "three trois drei",
-    4: "four quatre vier",
-    5: "five cinq fünf",
-    6: "six sechs",
-    7: "seven sept sieben",
-    8: "eight huit acht",
-    9: "nine neuf neun",
-    10: "ten dix zehn",
-    11: "eleven onze",
-    12: "twelve douze zwölf",
-    15: "fifteen quinze fünfzehn",
-    20: "twenty vingt zwanzig",
-    30: "thirty trente dreißig",
-    60: "sixty soixante sechzig",
-    90: "ninety neunzig",
-}
-_WORD_VALUES = {word: value for value, words in _WORDS.items() for word in words.split()}
-_UNIT, _SCALE = "|".join(_UNITS.values()), "|".join(_SCALES.values())
-_CURRENCY = r"[€$£¥]|\b(?:EUR|USD|GBP|CHF|JPY)"
-_FIGURE = re.compile(
-    rf"""(?P<open>\()?(?P<sign>(?<![\w%€$£¥.,)/-])-)?(?:(?P<currency>{_CURRENCY})[ ]?(?P<inner_sign>-)?|(?<![^\W_]))
-    (?P<digits>\d{{1,3}}(?:[ '’]\d{{3}})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,]\d+)*|(?<![.\w])\.\d+)
-    (?:(?:[ ]|[ ]*\n[ ]*(?=\w{{4}}))?(?P<scale>{_SCALE})(?![^\W\d_]))?
-    (?:[ ]?(?P<unit>{_UNIT.replace(" ", "[ ]")})(?![^\W_]))?(?P<close>\))?""",
-    re.VERBOSE | re.IGNORECASE,
+_MULTIPLIED_OUT = -1  # the scale under which "2.4 million" is also kept as 2400000
+_COUNT = "count"  # the unit of a number in words, so that "three" bears out 3, but not 3% or €3
+
+_LINK_LINE = re.compile(r"^link: .*", re.MULTILINE)  # how a rendered document lists a link's address
+_SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
+_MONEY_WITH_SMALL_SCALE = re.compile(r"(?P<money>[€$£¥] ?[\d.,]+)(?P<scale>[mb])\b")  # $4.5m, whereas 4.5m is metres
+_SCIENTIFIC_NOTATION = re.compile(r"\b\d(?:[.,]\d+)?E[+-]\d\d\b")  # 1.2345E+03, as spreadsheets write it
+_TYPOGRAPHIC_MINUS = re.compile(
+    r"""
+      −                         # the minus sign itself
+    | (?<![\d\s%€]) – (?=\d)    # an en dash before a digit, unless an amount comes before it, as in 10–20
+    | (?<=[^\d%€][ ]) – (?=\d)  # the same after a space
+    | ^ – (?=\d)                # the same at the start of the text
+    """,
+    re.VERBOSE,
 )
-_HEADING_SCALE = re.compile(rf"(?<![\w.,])(?<!\d )({_SCALE})s?(?![^\W_]|['’])", re.IGNORECASE)
-_RANGE = re.compile(r" ?(?:[-–]|to|and|or|à|et|bis|und) ?[€$£¥]?\d")
-_LIST_NUMBER = re.compile(r"^[ \t>*|-]*(?:\*\*)?\(?(\d{1,3})(?:\.\d{1,2})*[.)](?=\**[ \t]+\S)", re.MULTILINE)
-_NO_FIGURES = re.compile(
-    r"^#+ +\d{1,2}(?:\.\d{1,2})*\.?(?= +[A-ZÀ-Ý])"  # the number of a heading
-    r"|\[\^?\d{1,2}\]|\]\([^)\s]*\)|https?://\S+|\b(?:pp?\.|pages?|Seite) ?\d{1,4}\b",  # references
-    re.MULTILINE,
+_LIST_NUMBER = re.compile(
+    r"""
+    ^ [ \t>*|-]*                            # indentation, or the mark of a quote, a bullet or a table
+    (?:\*\*)?                               # perhaps in bold
+    \(? (?P<number>\d{1,3}) (?:\.\d{1,2})*  # 1 or (1 or 1.2
+    [.)]
+    (?= \** [ \t]+ \S )                     # the item's text follows on the same line
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_HEADING_NUMBER_OR_REFERENCE = re.compile(
+    r"""
+      ^ \#+ [ ]+ \d{1,2} (?:\.\d{1,2})* \.? (?=[ ]+[A-ZÀ-Ý])  # the number of a heading
+    | \[ \^? \d{1,2} \]                                       # a footnote, like [1] or [^1]
+    | \] \( [^)\s]* \)                                        # the target of a Markdown link
+    | https?://\S+                                            # a web address
+    | \b (?: pp?\. | pages? | Seite ) [ ]? \d{1,4} \b         # a page number
+    """,
+    re.VERBOSE | re.MULTILINE,
 )
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One way to understand a figure. `value` is text where the spelling leaves its meaning open."""
-
-    value: Decimal | str
-    unit: str = ""
-    scale: int = 0
-    opens_range: bool = False  # as in "from 4 to 5 million", where the scale comes later
-
-
-@dataclass(frozen=True)
-class Figure:
-    spelling: str
-    readings: tuple[Reading, ...]
-    parts: tuple["Figure", ...] = ()  # it may also be several figures side by side
+class FigureComparison(NamedTuple):
+    missing: list[str]  # the spelling of each figure that the sources lack, once
+    total: int  # how many figures the text has
 
 
 class Sources:
@@ -85,127 +62,134 @@ class Sources:
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._dates: set[Date] = set()
-        self._heading_scales: set[int | None] = set()
-        self._index: dict[Decimal | str, set[tuple[str, int]]] = {}
+        self._heading_scales: set[int] = set()
+        self._units_and_scales: dict[Value, set[tuple[str, int]]] = {}
         for text in texts:
-            self._add(_tidy(re.sub(r"(?m)^link: .*", "", text)))
+            self._add_text(text)
 
-    def _add(self, text: str) -> None:
-        rest, dates = take_dates(text)
-        self._heading_scales |= {_named(_SCALES, word.rstrip("s")) for word in _HEADING_SCALE.findall(rest)}
-        readings = [reading for figure in _figures(rest, in_source=True) for reading in figure.readings]
-        for year, month, day in (date for _, meanings in dates for date in meanings):
-            self._dates |= {(year, month, day), (year, month, 0), (0, month, day)}
-            if year:
-                readings.append(Reading(Decimal(year)))
-        spelled = _WORD_VALUES.keys() & set(re.findall(r"[^\W\d]+", rest.lower()))
-        for reading in [*readings, *(Reading(Decimal(_WORD_VALUES[word]), "count") for word in spelled)]:
-            self._index.setdefault(reading.value, set()).add((reading.unit, reading.scale))
-            if isinstance(reading.value, Decimal) and reading.scale:
-                self._index.setdefault(reading.value.scaleb(reading.scale), set()).add((reading.unit, -1))
+    def missing_from(self, text: str) -> FigureComparison:
+        """Compares the figures of `text` with those of the sources."""
+        text = _normalised(text)
+        text = _without_list_numbers(text)
+        text = _HEADING_NUMBER_OR_REFERENCE.sub(" ", text)
+        text, dates = take_dates(text)
+        amounts = list(amounts_in(text, is_source=False))
 
-    def missing_from(self, text: str) -> tuple[list[str], int]:
-        """The spelling of each figure of `text` that the sources lack, and the number of its figures."""
-        rest, dates = take_dates(_NO_FIGURES.sub(" ", _without_list_numbers(_tidy(text))))
-        figures = list(_figures(rest, in_source=False))
-        missing = [spelling for spelling, meanings in dates if self._dates.isdisjoint(meanings)]
-        missing += [figure.spelling for figure in figures if not self._holds(figure)]
-        return list(dict.fromkeys(missing)), len(dates) + len(figures)
+        missing = [date.spelling for date in dates if self._dates.isdisjoint(date.meanings)]
+        missing += [amount.spelling for amount in amounts if not self._holds_amount(amount)]
+        return FigureComparison(list(dict.fromkeys(missing)), total=len(dates) + len(amounts))
 
-    def _holds(self, figure: Figure) -> bool:
-        return any(map(self._has, figure.readings)) or (bool(figure.parts) and all(map(self._holds, figure.parts)))
+    def _add_text(self, text: str) -> None:
+        text = _normalised(_LINK_LINE.sub("", text))
+        text, dates = take_dates(text)
+        for date in dates:
+            for meaning in date.meanings:
+                self._add_date(meaning)
+        for amount in amounts_in(text, is_source=True):
+            for reading in amount.readings:
+                self._add_reading(reading)
+        for number in numbers_in_words(text):
+            self._add_value(Decimal(number), _COUNT, NO_SCALE)
+        self._heading_scales |= heading_scales(text)
 
-    def _has(self, reading: Reading) -> bool:
-        """A bare number in a source goes with any unit, and with a scale that a heading gives."""
+    def _add_date(self, date: Date) -> None:
+        """3 March 2026 also bears out "March 2026", "3 March" and "2026"."""
+        self._dates.add(date)
+        self._dates.add(Date(date.year, date.month, NOT_GIVEN))
+        self._dates.add(Date(NOT_GIVEN, date.month, date.day))
+        if date.year != NOT_GIVEN:
+            self._add_value(Decimal(date.year), NO_UNIT, NO_SCALE)
 
-        def among(value: Decimal | str, *scales: int) -> bool:
-            found = self._index.get(value, ())
-            return any(scale in scales and (unit in ("", reading.unit) or not reading.unit) for unit, scale in found)
+    def _add_reading(self, reading: Reading) -> None:
+        self._add_value(reading.value, reading.unit, reading.scale)
+        if isinstance(reading.value, Decimal) and reading.scale != NO_SCALE:
+            self._add_value(reading.value.scaleb(reading.scale), reading.unit, _MULTIPLIED_OUT)
 
-        scales = [reading.scale, *([0] if reading.scale in self._heading_scales else [])] if reading.scale else [0, -1]
-        if among(reading.value, *scales, *(_SCALES if reading.opens_range else ())):
+    def _add_value(self, value: Value, unit: str, scale: int) -> None:
+        self._units_and_scales.setdefault(value, set()).add((unit, scale))
+
+    def _holds_amount(self, amount: Amount) -> bool:
+        if any(self._holds_reading(reading) for reading in amount.readings):
+            return True
+        if not amount.parts:
+            return False
+        return all(self._holds_amount(part) for part in amount.parts)
+
+    def _holds_reading(self, reading: Reading) -> bool:
+        if self._holds_value(reading.value, reading.unit, self._fitting_scales(reading)):
             return True
         if isinstance(reading.value, str):
             return False
-        as_fraction = reading.unit == "%" and ("", 0) in self._index.get(reading.value / 100, ())
-        return as_fraction or (bool(reading.scale) and among(reading.value.scaleb(reading.scale), 0, -1))
+        if reading.unit == PERCENT and self._holds_bare_number(reading.value / 100):
+            return True
+        if reading.scale == NO_SCALE:
+            return False
+        in_full = reading.value.scaleb(reading.scale)
+        return self._holds_value(in_full, reading.unit, {NO_SCALE, _MULTIPLIED_OUT})
+
+    def _fitting_scales(self, reading: Reading) -> set[int]:
+        """The scales with which a source may have the reading's value."""
+        scales = {reading.scale}
+        if reading.scale == NO_SCALE:
+            scales.add(_MULTIPLIED_OUT)
+        if reading.scale in self._heading_scales:
+            scales.add(NO_SCALE)
+        if reading.opens_range:
+            scales.update(SCALES)
+        return scales
+
+    def _holds_value(self, value: Value, unit: str, scales: set[int]) -> bool:
+        for source_unit, source_scale in self._units_and_scales.get(value, ()):
+            units_agree = unit == source_unit or NO_UNIT in (unit, source_unit)
+            if units_agree and source_scale in scales:
+                return True
+        return False
+
+    def _holds_bare_number(self, value: Decimal) -> bool:
+        return (NO_UNIT, NO_SCALE) in self._units_and_scales.get(value, ())
 
 
-def _tidy(text: str) -> str:
-    text = unicodedata.normalize("NFKC", re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹]", "", text))
-    text = re.sub(r"([€$£¥] ?[\d.,]+)([mb])\b", lambda found: found[1] + found[2].upper(), text)  # elsewhere, metres
-    text = re.sub(r"\b\d(?:[.,]\d+)?E[+-]\d\d\b", lambda found: f"{Decimal(found[0].replace(',', '.')):f}", text)
-    return re.sub(r"−|(?<![\d\s%€])–(?=\d)|(?<=[^\d%€] )–(?=\d)|^–(?=\d)", "-", text)
+def _normalised(text: str) -> str:
+    """The text with one spelling for each kind of space, digit, minus sign and short scale."""
+    text = _SUPERSCRIPT.sub("", text)  # NFKC would join a footnote's mark to the number before it
+    text = unicodedata.normalize("NFKC", text)
+    text = _MONEY_WITH_SMALL_SCALE.sub(_with_capital_scale, text)
+    text = _SCIENTIFIC_NOTATION.sub(_written_out, text)
+    return _TYPOGRAPHIC_MINUS.sub("-", text)
+
+
+def _with_capital_scale(match: re.Match[str]) -> str:
+    return match["money"] + match["scale"].upper()
+
+
+def _written_out(match: re.Match[str]) -> str:
+    number = Decimal(match[0].replace(",", "."))
+    return f"{number:f}"
 
 
 def _without_list_numbers(text: str) -> str:
-    """A number that ends a sentence wrapped from the line above is a figure, unless it goes on with a list."""
-    seen = {0}
+    """A number that ends a sentence wrapped from the line above stays, unless it goes on with a list."""
+    list_numbers = {0}  # so that 1 always starts a list
 
-    def blank(found: re.Match[str]) -> str:
-        above = text[text.rfind("\n", 0, max(found.start() - 1, 0)) + 1 : found.start()].strip()
-        if above[-1:].islower() and not above.startswith("#") and seen.isdisjoint({int(found[1]) - 1, int(found[1])}):
-            return found[0]
-        seen.add(int(found[1]))
+    def remove(match: re.Match[str]) -> str:
+        number = int(match["number"])
+        continues_list = number - 1 in list_numbers or number in list_numbers
+        if not continues_list and _ends_in_mid_sentence(_line_above(match)):
+            return match[0]
+        list_numbers.add(number)
         return " "
 
-    return _LIST_NUMBER.sub(blank, text)
+    return _LIST_NUMBER.sub(remove, text)
 
 
-def _figures(text: str, *, in_source: bool) -> Iterator[Figure]:
-    found = list(_FIGURE.finditer(text))
-    marks = {_decimal_mark(match["digits"]) for match in found} - {""}
-    usual = marks.pop() if len(marks) == 1 else ""
-    for match in found:
-        digits, scale = match["digits"], _named(_SCALES, match["scale"]) or 0
-        unit = _named(_UNITS, match["currency"] or match["unit"]) or ""
-        signs = ["-"] if match["sign"] or match["inner_sign"] else [""]
-        in_accounts = (match["open"] and match["close"]) or re.match(r"-(\s|$)", text[match.end() : match.end() + 2])
-        if in_accounts and in_source:
-            signs.append("-")  # (5) and 5- may be losses
-        values, opens_range = _values(digits, usual), bool(_RANGE.match(text, match.end()))
-        readings = tuple(
-            Reading(sign + value if isinstance(value, str) else Decimal(f"{sign}{value}"), unit, scale, opens_range)
-            for sign in signs
-            for value in [digits, *values]
-        )
-        pieces = re.split(r"[ ,]" if values or "," in digits else r"\.", digits) if " " in digits or not values else []
-        parts = tuple(Figure(each, tuple(map(Reading, [each, *_values(each, usual)]))) for each in pieces)
-        yield Figure(match[0].strip("() "), readings, parts)
-        if in_source and not values and "," in digits:  # a list like 1,2,3
-            yield from parts
+def _line_above(match: re.Match[str]) -> str:
+    """`match` must be at the start of a line."""
+    end = max(match.start() - 1, 0)
+    start = match.string.rfind("\n", 0, end) + 1
+    return match.string[start:end].strip()
 
 
-def _named(table: dict[K, str], spelling: str | None) -> K | None:
-    if not spelling:
-        return None
-    return next((key for key, pattern in table.items() if re.fullmatch(pattern, spelling, re.IGNORECASE)), None)
-
-
-def _decimal_mark(digits: str) -> str:
-    """The decimal mark that this spelling proves its writer to use, if it proves one."""
-    for mark, group in (".", ","), (",", "."):
-        g, m = re.escape(group), re.escape(mark)
-        grouped = rf"\d{{1,3}}(?:[{g} '’]\d{{3}})+{m}\d+|\d{{1,3}}(?:{g}\d{{3}}){{2,}}"
-        if re.fullmatch(rf"{grouped}|\d*{m}(?:\d{{1,2}}|\d{{4,}})|(?:0|\d{{4,}})?{m}\d{{3}}", digits):
-            return mark
-    return ""
-
-
-def _values(digits: str, usual: str) -> list[Decimal | str]:
-    """What the digits can mean. `1,234` follows the decimal mark that the rest of its text uses."""
-    if len(digits) > 40:
-        return []
-    if not re.search(r"[.,]", digits):
-        return [Decimal(re.sub(r"\D", "", digits))]
-    if mark := _decimal_mark(digits):
-        return [Decimal(re.sub(rf"[^\d{mark}]", "", digits).replace(mark, "."))]
-    if not re.fullmatch(r"\d{1,3}[.,]\d{3}", digits):
-        return []
-    thousands, fraction = Decimal(re.sub(r"\D", "", digits)), Decimal(digits.replace(",", "."))
-    if usual == ",":
-        return [fraction if "," in digits else thousands]
-    # A point with one or two digits after it is also how sections are numbered, so it proves less than a comma.
-    if "," in digits:
-        return [thousands, *([f"{fraction}"] if not usual else [])]
-    return [thousands, f"{fraction}", *([fraction] if usual else [])]
+def _ends_in_mid_sentence(line: str) -> bool:
+    if not line or line.startswith("#"):
+        return False
+    return line[-1].islower()

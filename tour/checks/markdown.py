@@ -1,13 +1,21 @@
-"""The headings and links of a Markdown text."""
+"""Finds the headings, links and inline code of a Markdown text.
+
+They come from a real parse, so that what only looks like one, inside a block of code, is left out.
+"""
 
 import posixpath
 import re
+from collections import Counter
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
+
+_HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"']+)""")
+_PUNCTUATION = re.compile(r"[^\w\- ]")
+_SCHEME_OR_HOST = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
 class Heading(NamedTuple):
@@ -22,33 +30,22 @@ class Span(NamedTuple):
     line: int
 
 
-def _tokens(text: str) -> list["Token"]:
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("commonmark").enable("table").parse(text)
+class LinkTarget(NamedTuple):
+    path: str
+    anchor: str
 
 
 def headings(text: str) -> list[Heading]:
-    tokens = _tokens(text)
-    return [
-        Heading("".join(part.content for part in inline.children or []), token.map[0] + 1)
-        for token, inline in pairwise(tokens)
-        if token.type == "heading_open" and token.map
-    ]
-
-
-def _spans(text: str, *kinds: str) -> list[Span]:
-    spans, line = [], 1
-    for token in _tokens(text):
-        line = token.map[0] + 1 if token.map else line
-        for part in token.children or []:
-            line += part.type in ("softbreak", "hardbreak")
-            if part.type in kinds:
-                spans.append(Span(str(part.attrs.get("href", part.attrs.get("src", part.content))), line))
-    return spans
+    result = []
+    for opening, content in pairwise(_blocks(text)):
+        if opening.type == "heading_open" and opening.map:
+            title = "".join(token.content for token in _inline_tokens(content))
+            result.append(Heading(title, line=opening.map[0] + 1))
+    return result
 
 
 def links(text: str) -> list[Span]:
+    """The targets of links and of images."""
     return _spans(text, "link_open", "image")
 
 
@@ -57,22 +54,68 @@ def code_spans(text: str) -> list[Span]:
 
 
 def anchors(text: str) -> set[str]:
-    """As GitHub names them, and those written in HTML."""
-    found = set(re.findall(r"""\b(?:id|name)=["']([^"']+)""", text))
-    repeats: dict[str, int] = {}
+    """The anchors of the headings, as GitHub names them, and those written in HTML."""
+    names = set(_HTML_ANCHOR.findall(text))
+    uses: Counter[str] = Counter()
     for heading in headings(text):
-        name = re.sub(r"[^\w\- ]", "", heading.title.strip().lower()).replace(" ", "-")
-        repeats[name] = repeats.get(name, -1) + 1
-        found.add(f"{name}-{repeats[name]}" if repeats[name] else name)
-    return found
+        name = _anchor_of(heading.title)
+        if uses[name]:
+            names.add(f"{name}-{uses[name]}")
+        else:
+            names.add(name)
+        uses[name] += 1
+    return names
 
 
-def local_target(link: str, path: str) -> tuple[str, str] | None:
-    """The file and anchor that a link in the file at `path` points to; None if it has a scheme or a host."""
-    if re.match(r"[A-Za-z][\w+.-]*:|//", link):
+def local_target(link: str, path: str) -> LinkTarget | None:
+    """Where a link in the file at `path` leads. None if it has a scheme or a host."""
+    if _SCHEME_OR_HOST.match(link):
         return None
     address, _, anchor = link.partition("#")
-    if not (address := unquote(address.partition("?")[0])):
-        return path, unquote(anchor)
-    joined = address.lstrip("/") if address.startswith("/") else posixpath.join(posixpath.dirname(path), address)
-    return posixpath.normpath(joined), unquote(anchor)
+    address, _, _query = address.partition("?")
+    return LinkTarget(_resolve(unquote(address), path), unquote(anchor))
+
+
+def _resolve(address: str, path: str) -> str:
+    if not address:
+        return path
+    if address.startswith("/"):
+        return posixpath.normpath(address.lstrip("/"))
+    folder = posixpath.dirname(path)
+    return posixpath.normpath(posixpath.join(folder, address))
+
+
+def _anchor_of(title: str) -> str:
+    words = _PUNCTUATION.sub("", title.strip().lower())
+    return words.replace(" ", "-")
+
+
+def _spans(text: str, *token_types: str) -> list[Span]:
+    spans = []
+    line = 1
+    for block in _blocks(text):
+        if block.map:
+            line = block.map[0] + 1
+        for token in _inline_tokens(block):
+            if token.type in ("softbreak", "hardbreak"):
+                line += 1
+            elif token.type in token_types:
+                spans.append(Span(_target_or_content(token), line))
+    return spans
+
+
+def _target_or_content(token: "Token") -> str:
+    for attribute in ("href", "src"):
+        if attribute in token.attrs:
+            return str(token.attrs[attribute])
+    return token.content
+
+
+def _blocks(text: str) -> list["Token"]:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table").parse(text)
+
+
+def _inline_tokens(block: "Token") -> list["Token"]:
+    return block.children or []

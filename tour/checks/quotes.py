@@ -1,4 +1,7 @@
-"""Finds a quote in a file, white space and Unicode form aside."""
+"""Finds a quote in a file.
+
+White space and Unicode form may differ between the two. Every other character must be the same.
+"""
 
 import unicodedata
 from bisect import bisect_right
@@ -9,45 +12,83 @@ from tour.documents.rendering import MARKER, Document
 from tour.files.workspace import Workspace
 
 MIN_CHARACTERS = 12
+_CELL_SEPARATOR = " | "
 
 
-class Found(NamedTuple):
+class QuoteMatch(NamedTuple):
     line: int
     last_line: int
     substantial: bool  # long enough to mean something, or a whole line
-    place: str = ""
+    place: str = ""  # the page or cell, in a rendered file
 
 
 def normal(text: str) -> str:
+    """The form in which quotes are compared."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
-def find_in_text(quote: str, text: str) -> Found | None:
-    if not (wanted := normal(quote)):
+def find_in_text(quote: str, text: str) -> QuoteMatch | None:
+    """A line that is the whole quote is preferred to an earlier one that only holds it."""
+    quote = normal(quote)
+    if not quote:
         return None
-    lines = [(number, flat) for number, line in enumerate(text.split("\n"), 1) if (flat := normal(line))]
-    if whole := next((number for number, line in lines if line == wanted), 0):
-        return Found(whole, whole, True)
-    if (at := " ".join(line for _, line in lines).find(wanted)) < 0:
+    numbers, lines = _normal_lines(text)
+    if quote in lines:
+        number = numbers[lines.index(quote)]
+        return QuoteMatch(number, number, substantial=True)
+
+    start = " ".join(lines).find(quote)
+    if start < 0:
         return None
-    ends = list(accumulate(len(line) + 1 for _, line in lines))
-    first, last = (bisect_right(ends, offset) for offset in (at, at + len(wanted) - 1))
-    whole_lines = " ".join(line for _, line in lines[first : last + 1]) == wanted
-    return Found(lines[first][0], lines[last][0], whole_lines or len(wanted) >= MIN_CHARACTERS)
+    line_ends = list(accumulate(len(line) + 1 for line in lines))
+    first = bisect_right(line_ends, start)
+    last = bisect_right(line_ends, start + len(quote) - 1)
+    is_whole_lines = " ".join(lines[first : last + 1]) == quote
+    substantial = is_whole_lines or len(quote) >= MIN_CHARACTERS
+    return QuoteMatch(numbers[first], numbers[last], substantial)
 
 
-def find_quote(quote: str, document: Document) -> Found | None:
+def find_quote(quote: str, document: Document) -> QuoteMatch | None:
     """A quote from a rendered file may keep or leave out its page and cell markers."""
     if document.kind == "text":
         return find_in_text(quote, document.text)
-    bare = MARKER.sub("", quote)
-    if not (found := find_in_text(quote, document.text) or find_in_text(bare, document.plain)) or not bare.strip():
+    unmarked = MARKER.sub("", quote).strip()
+    if not unmarked:
         return None
-    lines = document.text.split("\n")
-    column = max(lines[found.line - 1].find(bare.strip().split(" | ")[0]), 0)
-    return found._replace(place=document.place(sum(len(line) + 1 for line in lines[: found.line - 1]) + column))
+    match = find_in_text(quote, document.text)
+    if match is None:
+        match = find_in_text(unmarked, document.plain)
+    if match is None:
+        return None
+    offset = _offset_of(unmarked, document.text, match.line)
+    return match._replace(place=document.place(offset))
 
 
-def find_in_file(quote: str, name: str, files: Workspace) -> Found | None:
+def find_in_file(quote: str, name: str, files: Workspace) -> QuoteMatch | None:
     """None too if there is no such file."""
-    return find_quote(quote, files.document(path)) if (path := files.find(name)) else None
+    path = files.find(name)
+    if not path:
+        return None
+    return find_quote(quote, files.document(path))
+
+
+def _normal_lines(text: str) -> tuple[list[int], list[str]]:
+    """The numbers of the lines that are not blank, and those lines in normal form."""
+    numbers = []
+    lines = []
+    for number, raw_line in enumerate(text.split("\n"), 1):
+        line = normal(raw_line)
+        if line:
+            numbers.append(number)
+            lines.append(line)
+    return numbers, lines
+
+
+def _offset_of(quote: str, text: str, line_number: int) -> int:
+    """Where in `text` the quote's first cell stands on that line; failing that, where the line starts."""
+    lines = text.split("\n")
+    index = line_number - 1
+    line_start = sum(len(line) + 1 for line in lines[:index])
+    first_cell = quote.split(_CELL_SEPARATOR)[0]
+    column = lines[index].find(first_cell)
+    return line_start + max(column, 0)
