@@ -1,6 +1,10 @@
-"""Tries what a run needs: each key, each model and the sandbox."""
+"""Tries what a run needs: each key, each model and the sandbox.
+
+A fault in one of them is reported, and does not keep the others from being tried.
+"""
 
 import asyncio
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,59 +13,92 @@ from tour.llm.providers import CallFault, Providers, key_name, require_key
 from tour.llm.stream import StreamAccumulator
 from tour.sandbox.commands import Commands
 from tour.schema.errors import TourError
+from tour.schema.grid import Model
 from tour.schema.routing import Routing
 from tour.schema.task import Task
 
-SECONDS = 60
+TIMEOUT_SECONDS = 60
+_PROBE_ROOT = Path("/tour-doctor")  # where the sandbox mounts its empty copy; it need not exist
+_DEFAULT_CURE = "check the network and the server's address, or try again later"
 
 
 class Diagnosis(NamedTuple):
     subject: str
-    fault: str = ""
+    fault: str = ""  # empty if all is well
     cure: str = ""
 
 
 async def examine(routing: Routing) -> list[Diagnosis]:
-    models, keys, providers = routing.grid.used_models(), {}, Providers()
-    for model in models.values():
+    models = routing.grid.used_models()
+    keys = _check_keys(models.values())
+    faulty_keys = {variable for variable, diagnosis in keys.items() if diagnosis.fault}
+
+    to_try = []
+    untried = []
+    for name, model in models.items():
+        if key_name(model) in faulty_keys:
+            untried.append(Diagnosis(name, "not tried, for lack of a key"))
+        else:
+            to_try.append(name)
+
+    tried = await _try_models(to_try, routing)
+    sandbox = await _try_sandbox()
+    return [*keys.values(), *tried, *untried, sandbox]
+
+
+def _check_keys(models: Iterable[Model]) -> dict[str, Diagnosis]:
+    """A diagnosis for each environment variable from which one of the models takes its key."""
+    diagnoses = {}
+    for model in models:
+        variable = key_name(model)
         try:
-            if require_key(model) and key_name(model):
-                keys[key_name(model)] = Diagnosis(f"{key_name(model)} is set")
+            key = require_key(model)
         except TourError as error:
-            keys[key_name(model)] = _failed(key_name(model), error)
-    reachable = [name for name, model in models.items() if not keys.get(key_name(model), Diagnosis("")).fault]
+            diagnoses[variable] = _failed(variable, error)
+            continue
+        if variable and key:
+            diagnoses[variable] = Diagnosis(f"{variable} is set")
+    return diagnoses
+
+
+async def _try_models(names: list[str], routing: Routing) -> list[Diagnosis]:
+    providers = Providers()
     try:
-        answers = await asyncio.gather(*(_try_model(name, routing, providers) for name in reachable))
+        return await asyncio.gather(*(_try_model(name, routing, providers) for name in names))
     finally:
         await providers.close()
-    untried = [Diagnosis(name, "not tried, for lack of a key") for name in models if name not in reachable]
-    return [*keys.values(), *answers, *untried, await _try_sandbox()]
-
-
-def _failed(subject: str, error: TourError) -> Diagnosis:
-    return Diagnosis(subject, error.problems[0].message, error.problems[0].hint)
 
 
 async def _try_model(name: str, routing: Routing, providers: Providers) -> Diagnosis:
-    """One token of a real reply: only that shows a retention rule or a spend limit."""
-    hello = {"messages": [{"role": "user", "content": "Hi"}], "extra_headers": {"X-Tour-Role": "doctor"}}
+    """Asks for one token of a real reply, since only that shows a retention rule or a spend limit."""
+    request = {
+        "model": name,
+        "max_tokens": 1,
+        "messages": [{"role": "user", "content": "Hi"}],
+        "extra_headers": {"X-Tour-Role": "doctor"},
+    }
     try:
-        request = {"model": name, "max_tokens": 1, **hello}
-        await providers.stream(routing.grid.models[name], request, StreamAccumulator(), SECONDS, lambda _: None)
+        await providers.stream(routing.grid.models[name], request, StreamAccumulator(), TIMEOUT_SECONDS, lambda _: None)
     except TourError as error:
         return _failed(name, error)
     except CallFault as fault:
-        where = f" (named at {', '.join(routing.lines[name])})" if fault.blames_model else ""
-        cure = fault.hint or "check the network and the server's address, or try again later"
-        return Diagnosis(name, fault.cause + where, cure)
+        cause = fault.cause
+        if fault.blames_model:
+            cause += f" (named at {', '.join(routing.lines[name])})"
+        return Diagnosis(name, cause, fault.hint or _DEFAULT_CURE)
     return Diagnosis(name)
 
 
 async def _try_sandbox() -> Diagnosis:
     with Journal(None, write=True) as journal:
-        root = Path("/tour-doctor")
         try:
-            await Commands(journal, root, Task(goal="probe"), scope="doctor", network=False, sandbox=True).prove()
+            commands = Commands(journal, _PROBE_ROOT, Task(goal="probe"), scope="doctor", network=False, sandbox=True)
+            await commands.prove()
         except TourError as error:
             return _failed("sandbox", error)
     return Diagnosis("sandbox")
+
+
+def _failed(subject: str, error: TourError) -> Diagnosis:
+    problem = error.problems[0]
+    return Diagnosis(subject, problem.message, problem.hint)
