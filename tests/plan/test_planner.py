@@ -2,14 +2,27 @@ import pytest
 import yaml
 
 from tests.project import honest, in_turn, planned
+from tour.journal.sqlite import Journal
 
 ONE = {"lots": [planned("a")]}
 MECHANICAL = [{"check": "min_words", "value": "2"}, {"check": "lacks", "value": "TODO"}]
+FINDING = {"severity": "major", "title": "Nothing checks the fares", "quote": "Describe a."}
 
 
 def planning(*plans, reviewer=None):
-    planner = in_turn(*plans)
-    return lambda request: {"planner": planner, "reviewer": reviewer}.get(request.role, honest)(request)
+    """A script in which the planner sends these plans in turn, and the other roles do honest work."""
+    scripts = {"planner": in_turn(*plans), "reviewer": reviewer}
+
+    def reply(request):
+        script = scripts.get(request.role, honest)
+        return script(request)
+
+    return reply
+
+
+def recorded_plan(project):
+    with Journal(project.out, write=False) as journal:
+        return journal.state.planned.plan
 
 
 FAULTS = {
@@ -39,58 +52,86 @@ def test_a_faulty_plan_goes_back_with_its_fault(project, server, told, lots):
 
 def test_faults_go_back_together_and_twice_at_most(project, server):
     project.task()
-    run = project.run(
-        script=planning({"lots": [planned("a", tier="gold", needs=["a"]), planned("b", needs=["c"], output="a.md")]})
-    )
-    assert (run.code, run.report["status"], len(server.requests)) == (1, "failed", 3)
-    assert all(fault in server.requests[1].last for fault in ("gold", '"c"', "cycle", "may both write"))
+    lots = [planned("a", tier="gold", needs=["a"]), planned("b", needs=["c"], output="a.md")]
+    run = project.run(script=planning({"lots": lots}))
+    assert run.code == 1
+    assert run.report["status"] == "failed"
+    assert len(server.requests) == 3
+    for fault in ("gold", '"c"', "cycle", "may both write"):
+        assert fault in server.requests[1].last
     assert project.resume("--retry-failed", script=planning(ONE)).code == 0
 
 
 def test_a_plan_that_insists_on_the_top_tier_goes_back_once_and_is_warned_of(project, server):
     project.task()
     run = project.run(script=planning({"lots": [planned(id, tier="Opus") for id in "abc"]}))
-    assert (run.code, len(server.of("planner"))) == (0, 2) and "insists" in run.read("report.md")
+    assert run.code == 0
+    assert len(server.of("planner")) == 2
+    assert "insists" in run.read("report.md")
 
 
 def test_a_mechanical_lot_goes_back_once_and_is_then_lowered(project, server):
     project.task()
     project.run(script=planning({"lots": [planned("a", tier="opus", criteria=MECHANICAL)]}))
-    assert (len(server.of("planner")), server.of("worker")[0].model) == (2, "small")
+    assert len(server.of("planner")) == 2
+    assert server.of("worker")[0].model == "small"
 
 
 def test_questions_pause_and_a_file_answers_them(project, server):
     project.task()
     run = project.run(script=planning({"questions": ["Which month?", "For whom?"]}, ONE))
-    assert run.code == 4 and "Which month?" in run.err and "--answers FILE" in run.report["next"]
-    assert project.resume().code == 4 and len(server.requests) == 1
+    assert run.code == 4
+    assert "Which month?" in run.err
+    assert "--answers FILE" in run.report["next"]
+    assert project.resume().code == 4
+    assert len(server.requests) == 1
     assert project.resume("--answers", project.write("answers.txt", "month: May, for the port")).code == 0
     assert "May, for the port" in server.of("planner")[1].last
+
+
+@pytest.mark.parametrize(("review", "last_lot"), [("never", "a"), ("always", "fares")])
+def test_the_plan_carries_the_answers_even_after_a_revision(project, review, last_lot):
+    project.task(review=review)
+    revised = {"lots": [planned("a"), planned("fares")]}
+    script = planning({"questions": ["Which month?"]}, ONE, revised, reviewer=lambda _: {"findings": [FINDING]})
+    project.run(script=script)
+    project.resume("--answers", project.write("answers.txt", "1: May"))
+    plan = recorded_plan(project)
+    assert plan.lots[-1].id == last_lot
+    assert plan.answers == "Which month?\nMay"
 
 
 def test_with_yes_the_planner_assumes_and_the_report_says_what(project):
     project.task()
     run = project.run("--yes", script=planning({"questions": ["Which month?"]}, ONE | {"assumptions": ["It is May."]}))
-    assert run.code == 0 and "Assumed: It is May." in run.read("report.md")
+    assert run.code == 0
+    assert "Assumed: It is May." in run.read("report.md")
 
 
 def test_a_saved_plan_runs_from_another_folder_without_the_planner(project, server):
     project.task(done="Is short.")
     assert project.tour("plan", "task.yaml", "-o", "plans/may.yaml", script=planning(ONE)).code == 0
     assert yaml.safe_load(project.read("plans/may.yaml"))["lots"][0]["criteria"][0] == "Gives the passenger count."
-    assert not server.of("worker") and project.tour("check", "plans/may.yaml").code == 0
+    assert not server.of("worker")
+    assert project.tour("check", "plans/may.yaml").code == 0
     run = project.tour("run", "plans/may.yaml", "--out", project.out, "--only", "a")
-    assert run.lots == {"a": "verified"} and len(server.of("planner")) == 1
+    assert run.lots == {"a": "verified"}
+    assert len(server.of("planner")) == 1
 
 
 def test_a_risky_plan_is_reviewed_and_goes_back_once(project, server):
     project.task()
-    finding = {"severity": "major", "title": "Nothing checks the fares", "quote": "Describe a."}
-    reviews = lambda r: "Prose." if r.lot == "plan.architect" else {"findings": [finding]}  # noqa: E731
+
+    def reviews(request):
+        if request.lot == "plan.architect":
+            return "Prose."
+        return {"findings": [FINDING]}
+
     revised = {"lots": [planned("a"), planned("fares")], "addressed": ["P-1"]}
     run = project.run(script=planning(ONE | {"risks": ["money"]}, revised, reviewer=reviews))
-    assert {each.lot for each in server.of("reviewer")} == {"plan.architect", "plan.critic", "plan.tech-lead"}
-    assert "Nothing checks the fares" in server.of("planner")[1].last and len(server.of("planner")) == 2
+    assert {request.lot for request in server.of("reviewer")} == {"plan.architect", "plan.critic", "plan.tech-lead"}
+    assert "Nothing checks the fares" in server.of("planner")[1].last
+    assert len(server.of("planner")) == 2
     review = run.report["plan"]["review"]
     assert review["changes"] == ['lot "fares" was added']
     assert [line.split()[0] for line in review["open"]] == ["P-2", "plan.architect"]
@@ -100,7 +141,8 @@ def test_a_risky_plan_is_reviewed_and_goes_back_once(project, server):
 def test_the_review_is_paid_for_only_when_it_is_called_for(project, server, mode, risks, reviews):
     project.task(review=mode)
     assert project.run(script=planning(ONE | {"risks": risks}, reviewer=lambda _: {"findings": []})).code == 0
-    assert (len(server.of("reviewer")), len(server.of("planner"))) == (reviews, 1)
+    assert len(server.of("reviewer")) == reviews
+    assert len(server.of("planner")) == 1
 
 
 def test_a_plan_never_costs_the_user_a_file(project):
@@ -110,4 +152,5 @@ def test_a_plan_never_costs_the_user_a_file(project):
     project.tour("plan", "task.yaml", "--out", project.out, script=planning(ONE))
     project.write("plan.yaml", "edited")
     assert project.resume().code == 0
-    assert (project.read("plan.yaml"), (project.out / "versions/plan.yaml").read_text()) == ("edited", "mine")
+    assert project.read("plan.yaml") == "edited"
+    assert (project.out / "versions/plan.yaml").read_text() == "mine"

@@ -1,4 +1,8 @@
-"""A plan as the planner sends it."""
+"""A plan as the planner sends it.
+
+Structured output needs every field, so an empty string means "none" here. A lot in this form becomes a real one
+through the same validation as a lot that the user wrote.
+"""
 
 from typing import Any
 
@@ -10,7 +14,9 @@ from tour.schema.fields import Data
 from tour.schema.reader import explain
 from tour.schema.task import CHECKS, Lot
 
-JUDGE = "judge"
+JUDGE = "judge"  # in place of a check's name, for a criterion that the verifier judges
+_KNOWN_CHECKS = (JUDGE, *CHECKS)
+_CHECKS_WITHOUT_VALUE = ("links", "cites", "quotes")
 
 
 class PlannedCriterion(Data):
@@ -22,12 +28,24 @@ class PlannedCriterion(Data):
     file: str = ""
 
     def as_written(self) -> dict[str, Any]:
+        """The criterion as a task file would have it. Raises FaultyReply if there is no such check."""
         check = self.check.strip().lower() or JUDGE
-        if check not in (JUDGE, *CHECKS):
-            raise FaultyReply([f'unknown check "{self.check}"; {suggest(check, (JUDGE, *CHECKS))}'])
+        if check not in _KNOWN_CHECKS:
+            raise FaultyReply([f'unknown check "{self.check}"; {suggest(check, _KNOWN_CHECKS)}'])
         written = {"text": self.text or None, "file": self.file or None}
-        default = {"exists": self.file, "links": "true", "cites": "true", "quotes": "true"}.get(check, "")
-        return written if check == JUDGE else written | {check: self.value or default}
+        if check != JUDGE:
+            written[check] = self._value_for(check)
+        return written
+
+    def _value_for(self, check: str) -> str:
+        """The planner may leave out a value that goes without saying."""
+        if self.value:
+            return self.value
+        if check == "exists":
+            return self.file
+        if check in _CHECKS_WITHOUT_VALUE:
+            return "true"
+        return ""
 
 
 class PlannedLot(Data):
@@ -47,10 +65,13 @@ class PlannedLot(Data):
     criteria: list[PlannedCriterion] = []
 
     def as_lot(self) -> Lot:
+        """Raises FaultyReply, with the lot's id in each fault, if it is not a valid lot."""
+        written = self.model_dump()
         try:
-            return Lot.model_validate(self.model_dump() | {"criteria": [each.as_written() for each in self.criteria]})
+            written["criteria"] = [criterion.as_written() for criterion in self.criteria]
+            return Lot.model_validate(written)
         except ValidationError as error:
-            faults = ["; ".join(filter(None, explain(details))) for details in error.errors()]
+            faults = [with_hint(*explain(details)) for details in error.errors()]
         except FaultyReply as faulty:
             faults = faulty.faults
         raise FaultyReply([f'lot "{self.id}": {fault}' for fault in faults])
@@ -62,3 +83,19 @@ class PlanReply(Data):
     risks: list[str] = []
     lots: list[PlannedLot] = []
     addressed: list[str] = []  # ids of a review's findings
+
+
+def with_hint(message: str, hint: str) -> str:
+    """A fault as the planner is told it."""
+    if not hint:
+        return message
+    return f"{message}; {hint}"
+
+
+def without_blanks(texts: list[str]) -> list[str]:
+    """A model with nothing to list often lists "" or "None."."""
+    return [text.strip() for text in texts if not _is_blank(text)]
+
+
+def _is_blank(text: str) -> bool:
+    return text.strip(" .").lower() in ("", "none")
