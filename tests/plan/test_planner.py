@@ -21,7 +21,7 @@ def planning(*plans, reviewer=None):
 
 
 def recorded_plan(project):
-    with Journal(project.out, write=False) as journal:
+    with Journal(project.out) as journal:
         return journal.state.planned.plan
 
 

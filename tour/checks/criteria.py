@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from tour.checks.mechanical import BY_NAME, CannotRun, Fails, Subject
+from tour.checks.mechanical import BY_NAME
+from tour.checks.subject import CannotRun, Fails, Subject
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
 from tour.sandbox.process import CommandResult

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from tour.checks import markdown, symbols
-from tour.checks.mechanical import is_dead
+from tour.checks.mechanical.links import is_dead
 from tour.design.claims import Claim
 from tour.files.workspace import Workspace
 from tour.review.reviewer import FindingReply, Severity

@@ -8,7 +8,8 @@ from typing import NamedTuple
 import networkx as nx
 from pydantic import ValidationError
 
-from tour.checks.mechanical import CannotRun, schema_validator
+from tour.checks.mechanical.data import schema_validator
+from tour.checks.subject import CannotRun
 from tour.files.workspace import Workspace
 from tour.plan.expand import unroll
 from tour.schema import paths
