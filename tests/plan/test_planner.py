@@ -22,7 +22,7 @@ def planning(*plans, reviewer=None):
 
 def recorded_plan(project):
     with Journal(project.out) as journal:
-        return journal.state.planned.plan
+        return next(event.plan for event in journal.events() if event.type == "planned")
 
 
 FAULTS = {

@@ -1,6 +1,6 @@
 """Turns the planner's reply into a plan, or finds all its faults at once.
 
-The rules of rules.py bind every plan. The limits here bind only the planner, and not a user who writes lots.
+The rules of CheckedPlan bind every plan. Those here bind only the planner, and not a user who writes lots.
 """
 
 from collections.abc import Callable, Collection, Iterator
