@@ -1,112 +1,113 @@
-"""A Word document as text. It walks the XML, since python-docx skips tracked insertions, controls and text boxes."""
+"""A Word document as text: its pages, then its headers, footers and notes.
+
+It walks the XML itself, since python-docx skips tracked insertions, content controls and text boxes.
+"""
 
 import io
-import re
 from collections.abc import Iterator
-from typing import Any
 
 import docx
-from docx.oxml.ns import qn
 from docx.oxml.parser import parse_xml
 
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": "\f"}
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_ROMAN = [(100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i")]
+from tour.documents.document import MARKER, Document
+from tour.documents.limits import join_within_limit
+from tour.documents.word_lists import ListLabels
+from tour.documents.word_xml import Element, setting, tag_of
+
+_MIN_CHARACTERS = 20  # with less text than this, a file that has pictures is taken for a scan
+_PAGE_BREAK = "\f"
+_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "lastRenderedPageBreak": _PAGE_BREAK}
+# A paragraph's settings, text that a tracked change took away, and the copy of a drawing kept for old versions.
+_UNSEEN_TAGS = {"pPr", "del", "moveFrom", "Fallback"}
+_CELL_TAGS = {"tc", "sdt"}  # a cell, or a content control around one
+_MARGIN_PARTS = ("header", "footer", "footnotes", "endnotes")
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class WordFile:
+def render_word(data: bytes) -> Document:
+    file = _WordFile(data)
+    text = join_within_limit(file.lines())
+    if file.has_pictures and len(MARKER.sub("", text).strip()) < _MIN_CHARACTERS:
+        return Document("rendered", text, "holds pictures and no text, as a scan does; save it as a PDF")
+    return Document("rendered", text)
+
+
+class _WordFile:
     def __init__(self, data: bytes) -> None:
-        self._document = document = docx.Document(io.BytesIO(data))
-        self._parts = [(relation.reltype.rpartition("/")[2], relation) for relation in document.part.rels.values()]
+        document = docx.Document(io.BytesIO(data))
+        self._body = document.element.body
+        self._relations = list(document.part.rels.values())
         # Word records where it last broke the pages; a file that it never laid out has only its forced breaks.
-        self._laid_out = bool(document.element.body.xpath(".//w:lastRenderedPageBreak"))
-        self._lists = next(
-            (parse_xml(part.target_part.blob) for kind, part in self._parts if kind == "numbering"), None
-        )
-        self._styles = {style.get(qn("w:styleId")): style for style in document.styles.element}
-        self._counts: dict[str, list[int]] = {}
-        self.has_pictures = any(kind == "image" for kind, _ in self._parts)
+        self._was_laid_out = bool(self._body.xpath(".//w:lastRenderedPageBreak"))
+        self._labels = ListLabels(self._numbering(), document.styles.element)
+        self.has_pictures = any(_kind_of(relation.reltype) == "image" for relation in self._relations)
 
     def lines(self) -> Iterator[str]:
-        for number, page in enumerate("\n".join(self._blocks(self._document.element.body)).split("\f"), 1):
+        body = "\n".join(self._blocks(self._body))
+        for number, page in enumerate(body.split(_PAGE_BREAK), start=1):
             yield f"[page {number}]\n{page.strip()}"
-        for kind, part in self._parts:
-            if kind in ("header", "footer", "footnotes", "endnotes"):
-                yield from (
-                    f"({kind}) {line}" for line in self._blocks(parse_xml(part.target_part.blob)) if line.strip()
-                )
+        for kind, part in self._parts(*_MARGIN_PARTS):
+            for line in self._blocks(part):
+                if line.strip():
+                    yield f"({kind}) {line}"
 
-    def _blocks(self, parent: Any) -> Iterator[str]:
+    def _parts(self, *kinds: str) -> Iterator[tuple[str, Element]]:
+        """The kind and the XML of each part of the archive that is of one of these kinds."""
+        for relation in self._relations:
+            kind = _kind_of(relation.reltype)
+            if kind in kinds:
+                yield kind, parse_xml(relation.target_part.blob)
+
+    def _numbering(self) -> Element | None:
+        for _, part in self._parts("numbering"):
+            return part
+        return None
+
+    def _blocks(self, parent: Element) -> Iterator[str]:
+        """The text of each paragraph and each table row, however deep it lies."""
         for element in parent:
-            match _tag(element):
+            match tag_of(element):
                 case "p":
-                    yield self._label(element) + self._text(element)
+                    yield self._labels.take_label(element) + self._text(element)
                 case "tr":
-                    yield " | ".join(" ".join(self._blocks(cell)) for cell in element if _tag(cell) in ("tc", "sdt"))
+                    yield self._row_text(element)
                 case _:
                     yield from self._blocks(element)
 
-    def _text(self, element: Any) -> str:
-        match tag := _tag(element):
-            case "t":
-                return element.text or ""
-            case "pPr" | "del" | "moveFrom" | "Fallback":
-                return ""
-            case "br" if "page" in element.attrib.values():
-                return "" if self._laid_out else "\f"
-            case "txbxContent":
-                return " ".join(["", *self._blocks(element), ""])
-        text = _CHARACTERS.get(tag) or "".join(map(self._text, element))
-        if tag == "r" and _setting(element, "rPr/vanish") not in (None, "0", "false"):
-            return f"(hidden: {text})"
-        # A note mark beside an amount must not become one of its digits.
-        return text.translate(_RAISED) if tag == "r" and _setting(element, "rPr/vertAlign") == "superscript" else text
+    def _row_text(self, row: Element) -> str:
+        cells = [child for child in row if tag_of(child) in _CELL_TAGS]
+        return " | ".join(" ".join(self._blocks(cell)) for cell in cells)
 
-    def _label(self, paragraph: Any) -> str:
-        """The number or bullet that Word puts before a paragraph of a list."""
-        holders = [paragraph, self._styles.get(_setting(paragraph, "pPr/pStyle"))]
-        holder = next((each for each in holders if _setting(each, "pPr/numPr/numId")), None)
-        shape = _setting(_child(self._lists, "num", "numId", _setting(holder, "pPr/numPr/numId")), "abstractNumId")
-        definition, depth = (
-            _child(self._lists, "abstractNum", "abstractNumId", shape),
-            int(_setting(holder, "pPr/numPr/ilvl") or 0),
-        )
-        if not shape or definition is None or depth > 8:
+    def _text(self, element: Element) -> str:
+        """The text of a paragraph, or of anything inside one."""
+        tag = tag_of(element)
+        if tag == "t":
+            return element.text or ""
+        if tag in _UNSEEN_TAGS:
             return ""
-        levels = [_child(definition, "lvl", "ilvl", str(level)) for level in range(9)]
-        counts = self._counts.setdefault(_setting(holder, "pPr/numPr/numId") or "", [0] * 9)
-        counts[depth:] = [counts[depth] + 1, *[0] * (8 - depth)]
-
-        def counter(match: re.Match[str]) -> str:
-            level = levels[at := int(match[1]) - 1]
-            return _spelled(
-                max(counts[at], 1) - 1 + int(_setting(level, "start") or 1), _setting(level, "numFmt") or ""
-            )
-
-        bullet = _setting(levels[depth], "numFmt") == "bullet"
-        return "- " if bullet else re.sub(r"%([1-9])", counter, _setting(levels[depth], "lvlText") or "") + " "
+        if tag == "br" and "page" in element.attrib.values():
+            return "" if self._was_laid_out else _PAGE_BREAK
+        if tag in _CHARACTERS:
+            return _CHARACTERS[tag]
+        if tag == "txbxContent":  # a text box, which spaces set apart from the words around it
+            return " ".join(["", *self._blocks(element), ""])
+        text = "".join(map(self._text, element))
+        if tag == "r":
+            return _styled(text, element)
+        return text
 
 
-def _tag(element: Any) -> str:
-    return str(element.tag).rpartition("}")[2]
+def _kind_of(relation_type: str) -> str:
+    """The type of a relation is a URL, which ends in a word such as "header"."""
+    return relation_type.rpartition("/")[2]
 
 
-def _setting(element: Any, path: str) -> str | None:
-    found = None if element is None else element.find("/".join(qn(f"w:{name}") for name in path.split("/")))
-    return None if found is None else str(found.get(qn("w:val"), "on"))
-
-
-def _child(parent: Any, tag: str, key: str, value: str | None) -> Any:
-    children = () if parent is None or value is None else parent.iterfind(qn(f"w:{tag}"))
-    return next((child for child in children if child.get(qn(f"w:{key}")) == value), None)
-
-
-def _spelled(number: int, style: str) -> str:
-    text = str(number)
-    if style.endswith("Letter"):
-        text = chr(ord("a") + (number - 1) % 26)
-    elif style.endswith("Roman") and number < 400:
-        text = ""
-        for value, letters in _ROMAN:
-            text, number = text + letters * (number // value), number % value
-    return text.upper() if style.startswith("upper") else text
+def _styled(text: str, run: Element) -> str:
+    """The text of a run, with those of its styles that change what it means."""
+    is_hidden = setting(run, "rPr/vanish") not in (None, "0", "false")
+    if is_hidden:
+        return f"(hidden: {text})"
+    # A note mark beside an amount must not become one of its digits.
+    if setting(run, "rPr/vertAlign") == "superscript":
+        return text.translate(_SUPERSCRIPTS)
+    return text

@@ -1,0 +1,47 @@
+"""What reading a file gives: its text, with markers that say on which page or in which cell each part is."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+MARKER = re.compile(
+    r"""
+      ^\[(page[ ]\d+|sheet[ ].*)\]$  # a page or a sheet, on a line of its own
+    | \[([A-Z]{1,3}\d+)\][ ]         # a cell, before its value
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Runs store this, so its fields keep their names. A `warning` reads on from the name of the file."""
+
+    kind: Literal["text", "rendered", "scan", "image", "binary"]
+    text: str = ""
+    warning: str = ""
+    media_type: str = ""
+    pages: int = 0
+
+    @property
+    def plain(self) -> str:
+        """The text without the page and cell markers that rendering added, on the same lines."""
+        if self.kind == "text":
+            return self.text
+        return MARKER.sub("", self.text)
+
+    def place(self, offset: int) -> str:
+        """The page or cell at this offset in the text. A text file has neither."""
+        if self.kind == "text":
+            return ""
+        page_or_sheet = ""
+        cell = None
+        for marker in MARKER.finditer(self.text):
+            if marker.start() > offset:
+                break
+            heading, cell = marker.groups()
+            if heading:
+                page_or_sheet = heading
+        if cell:
+            return f"{page_or_sheet}, cell {cell}"
+        return page_or_sheet
