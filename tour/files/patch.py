@@ -1,72 +1,138 @@
-"""Changes as a patch in git's format."""
+"""Changes as a patch in git's format, from which `git apply` makes the very bytes that `tour apply` writes."""
 
 import base64
 import difflib
 import hashlib
 import re
+import stat
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from string import ascii_lowercase, ascii_uppercase
 
 from tour.journal.record import Record
 from tour.schema.attempt import Changes, Entry
 from tour.schema.paths import name_bytes
 
-_LINES = re.compile(rb"[^\n]*\n|[^\n]+")
-_NO_FILE = "0" * 40
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")  # for git, a carriage return does not end a line
+_PLAIN_NAME = re.compile(r"[\w./+-]+", re.ASCII)
+_PRINTABLE_ASCII = range(32, 127)
+_NO_BLOB = "0" * 40
+# A line of a binary patch starts with a letter that gives its length: A for 1 byte, up to z for 52.
+_LENGTH_LETTERS = ascii_uppercase + ascii_lowercase
+_BYTES_PER_LINE = len(_LENGTH_LETTERS)
+
+
+@dataclass(frozen=True)
+class _GitFile:
+    """One side of a change, as git sees it."""
+
+    exists: bool
+    data: bytes = b""
+    mode: str = ""
+
+    @property
+    def blob_id(self) -> str:
+        if not self.exists:
+            return _NO_BLOB
+        header = b"blob %d\0" % len(self.data)
+        return hashlib.sha1(header + self.data, usedforsecurity=False).hexdigest()
+
+    @property
+    def is_binary(self) -> bool:
+        return b"\0" in self.data
 
 
 def patch(record: Record, before: Changes, after: Changes) -> Iterator[bytes]:
+    """The patch of each file that differs, in the order of their paths."""
     for path in sorted(after):
-        if (old := before.get(path)) != after[path]:
-            yield b"".join(_file_patch(record, path, old, after[path]))
+        old = before.get(path)
+        new = after[path]
+        if old != new:
+            yield _file_patch(path, _load(record, old), _load(record, new))
 
 
 def text_diff(old: str, new: str, context: int = 3) -> str:
-    """A diff for people and models to read."""
-    lines = difflib.unified_diff(_split(old), _split(new), n=context, lineterm="")
-    return "\n".join(list(lines)[2:])
+    """A diff for people and models to read, without the two lines that name the files."""
+    lines = list(difflib.unified_diff(_split_lines(old), _split_lines(new), n=context, lineterm=""))
+    return "\n".join(lines[2:])
 
 
-def _split(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
+def _split_lines(text: str) -> list[str]:
+    if not text:
+        return []
+    return text.removesuffix("\n").split("\n")
 
 
-def _file_patch(record: Record, path: str, old: Entry | None, new: Entry | None) -> Iterator[bytes]:
-    was, now = (record.get(entry.hash) if entry else b"" for entry in (old, new))
-    old_mode, new_mode = ("100755" if entry and entry.mode & 0o100 else "100644" for entry in (old, new))
-    if old and new and (was, old_mode) == (now, new_mode):
-        return
-    a, b = _quoted(f"a/{path}"), _quoted(f"b/{path}")
-    head = [f"diff --git {a} {b}"]
-    if not old or not new:
-        head.append(f"new file mode {new_mode}" if new else f"deleted file mode {old_mode}")
-    elif old_mode != new_mode:
-        head += [f"old mode {old_mode}", f"new mode {new_mode}"]
-    if was != now:
-        head.append(f"index {_blob_id(was) if old else _NO_FILE}..{_blob_id(now) if new else _NO_FILE}")
-    yield "".join(f"{line}\n" for line in head).encode()
-    if was != now and (b"\0" in was or b"\0" in now):
-        yield b"GIT binary patch\n" + _literal(now) + _literal(was)
-        return
-    source, target = (name.encode() if entry else b"/dev/null" for name, entry in [(a, old), (b, new)])
-    for line in difflib.diff_bytes(difflib.unified_diff, _LINES.findall(was), _LINES.findall(now), source, target):
-        yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
+def _load(record: Record, entry: Entry | None) -> _GitFile:
+    if entry is None:
+        return _GitFile(exists=False)
+    # Of a file's mode, git keeps only whether its owner may run it.
+    mode = "100755" if entry.mode & stat.S_IXUSR else "100644"
+    return _GitFile(exists=True, data=record.get(entry.hash), mode=mode)
+
+
+def _file_patch(path: str, old: _GitFile, new: _GitFile) -> bytes:
+    if old == new:
+        return b""
+    old_name = _quoted(f"a/{path}")
+    new_name = _quoted(f"b/{path}")
+    header = f"diff --git {old_name} {new_name}\n{_mode_lines(old, new)}"
+    if old.data == new.data:
+        return header.encode()
+
+    header += f"index {old.blob_id}..{new.blob_id}\n"
+    if old.is_binary or new.is_binary:
+        # The old content follows the new, so that the patch can be reversed.
+        body = b"GIT binary patch\n" + _binary_hunk(new.data) + _binary_hunk(old.data)
+    else:
+        body = _text_hunks(old_name, old, new_name, new)
+    return header.encode() + body
+
+
+def _mode_lines(old: _GitFile, new: _GitFile) -> str:
+    if not old.exists:
+        return f"new file mode {new.mode}\n"
+    if not new.exists:
+        return f"deleted file mode {old.mode}\n"
+    if old.mode != new.mode:
+        return f"old mode {old.mode}\nnew mode {new.mode}\n"
+    return ""
+
+
+def _text_hunks(old_name: str, old: _GitFile, new_name: str, new: _GitFile) -> bytes:
+    source = old_name.encode() if old.exists else b"/dev/null"
+    target = new_name.encode() if new.exists else b"/dev/null"
+    old_lines = _LINE.findall(old.data)
+    new_lines = _LINE.findall(new.data)
+    lines = []
+    for line in difflib.diff_bytes(difflib.unified_diff, old_lines, new_lines, source, target):
+        lines.append(line)
+        if not line.endswith(b"\n"):
+            lines.append(b"\n\\ No newline at end of file\n")
+    return b"".join(lines)
+
+
+def _binary_hunk(data: bytes) -> bytes:
+    """The whole content, deflated and written in base 85."""
+    deflated = zlib.compress(data)
+    lines = [b"literal %d" % len(data)]
+    for start in range(0, len(deflated), _BYTES_PER_LINE):
+        chunk = deflated[start : start + _BYTES_PER_LINE]
+        length_letter = _LENGTH_LETTERS[len(chunk) - 1]
+        lines.append(length_letter.encode() + base64.b85encode(chunk, pad=True))
+    return b"\n".join(lines) + b"\n\n"
 
 
 def _quoted(name: str) -> str:
-    if re.fullmatch(r"[\w./+-]+", name, re.ASCII):
+    """An unusual name goes in quotes, with octal escapes as in C."""
+    if _PLAIN_NAME.fullmatch(name):
         return name
-    letters = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:03o}" for byte in name_bytes(name))
-    return f'"{"".join(letters)}"'
+    escaped = "".join(_escaped(byte) for byte in name_bytes(name))
+    return f'"{escaped}"'
 
 
-def _blob_id(data: bytes) -> str:
-    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
-
-
-def _literal(data: bytes) -> bytes:
-    """Deflated, in lines of at most 52 bytes in base 85, each led by a letter that gives its length."""
-    packed = zlib.compress(data)
-    chunks = (packed[at : at + 52] for at in range(0, len(packed), 52))
-    lines = (bytes([len(c) + (64 if len(c) <= 26 else 70)]) + base64.b85encode(c, pad=True) + b"\n" for c in chunks)
-    return b"literal %d\n%s\n" % (len(data), b"".join(lines))
+def _escaped(byte: int) -> str:
+    if byte in _PRINTABLE_ASCII and byte not in b'"\\':
+        return chr(byte)
+    return f"\\{byte:03o}"

@@ -1,14 +1,18 @@
-"""Chooses the files that models may read, and freezes them in the run's store."""
+"""Chooses the files that models may read, and freezes them in the run's store.
+
+Nothing outside the root is read, and the user's API key is never stored. A folder or a glob leaves out what git
+ignores and what is likely to be secret; a file that the user names is taken as it is.
+"""
 
 import os
 import re
-import stat
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from tour.files import secrets
 from tour.files.workspace import Files
 from tour.journal.record import Record
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME
@@ -21,171 +25,251 @@ MAX_FILES = 100_000
 MAX_FILE_BYTES = 100_000_000
 MAX_BYTES = 2_000_000_000
 CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".git", "node_modules"}
-_PRIVATE_KEY = re.compile(rb"(?:\A|\n|\"private_key\": *\")-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----")
-Rules = list[tuple[str, GitIgnoreSpec]]
-
-
-def ignore_rules(data: bytes) -> GitIgnoreSpec:
-    def valid(line: str) -> bool:
-        try:
-            return GitIgnoreSpec.from_lines([line]) is not None
-        except (ValueError, re.error):
-            return False  # git passes over such a line too
-
-    saved = decode(data)
-    return GitIgnoreSpec.from_lines(filter(valid, saved.text.split("\n") if saved else []))
-
-
 _is_litter = paths.named_like(".DS_Store", "Thumbs.db", "desktop.ini", "~$*", ".~lock.*", "._*")
-_is_secret = paths.named_like(
-    *(".env*", "*.env", "id_rsa", "id_dsa", "id_ecdsa*", "id_ed25519*", "*.key", "*.p12", "*.pfx", "*.ppk", "*.jks"),
-    *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".ssh", ".aws", ".gnupg", "credentials.json"),
-)
+
+# Each .gitignore with its folder, outermost first. The folder is "" for the root, and else ends in a slash.
+Rules = list[tuple[str, GitIgnoreSpec]]
 
 
 class MaterialPicker:
     """Gathers files under a root. `leave_out` holds patterns that no folder or glob brings in."""
 
     def __init__(self, root: Path, leave_out: Iterable[str] = (), keys: Iterable[str] = ()) -> None:
-        self.root, self.leave_out = root, list(leave_out)
-        self.keys = [key.encode(encoding) for key in keys for encoding in ("utf-8", "utf-16-le", "utf-16-be")]
-        self.picked: dict[str, bool] = {}  # whether the user named the file itself
-        self.skipped: dict[str, list[str]] = {}
-        self._bytes = 0
-        self._walked: dict[str, list[str]] = {}
+        self.root = root
+        self.picked: dict[str, bool] = {}  # for each path, whether the user named the file itself
+        self._picked_bytes = 0
+        self._api_keys = secrets.encoded_forms(keys)
+        self._skipped: dict[str, list[str]] = {}  # the paths left out, by the reason
+        self._walker = _FolderWalker(root, list(leave_out), self._skip)
+        self._listings: dict[str, list[str]] = {}
 
     def add(self, pattern: str, where: str = "") -> bool:
         """Pick what `pattern` stands for; False if that is nothing."""
-        spellings = (unicodedata.normalize(form, pattern) for form in ("NFC", "NFD"))
-        name = next((name for name in (pattern, *spellings) if os.path.lexists(self._place(name))), None)
-        if name and not Path(os.path.realpath(self._place(name))).is_relative_to(self.root):
+        name = self._spelling_on_disk(pattern)
+        if not name:
+            return self._add_matches(pattern, _fixed_folder(pattern), where)
+        place = _place(self.root, name)
+        if not _real(place).is_relative_to(self.root):
             raise InputError(f'"{pattern}" is a link that leaves the root', "copy it into the root", where)
-        if name and self._place(name).is_file():
+        if place.is_file():
             self._pick(name, where, named=True)
             return True
-        folder = name.rstrip("/") if name else paths.fixed_start(pattern).rpartition("/")[0]
-        found = [path for path in self._under("" if folder == "." else folder) if paths.matches(name or pattern, path)]
-        for path in found:
-            self._pick(path, where, named=False)
-        return bool(found)
+        return self._add_matches(name, name.rstrip("/"), where)
 
     def hint_for(self, pattern: str) -> str:
-        if self._place(pattern).is_dir():
+        """What to tell the user about a pattern that stands for nothing."""
+        if _place(self.root, pattern).is_dir():
             return "the folder is empty, or holds only ignored files and likely secrets; name a file to include it"
-        folder = paths.fixed_start(pattern).rpartition("/")[0]
-        folder = folder if self._place(folder).is_dir() else ""
-        near = [f"{folder}/{paths.from_disk(name)}".lstrip("/") for name in os.listdir(self._place(folder))]
-        hint = suggest(pattern, near)
-        return hint if hint.startswith("did") else f"paths are relative to {self.root}"
+        folder = _fixed_folder(pattern)
+        if not _place(self.root, folder).is_dir():
+            folder = ""
+        names = os.listdir(_place(self.root, folder))
+        neighbours = [f"{folder}/{paths.from_disk(name)}".lstrip("/") for name in names]
+        hint = suggest(pattern, neighbours)
+        if hint.startswith("did"):  # "did you mean", rather than a list of every name
+            return hint
+        return f"paths are relative to {self.root}"
 
     def freeze(self, record: Record) -> Files:
+        """Store the picked files. A link brings its target with it, and points at it."""
         files: Files = {}
         for path, named in sorted(self.picked.items()):
-            try:
-                with self._place(path).open("rb") as file:
-                    data, mode = file.read(), stat.S_IMODE(os.fstat(file.fileno()).st_mode) & 0o777
-            except OSError as error:
-                raise InputError(f'cannot read "{path}": {error.strerror}') from None
-            holds_key = any(key in data for key in self.keys)
-            if holds_key and named:
+            data, mode = self._read(path)
+            holds_api_key = any(key in data for key in self._api_keys)
+            if named and holds_api_key:
                 raise InputError(f'"{path}" holds your API key, which is never stored', "leave it out of materials")
-            if holds_key or (not named and _PRIVATE_KEY.search(data[:20_000])):
+            if not named and (holds_api_key or secrets.holds_private_key(data)):
                 self._skip(path, "likely secret")
-            else:
-                real = paths.from_disk(Path(os.path.realpath(self._place(path))).relative_to(self.root))
-                files[real] = entry = record.put_file(data, mode)
-                files[path] = entry._replace(target=real if real != path else "")
+                continue
+            target = paths.from_disk(_real(_place(self.root, path)).relative_to(self.root))
+            entry = record.put_file(data, mode)
+            files[target] = entry
+            if path != target:
+                files[path] = entry._replace(target=target)
         return files
 
     @property
     def notes(self) -> list[str]:
-        return [f"left out {count(len(names), kind)}: {some(names, 5)}" for kind, names in self.skipped.items()]
+        return [f"left out {count(len(names), reason)}: {some(names, 5)}" for reason, names in self._skipped.items()]
 
-    def _place(self, path: str) -> Path:
-        return self.root / paths.on_disk(path)
+    def _spelling_on_disk(self, pattern: str) -> str | None:
+        """The name of the file or folder that the pattern spells out; accents can be encoded in two ways."""
+        for name in (pattern, unicodedata.normalize("NFC", pattern), unicodedata.normalize("NFD", pattern)):
+            if os.path.lexists(_place(self.root, name)):
+                return name
+        return None
 
-    def _skip(self, path: str, kind: str) -> None:
-        if path not in self.skipped.setdefault(kind, []):
-            self.skipped[kind].append(path)
+    def _add_matches(self, pattern: str, folder: str, where: str) -> bool:
+        if folder == ".":
+            folder = ""
+        matches = [path for path in self._listing(folder) if paths.matches(pattern, path)]
+        for path in matches:
+            self._pick(path, where, named=False)
+        return bool(matches)
+
+    def _listing(self, folder: str) -> list[str]:
+        if folder not in self._listings:
+            listing = self._listings[folder] = []
+            for path in self._walker.files_under(folder):
+                listing.append(path)
+                self._check_limits(len(listing))
+        return self._listings[folder]
 
     def _pick(self, path: str, where: str, named: bool) -> None:
         if path not in self.picked:
-            size = self._place(path).stat().st_size
+            size = _place(self.root, path).stat().st_size
             if size > MAX_FILE_BYTES:
                 message = f'"{path}" is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for a file'
                 raise InputError(message, "narrow `materials`, or list the file in .gitignore", where)
-            self._bytes += size
+            self._picked_bytes += size
         self.picked[path] = named or self.picked.get(path, False)
-        self._within_limits(len(self.picked), where)
+        self._check_limits(len(self.picked), where)
 
-    def _within_limits(self, files: int, where: str = "") -> None:
-        if files > MAX_FILES or self._bytes > MAX_BYTES:
+    def _check_limits(self, file_count: int, where: str = "") -> None:
+        if file_count > MAX_FILES or self._picked_bytes > MAX_BYTES:
             message = f"the materials pass the limit of {MAX_FILES:,} files or {MAX_BYTES // 10**9} GB"
             raise InputError(message, "narrow `materials`", where)
 
-    def _under(self, folder: str) -> list[str]:
-        if folder not in self._walked:
-            names = folder.split("/") if folder else []
-            above = ["".join(f"{name}/" for name in names[:depth]) for depth in range(len(names))]
-            rules = [rule for parent in above for rule in self._rules_in(parent)]
-            start = f"{folder}/" if folder else ""
-            # A folder that the user names is wanted, even if it is ignored as a whole.
-            rules = [] if is_ignored(start, rules) else rules
-            self._walked[folder] = found = []
-            for path in self._walk(start, rules, ()) if self._place(folder).is_dir() else ():
-                found.append(path)
-                self._within_limits(len(found))
-        return self._walked[folder]
+    def _read(self, path: str) -> tuple[bytes, int]:
+        """The content of a file, and its permissions."""
+        try:
+            with _place(self.root, path).open("rb") as file:
+                return file.read(), os.fstat(file.fileno()).st_mode & 0o777
+        except OSError as error:
+            raise InputError(f'cannot read "{path}": {error.strerror}') from None
 
-    def _rules_in(self, folder: str) -> Rules:
-        file = self._place(f"{folder}.gitignore")
-        return [(folder, ignore_rules(file.read_bytes()))] if file.is_file() else []
+    def _skip(self, path: str, reason: str) -> None:
+        skipped = self._skipped.setdefault(reason, [])
+        if path not in skipped:
+            skipped.append(path)
 
-    def _walk(self, folder: str, rules: Rules, parents: tuple[Path, ...]) -> Iterator[str]:
-        real = Path(os.path.realpath(self._place(folder)))
-        is_run = folder and (real / FILE_NAME).exists() and (real / LOCK_NAME).exists()
-        if is_run or real in parents or not real.is_relative_to(self.root) or paths.in_git(folder):
+
+class _FolderWalker:
+    """Lists the files that a folder brings in. `skip` is told of each omission that could surprise the user."""
+
+    def __init__(self, root: Path, leave_out: list[str], skip: Callable[[str, str], None]) -> None:
+        self._root = root
+        self._leave_out = leave_out
+        self._skip = skip
+
+    def files_under(self, folder: str) -> Iterator[str]:
+        prefix = f"{folder}/" if folder else ""
+        rules: Rules = []
+        if folder:
+            for parent in _folders_above(folder):
+                rules += self._rules_in(parent)
+        # A folder that the user names is wanted, even if it is ignored as a whole.
+        if is_ignored(prefix, rules):
+            rules = []
+        if _place(self._root, folder).is_dir():
+            yield from self._walk(prefix, rules, ancestors=())
+
+    def _walk(self, folder: str, rules: Rules, ancestors: tuple[Path, ...]) -> Iterator[str]:
+        """`ancestors` are the real folders on the way here, by which a link that loops is noticed."""
+        real = _real(_place(self._root, folder))
+        if folder and _is_run_folder(real):
+            return
+        if real in ancestors or not real.is_relative_to(self._root) or paths.in_git(folder):
             return
         rules = rules + self._rules_in(folder)
+        for child in self._children(real, folder):
+            path = folder + paths.from_disk(child.name)
+            if child.is_symlink() and not self._admit_link(path, _real(child)):
+                continue
+            if child.is_dir():
+                if self._admit(f"{path}/", child.name, rules) and not _is_virtual_environment(child):
+                    yield from self._walk(f"{path}/", rules, (*ancestors, real))
+            elif self._admit(path, child.name, rules) and child.is_file():
+                yield path
+
+    def _children(self, real: Path, folder: str) -> list[os.DirEntry[str]]:
         try:
-            children = sorted(os.scandir(real), key=lambda child: child.name)
+            return sorted(os.scandir(real), key=lambda child: child.name)
         except OSError:
             self._skip(folder, "unreadable folder")
-            return
-        for child in children:
-            path = folder + paths.from_disk(child.name)
-            if child.is_symlink() and not self._may_follow(Path(os.path.realpath(child)), path):
-                continue
-            if self._wanted(path + ("/" if child.is_dir() else ""), child.name, rules):
-                if not child.is_dir():
-                    if child.is_file():
-                        yield path
-                elif not os.path.exists(os.path.join(child, "pyvenv.cfg")):
-                    yield from self._walk(f"{path}/", rules, (*parents, real))
+            return []
 
-    def _wanted(self, path: str, name: str, rules: Rules) -> bool:
-        if name in CACHES or _is_litter(name) or is_ignored(path, rules) or paths.matches_any(self.leave_out, path):
+    def _rules_in(self, folder: str) -> Rules:
+        file = _place(self._root, f"{folder}.gitignore")
+        if not file.is_file():
+            return []
+        return [(folder, ignore_rules(file.read_bytes()))]
+
+    def _admit(self, path: str, name: str, rules: Rules) -> bool:
+        """Let a file or folder in, or turn it away. A likely secret is reported."""
+        if name in CACHES or _is_litter(name):
             return False
-        if _is_secret(name):
+        if is_ignored(path, rules) or paths.matches_any(self._leave_out, path):
+            return False
+        if secrets.is_secret_name(name):
             self._skip(path, "likely secret")
-        return not _is_secret(name)
+            return False
+        return True
 
-    def _may_follow(self, target: Path, path: str) -> bool:
-        if not target.is_relative_to(self.root) or not os.path.exists(target):
+    def _admit_link(self, path: str, target: Path) -> bool:
+        """Let a link in only if a walk from the root would reach its target."""
+        if not target.is_relative_to(self._root) or not os.path.exists(target):
             self._skip(path, "outside or broken link")
             return False
-        names = [paths.from_disk(name) for name in target.relative_to(self.root).parts]
         rules: Rules = []
-        for depth, name in enumerate(names):
-            rules += self._rules_in(folder := "".join(f"{parent}/" for parent in names[:depth]))
-            if not self._wanted(folder + name + ("/" if self._place(folder + name).is_dir() else ""), name, rules):
+        step = ""
+        for part in target.relative_to(self._root).parts:
+            rules += self._rules_in(step)
+            name = paths.from_disk(part)
+            step += name
+            if _place(self._root, step).is_dir():
+                step += "/"
+            if not self._admit(step, name, rules):
                 return False
         return True
 
 
+def ignore_rules(data: bytes) -> GitIgnoreSpec:
+    """The rules in a .gitignore. Like git, this passes over a line that is not valid."""
+    decoded = decode(data)
+    lines = decoded.text.split("\n") if decoded else []
+    return GitIgnoreSpec.from_lines(line for line in lines if _is_valid_rule(line))
+
+
 def is_ignored(path: str, rules: Rules) -> bool:
     """The deepest .gitignore that speaks of the path decides."""
-    verdicts = (
-        spec.check_file(path[len(folder) :]).include for folder, spec in reversed(rules) if path.startswith(folder)
-    )
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+    for folder, spec in reversed(rules):
+        if path.startswith(folder):
+            ignored = spec.check_file(path.removeprefix(folder)).include
+            if ignored is not None:
+                return ignored
+    return False
+
+
+def _is_valid_rule(line: str) -> bool:
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+def _place(root: Path, path: str) -> Path:
+    return root / paths.on_disk(path)
+
+
+def _real(place: os.PathLike[str]) -> Path:
+    """Unlike Path.resolve, this does not raise on a link that loops."""
+    return Path(os.path.realpath(place))
+
+
+def _fixed_folder(pattern: str) -> str:
+    """The deepest folder that holds every match of a pattern."""
+    return paths.fixed_start(pattern).rpartition("/")[0]
+
+
+def _folders_above(path: str) -> list[str]:
+    return ["", *(f"{parent}/" for parent in paths.parents(path))]
+
+
+def _is_run_folder(folder: Path) -> bool:
+    return (folder / FILE_NAME).exists() and (folder / LOCK_NAME).exists()
+
+
+def _is_virtual_environment(folder: os.PathLike[str]) -> bool:
+    return os.path.exists(os.path.join(folder, "pyvenv.cfg"))

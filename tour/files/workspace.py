@@ -1,11 +1,15 @@
-"""A workspace maps paths to content in the store. It is no real folder until a command needs one."""
+"""A workspace maps paths to content in the run's store. It is no real folder until a command needs one.
+
+The snapshot never changes: a lot's changes are layers above it, and the topmost layer that has a path decides.
+"""
 
 import unicodedata
 from bisect import bisect_left
 from collections import ChainMap, OrderedDict
-from functools import cache
 
-from tour.documents.rendering import Document, TooLarge, format_of, render
+from tour.documents.document import Document
+from tour.documents.limits import TooLarge
+from tour.documents.rendering import format_of, render
 from tour.journal.record import Record
 from tour.schema import paths
 from tour.schema.attempt import Changes, Entry
@@ -13,7 +17,9 @@ from tour.schema.text import fingerprint
 
 Files = dict[str, Entry]
 EVERYTHING = "**"
-_KEPT_CHARACTERS = 8_000_000
+_MAX_CACHED_CHARACTERS = 8_000_000
+_DOCUMENT_OVERHEAD = 500  # what a document costs in memory besides its text, counted in characters
+_LAST_CHARACTER = "\U0010ffff"
 
 
 class Library:
@@ -21,93 +27,85 @@ class Library:
 
     def __init__(self, record: Record) -> None:
         self.record = record
-        self.snapshot = cache(lambda hash: record.load(Files, hash))
-        self.names = cache(lambda hash: sorted(self.snapshot(hash)))
-        self._recent: OrderedDict[tuple[str, str], Document] = OrderedDict()
-        self._size = 0
+        self._snapshots: dict[str, Files] = {}
+        self._names: dict[str, list[str]] = {}
+        self._documents: OrderedDict[tuple[str, str], Document] = OrderedDict()  # by hash and format, oldest first
+        self._cached_characters = 0
+
+    def snapshot(self, hash: str) -> Files:
+        if hash not in self._snapshots:
+            self._snapshots[hash] = self.record.load(Files, hash)
+        return self._snapshots[hash]
+
+    def names(self, hash: str) -> list[str]:
+        """The paths in a snapshot, sorted."""
+        if hash not in self._names:
+            self._names[hash] = sorted(self.snapshot(hash))
+        return self._names[hash]
 
     def document(self, path: str, hash: str) -> Document:
+        """A file that is too large to read gives a warning and no text."""
         try:
             return self.within_limits(path, hash)
         except TooLarge as error:
             return Document("binary", warning=str(error))
 
     def within_limits(self, path: str, hash: str) -> Document:
-        key = hash, format_of(path)
-        if (document := self._recent.get(key)) is None:
-            document = self._recent[key] = self._render(*key)
-            self._size += len(document.text) + 500
-            while self._size > _KEPT_CHARACTERS and len(self._recent) > 1:
-                self._size -= len(self._recent.popitem(last=False)[1].text) + 500
+        """Like `document`, but a file that is too large to read raises TooLarge."""
+        suffix = format_of(path)
+        document = self._documents.get((hash, suffix))
+        if document is None:
+            document = self._render(hash, suffix)
+            self._cache((hash, suffix), document)
         return document
 
     def _render(self, hash: str, suffix: str) -> Document:
+        """What a parser gives is stored, so that a run keeps one text even if the parser changes."""
         if not suffix:
             return render(self.record.get(hash), suffix)
         key = f"text/{hash}{suffix}"
-        made = self.record.recalled(key, Document)
-        return made or self.record.remember(key, Document, render(self.record.get(hash), suffix))
+        stored = self.record.recalled(key, Document)
+        if stored is not None:
+            return stored
+        document = render(self.record.get(hash), suffix)
+        return self.record.remember(key, Document, document)
+
+    def _cache(self, key: tuple[str, str], document: Document) -> None:
+        self._documents[key] = document
+        self._cached_characters += len(document.text) + _DOCUMENT_OVERHEAD
+        while self._cached_characters > _MAX_CACHED_CHARACTERS and len(self._documents) > 1:
+            _, oldest = self._documents.popitem(last=False)
+            self._cached_characters -= len(oldest.text) + _DOCUMENT_OVERHEAD
 
 
 class Workspace:
     """The snapshot under layers of changes. It notes what is looked at, which is what a result depends on."""
 
     def __init__(self, library: Library, snapshot: str, *layers: Changes, looked_at: set[str] | None = None) -> None:
-        self.library, self.snapshot, self.layers = library, snapshot, layers
+        self.library = library
+        self.snapshot = snapshot
+        self.layers = layers
         self.looked_at = set() if looked_at is None else looked_at
-        self._entries: ChainMap[str, Entry | None] = ChainMap(*reversed(layers), library.snapshot(snapshot))  # type: ignore[arg-type]
+        originals = library.snapshot(snapshot)
+        self._entries: ChainMap[str, Entry | None] = ChainMap(*reversed(layers), originals)  # type: ignore[arg-type]
 
     def with_changes(self, *layers: Changes) -> "Workspace":
         """This workspace with more changes on top. Later changes to `layers` show through."""
         return Workspace(self.library, self.snapshot, *self.layers, *layers, looked_at=self.looked_at)
 
     def entry(self, path: str) -> Entry | None:
+        """The file at a path, or the one that a link there leads to. Both count as looked at."""
         self.looked_at.add(path)
         entry = self._entries.get(path)
-        return self.entry(entry.target) if entry and entry.target else entry
+        if entry and entry.target:
+            return self.entry(entry.target)
+        return entry
 
-    def target_of(self, path: str) -> str:
-        entry = self._entries.get(path)
-        return entry.target if entry else ""
-
-    def find(self, name: str) -> str | None:
-        """The path of the file that a model or a user means; accents can be encoded in two ways."""
-        spellings = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
-        return next((path for path in dict.fromkeys(spellings) if self.entry(path)), None)
-
-    def all(self) -> Files:
-        """Every file. The caller notes what it then looks at."""
-        merged: Changes = {}
-        for layer in reversed(self._entries.maps):
-            merged.update(layer)
-        followed = {path: merged[entry.target] for path, entry in merged.items() if entry and entry.target}
-        return {path: entry for path, entry in (merged | followed).items() if entry}
-
-    def select(self, *patterns: str) -> list[str]:
-        found: list[str] = []
-        for pattern in patterns:
-            if path := self.find(pattern):
-                found.append(path)
-            else:
-                found += [path for path in self._starting(paths.fixed_start(pattern)) if paths.matches(pattern, path)]
-        return list(dict.fromkeys(found))
-
-    def size_of(self, path: str) -> int:
-        """For a listing, which does not count as looking at the file."""
-        entry = self._entries.get(path)
-        return entry.size if entry else 0
-
-    def obstacle(self, path: str) -> str:
-        """A file that stands where `path` needs a folder, or that makes `path` itself one."""
-        return next(
-            (other for other in (*paths.parents(path), *self._starting(f"{path}/")) if self._entries.get(other)), ""
-        )
-
-    def _starting(self, start: str) -> list[str]:
-        names = self.library.names(self.snapshot)
-        found = names[bisect_left(names, start) : bisect_left(names, start + "\U0010ffff")]
-        found += [path for layer in self.layers for path in layer if path.startswith(start)]
-        return sorted({path for path in found if self._entries[self.target_of(path) or path]})
+    def __getitem__(self, path: str) -> Entry:
+        entry = self.entry(path)
+        if entry is None:
+            raise KeyError(path)
+        return entry
 
     def read(self, path: str) -> bytes:
         return self.library.record.get(self[path].hash)
@@ -115,17 +113,82 @@ class Workspace:
     def document(self, path: str) -> Document:
         return self.library.document(path, self[path].hash)
 
-    def __getitem__(self, path: str) -> Entry:
-        if (entry := self.entry(path)) is None:
-            raise KeyError(path)
-        return entry
+    def target_of(self, path: str) -> str:
+        """Where a link leads. Empty for any other path."""
+        entry = self._entries.get(path)
+        return entry.target if entry else ""
 
-    @property
-    def tree(self) -> str:
-        """The same for any two workspaces of one snapshot that hold the same files."""
-        base = self.library.snapshot(self.snapshot)
-        changed = {path: self._entries[path] for layer in self.layers for path in layer}
-        return fingerprint(self.snapshot, {path: entry for path, entry in changed.items() if entry != base.get(path)})
+    def size_of(self, path: str) -> int:
+        """For a listing, which does not count as looking at the file."""
+        entry = self._entries.get(path)
+        return entry.size if entry else 0
+
+    def find(self, name: str) -> str | None:
+        """The path of the file that a model or a user means; accents can be encoded in two ways."""
+        spellings = (name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name))
+        for path in dict.fromkeys(spellings):
+            if self.entry(path):
+                return path
+        return None
+
+    def select(self, *patterns: str) -> list[str]:
+        """The paths that these names, folders and globs stand for, each once."""
+        selected = []
+        for pattern in patterns:
+            named = self.find(pattern)
+            if named:
+                selected.append(named)
+            else:
+                candidates = self._starting_with(paths.fixed_start(pattern))
+                selected += [path for path in candidates if paths.matches(pattern, path)]
+        return list(dict.fromkeys(selected))
 
     def hashes(self, *patterns: str) -> dict[str, str]:
         return {path: self[path].hash for path in self.select(*patterns)}
+
+    def all(self) -> Files:
+        """Every file, with links followed. The caller notes what it then looks at."""
+        merged: Changes = {}
+        for layer in reversed(self._entries.maps):
+            merged.update(layer)
+        files: Files = {}
+        for path, entry in merged.items():
+            if entry and entry.target:
+                entry = merged[entry.target]
+            if entry:
+                files[path] = entry
+        return files
+
+    def obstacle(self, path: str) -> str:
+        """A file that stands where `path` needs a folder, or that makes `path` itself one. Empty if there is none."""
+        for other in paths.parents(path) + self._starting_with(f"{path}/"):
+            if self._entries.get(other):
+                return other
+        return ""
+
+    @property
+    def tree(self) -> str:
+        """A fingerprint that is the same for any two workspaces of one snapshot that hold the same files."""
+        originals = self.library.snapshot(self.snapshot)
+        changes: Changes = {}
+        for layer in self.layers:
+            changes.update(layer)
+        differences = {path: entry for path, entry in changes.items() if entry != originals.get(path)}
+        return fingerprint(self.snapshot, differences)
+
+    def _starting_with(self, prefix: str) -> list[str]:
+        """The files whose paths have this prefix, sorted. A snapshot can be large, so it is searched by bisection."""
+        names = self.library.names(self.snapshot)
+        start = bisect_left(names, prefix)
+        end = bisect_left(names, prefix + _LAST_CHARACTER)
+        candidates = set(names[start:end])
+        for layer in self.layers:
+            candidates.update(path for path in layer if path.startswith(prefix))
+        return sorted(path for path in candidates if self._exists(path))
+
+    def _exists(self, path: str) -> bool:
+        """False for a path that was deleted, and for a link whose target was."""
+        entry = self._entries[path]
+        if entry and entry.target:
+            entry = self._entries[entry.target]
+        return entry is not None
