@@ -1,4 +1,4 @@
-"""Runs commands on private copies, in a sandbox that has proved itself."""
+"""Runs commands on private copies. None runs until the sandbox has proved that it confines them."""
 
 import asyncio
 import os
@@ -12,10 +12,10 @@ from typing import IO
 
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.journal.record import Record
-from tour.sandbox import toolchain
-from tour.sandbox.confinement import HOW_TO_GET_ONE, Unconfined, confinement
+from tour.sandbox.confinement import HOW_TO_GET_A_SANDBOX, Confinement, choose_confinement
 from tour.sandbox.copies import PrivateCopy, remove
-from tour.sandbox.process import CommandResult, execute, limited, watched
+from tour.sandbox.editable import editable_installs
+from tour.sandbox.process import CommandResult, execute, with_limits, with_watchdog
 from tour.schema.errors import TourError
 from tour.schema.task import Task
 from tour.schema.text import fingerprint, one_line
@@ -23,56 +23,73 @@ from tour.threads import in_thread
 
 
 class Commands:
-    """`scope` names one round of one run: within it, a command runs once on each distinct tree."""
+    """`scope` names one round of one run: within it, a check's command runs once on each distinct tree."""
 
     def __init__(self, record: Record, root: Path, task: Task, *, scope: str, network: bool, sandbox: bool) -> None:
-        self.record, self.root, self.task = record, root, task
-        self.scope, self.network, self.sandbox = scope, network, sandbox
-        self._prefix = f"tour-{fingerprint(scope.partition('/')[0])[:12]}-"
+        self.record = record
+        self.root = root
+        self.task = task
+        self.scope = scope
+        self.network = network
+        self.sandbox = sandbox
+        # Temporary folders are named after the run, so that a later round finds those of an earlier one.
+        run_id, _, _round = scope.partition("/")
+        self._folder_prefix = f"tour-{fingerprint(run_id)[:12]}-"
         self._proved = False
-        self._running: dict[str, asyncio.Task[CommandResult]] = {}
+        self._checks: dict[str, asyncio.Task[CommandResult]] = {}
 
     @cached_property
-    def _confinement(self) -> Unconfined:
-        return confinement(self.root, self.task.mount, network=self.network, sandbox=self.sandbox)
+    def _confinement(self) -> Confinement:
+        """Chosen at first use, since a run without commands needs no sandbox."""
+        return choose_confinement(self.root, self.task.mount, network=self.network, sandbox=self.sandbox)
 
     @cached_property
     def distrust(self) -> str:
-        """Why a command's success would say nothing of the private copy."""
-        if self._confinement.at_root:
+        """Why a command's success would say nothing of the private copy. Empty if it can be trusted."""
+        if self._confinement.copy_is_at_root:
             return ""
-        install = next(toolchain.editable_installs(self.root, self._confinement.mounts), None)
+        install = next(editable_installs(self.root, self._confinement.mounts), None)
+        if install is None:
+            return ""
         cure = "use bubblewrap, or an environment without that install"
-        return f"an editable install ({install}) points at the original files, not the copy; {cure}" if install else ""
+        return f"an editable install ({install}) points at the original files, not the copy; {cure}"
+
+    def is_mounted(self, path: str) -> bool:
+        return path.rstrip("/") in self._confinement.mounts
 
     def sweep(self) -> None:
         """Remove the copies that a killed process of this run left."""
-        for folder in Path(tempfile.gettempdir()).glob(f"{self._prefix}*"):
+        for folder in Path(tempfile.gettempdir()).glob(f"{self._folder_prefix}*"):
             remove(str(folder))
 
     async def close(self) -> None:
-        for task in self._running.values():
-            task.cancel()
-        await asyncio.gather(*self._running.values(), return_exceptions=True)
+        """End the checks that are still running."""
+        for check in self._checks.values():
+            check.cancel()
+        await asyncio.gather(*self._checks.values(), return_exceptions=True)
 
     async def prove(self) -> None:
-        """Refuse to run anything until the sandbox has shown that it runs a command and confines it."""
+        """Raise unless the sandbox runs a command, and keeps it from a file and a port that are outside."""
         if self._proved or not self.sandbox:
             return
-        with self._scratch() as outside, socket.create_server(("127.0.0.1", 0)) as listener:
-            (outside / "secret").write_text("")
-            connect = f"bash -c ': >/dev/tcp/127.0.0.1/{listener.getsockname()[1]}'"
-            leaks = [f"cat '{outside}/secret'", *([connect] if not self.network else [])]
-            probe = f"if {{ {' || '.join(leaks)}; }} 2>/dev/null; then echo it confines nothing; else : >proof; fi"
+        with self._scratch_folder() as outside, socket.create_server(("127.0.0.1", 0)) as listener:
+            secret = outside / "secret"
+            secret.write_text("")
+            _, port = listener.getsockname()
+            escape = f"cat '{secret}'"
+            if not self.network:
+                escape += f" || bash -c ': >/dev/tcp/127.0.0.1/{port}'"
+            probe = f"if {{ {escape}; }} 2>/dev/null; then echo it confines nothing; else : >proof; fi"
             async with self.copy() as copy:
-                ran = await self._execute(probe, copy)
+                result = await self._execute(probe, copy)
                 if not (copy.folder / "proof").exists():
-                    raise TourError(f"the sandbox failed its probe: {one_line(str(ran))}", HOW_TO_GET_ONE)
+                    raise TourError(f"the sandbox failed its probe: {one_line(str(result))}", HOW_TO_GET_A_SANDBOX)
         self._proved = True
 
     @asynccontextmanager
     async def copy(self) -> AsyncIterator[PrivateCopy]:
-        copy = PrivateCopy(Path(tempfile.mkdtemp(prefix=self._prefix)).resolve(), self.record)
+        """An empty private copy, which `run` fills."""
+        copy = PrivateCopy(self._make_folder(), self.record)
         try:
             yield copy
         finally:
@@ -81,6 +98,7 @@ class Commands:
     async def run(
         self, command: str, files: Workspace, copy: PrivateCopy, stdout: IO[bytes] | None = None
     ) -> CommandResult:
+        """Bring `copy` up to date with `files`, and run `command` in it."""
         await self.prove()
         await in_thread(lambda: copy.sync(files.all()))
         return await self._execute(command, copy, stdout)
@@ -89,39 +107,44 @@ class Commands:
         """Start `command` on a fresh copy, unless it has run or is running on the same files."""
         files.looked_at.add(EVERYTHING)
         key = f"command/{self.scope}/{fingerprint(command, files.tree, self.network, self.sandbox)}"
+        if key not in self._checks:
+            step = self.record.step(key, CommandResult, lambda: self._run_on_fresh_copy(command, files))
+            self._checks[key] = asyncio.create_task(step)
+        return self._checks[key]
 
-        async def afresh() -> CommandResult:
-            async with self.copy() as copy:
-                return await self.run(command, files, copy)
-
-        if key not in self._running:
-            self._running[key] = asyncio.create_task(self.record.step(key, CommandResult, afresh))
-        return self._running[key]
-
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        folder = tempfile.mkdtemp(prefix=self._prefix)
-        try:
-            yield Path(folder).resolve()
-        finally:
-            remove(folder)
+    async def _run_on_fresh_copy(self, command: str, files: Workspace) -> CommandResult:
+        async with self.copy() as copy:
+            return await self.run(command, files, copy)
 
     async def _execute(self, command: str, copy: PrivateCopy, stdout: IO[bytes] | None = None) -> CommandResult:
-        jail = self._confinement
-        for mount in jail.mounts:
-            remove(place := copy.make_room(mount, {""}))
-            if jail.at_root:
+        confinement = self._confinement
+        limits = self.task.limits
+        self._prepare_mounts(copy)
+        with self._scratch_folder() as scratch:
+            (scratch / "tmp").mkdir()
+            (scratch / "home").mkdir()
+            arguments = confinement.wrap(with_limits(command, limits), copy.folder, scratch)
+            if not confinement.ends_process_tree:
+                arguments = with_watchdog(arguments)
+            environment = confinement.environment(scratch)
+            return await execute(arguments, copy.folder, environment, limits.command_seconds, stdout)
+
+    def _prepare_mounts(self, copy: PrivateCopy) -> None:
+        """Give each mounted folder a place in the copy: an empty folder to mount it on, or else a link to it."""
+        for mount in self._confinement.mounts:
+            place = copy.vacate(mount)
+            if self._confinement.copy_is_at_root:
                 os.mkdir(place)
             else:
                 os.symlink(self.root / mount, place)
-        with self._scratch() as scratch:
-            (scratch / "tmp").mkdir()
-            (scratch / "home").mkdir()
-            words = jail.wrap(limited(command, self.task.limits), copy.folder, scratch)
-            words = words if jail.at_root else watched(words)
-            return await execute(
-                words, copy.folder, jail.environment(scratch), self.task.limits.command_seconds, stdout
-            )
 
-    def is_mounted(self, path: str) -> bool:
-        return path.rstrip("/") in self._confinement.mounts
+    def _make_folder(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix=self._folder_prefix)).resolve()
+
+    @contextmanager
+    def _scratch_folder(self) -> Iterator[Path]:
+        folder = self._make_folder()
+        try:
+            yield folder
+        finally:
+            remove(str(folder))

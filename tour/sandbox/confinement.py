@@ -1,39 +1,49 @@
-"""How a command is confined: by bubblewrap, by macOS's sandbox-exec, or, with consent, not at all."""
+"""How a command is confined: by bubblewrap, by macOS's sandbox-exec, or, with consent, not at all.
+
+In every case the command gets only a short list of environment variables, so it never sees an API key there.
+"""
 
 import json
 import os
 import shutil
 import sys
 import tempfile
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 
 from tour.sandbox import toolchain
 from tour.schema.errors import TourError
 
-HOW_TO_GET_ONE = (
+HOW_TO_GET_A_SANDBOX = (
     "install bubblewrap (apt install bubblewrap, dnf install bubblewrap) and allow user namespaces; "
     "or pass --no-sandbox to let commands run with all your rights"
 )
-_PASSED_ON = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "JAVA_HOME", "GOROOT", "PYENV_ROOT", "PYENV_VERSION", "VIRTUAL_ENV")
+_INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "JAVA_HOME", "GOROOT", "PYENV_ROOT", "PYENV_VERSION", "VIRTUAL_ENV")
 
 
-@dataclass
-class Unconfined:
-    root: Path
-    mounts: list[str]
-    network: bool
-    at_root = False  # whether the copy stands at the root's own path
+class Confinement(ABC):
+    """`mounts` are folders of the root that a command may read. A `scratch` folder holds its `tmp` and `home`."""
 
-    def wrap(self, words: list[str], copy: Path, scratch: Path) -> list[str]:
-        return words
+    copy_is_at_root = False  # whether a command sees its copy at the root's own path
+    ends_process_tree = False  # whether all that a command starts ends with it
+
+    def __init__(self, root: Path, mounts: list[str], network: bool) -> None:
+        self.root = root
+        self.mounts = mounts
+        self.network = network
+
+    @abstractmethod
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+        """The command line that runs `arguments` confined to `copy`."""
 
     def environment(self, scratch: Path) -> dict[str, str]:
-        return {name: os.environ[name] for name in _PASSED_ON if name in os.environ} | {
-            "PATH": os.pathsep.join(map(str, toolchain.search_path(self.root, self.mounts))),
+        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        search_path = toolchain.search_path(self.root, self.mounts)
+        return inherited | {
+            "PATH": os.pathsep.join(map(str, search_path)),
             "HOME": str(Path.home()),
-            "TMPDIR": "/tmp" if self.at_root else str(scratch / "tmp"),
+            "TMPDIR": str(scratch / "tmp"),
             "TERM": "dumb",
             "NO_COLOR": "1",
             # Python trusts a cached file if time and size match, and an edit within a second can match both.
@@ -45,54 +55,88 @@ class Unconfined:
         return toolchain.toolchain(self.root, self.mounts)
 
 
-class Bubblewrap(Unconfined):
-    at_root = True
+class Unconfined(Confinement):
+    """The command runs with all the user's rights."""
 
-    def wrap(self, words: list[str], copy: Path, scratch: Path) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+        return arguments
+
+
+class Bubblewrap(Confinement):
+    """On Linux, the command gets a file system of its own, which holds only what is mounted in it."""
+
+    copy_is_at_root = True
+    ends_process_tree = True
+
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+        program = shutil.which("bwrap") or "bwrap"
+        options = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        if self.network:
+            options.append("--share-net")
+        options += self._file_system(copy, scratch)
+        return [program, *options, "--chdir", str(self.root), "--", *arguments]
+
+    def environment(self, scratch: Path) -> dict[str, str]:
+        return super().environment(scratch) | {"TMPDIR": "/tmp"}
+
+    def _file_system(self, copy: Path, scratch: Path) -> list[str]:
         """Later mounts cover earlier ones, so the order is what hides the home folder and the original files."""
-        line: list[str | Path] = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent"]
-        line += ["--new-session", "--cap-drop", "ALL", *(["--share-net"] if self.network else [])]
-        for folder in map(Path, toolchain.SYSTEM):
-            line += (
-                ["--symlink", os.readlink(folder), folder] if folder.is_symlink() else ["--ro-bind-try", folder, folder]
-            )
-        line += ["--proc", "/proc", "--dev", "/dev", "--bind", scratch / "tmp", "/tmp"]
+        options: list[str | Path] = []
+        for folder in toolchain.SYSTEM_FOLDERS:
+            if os.path.islink(folder):
+                options += ["--symlink", os.readlink(folder), folder]
+            else:
+                options += ["--ro-bind-try", folder, folder]
+        options += ["--proc", "/proc", "--dev", "/dev"]
+        options += ["--bind", scratch / "tmp", "/tmp"]
         if Path.home() != Path("/"):
-            line += ["--bind", scratch / "home", Path.home()]
-        for place in (*toolchain.system_settings(), *self._toolchain):
-            line += ["--ro-bind", place, place]
-        line += ["--bind", copy, self.root]
+            options += ["--bind", scratch / "home", Path.home()]
+        for place in toolchain.system_settings() + self._toolchain:
+            options += ["--ro-bind", place, place]
+        options += ["--bind", copy, self.root]
         for mount in self.mounts:
-            line += ["--ro-bind", self.root / mount, self.root / mount]
-        return [*map(str, line), "--chdir", str(self.root), "--", *words]
+            options += ["--ro-bind", self.root / mount, self.root / mount]
+        return [str(option) for option in options]
 
 
-class Seatbelt(Unconfined):
-    def wrap(self, words: list[str], copy: Path, scratch: Path) -> list[str]:
-        def under(*places: Path | str) -> str:
-            return " ".join(f"(subpath {json.dumps(os.path.realpath(place), ensure_ascii=False)})" for place in places)
+class Seatbelt(Confinement):
+    """On macOS, the command sees the real file system, and a profile says what it may read and write."""
 
-        hidden = (Path.home(), self.root, tempfile.gettempdir(), "/tmp", "/Users", "/Volumes")
-        readable = (*self._toolchain, *(self.root / mount for mount in self.mounts))
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+        hidden = _subpaths(Path.home(), self.root, tempfile.gettempdir(), "/tmp", "/Users", "/Volumes")
+        mounted = [self.root / mount for mount in self.mounts]
+        readable = _subpaths(copy, scratch, *self._toolchain, *mounted)
+        writable = _subpaths(copy, scratch, "/dev")
+        network_rule = "" if self.network else "(deny network*)"
+        # Of the rules that match, the last one decides.
         profile = [
             "(version 1) (allow default) (deny appleevent-send) (deny lsopen) (deny file-write*)",
-            "" if self.network else "(deny network*)",
-            f"(deny file-read-data {under(*hidden)})",
-            f"(allow file-read-data {under(copy, scratch, *readable)})",
-            f"(allow file-write* {under(copy, scratch, '/dev')})",
+            network_rule,
+            f"(deny file-read-data {hidden})",
+            f"(allow file-read-data {readable})",
+            f"(allow file-write* {writable})",
         ]
-        return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile), *words]
+        return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile), *arguments]
 
     def environment(self, scratch: Path) -> dict[str, str]:
         return super().environment(scratch) | {"HOME": str(scratch / "home")}
 
 
-def confinement(root: Path, mounts: list[str], *, network: bool, sandbox: bool) -> Unconfined:
+def choose_confinement(root: Path, mounts: list[str], *, network: bool, sandbox: bool) -> Confinement:
     mounts = toolchain.mounted_folders(root, mounts)
     if not sandbox:
         return Unconfined(root, mounts, network)
     if sys.platform == "darwin":
         return Seatbelt(root, mounts, network)
     if not shutil.which("bwrap"):
-        raise TourError("commands need a sandbox, and bubblewrap is not installed", HOW_TO_GET_ONE)
+        raise TourError("commands need a sandbox, and bubblewrap is not installed", HOW_TO_GET_A_SANDBOX)
     return Bubblewrap(root, mounts, network)
+
+
+def _subpaths(*places: Path | str) -> str:
+    """The filter, in a Seatbelt profile, for everything under these places."""
+    filters = []
+    for place in places:
+        quoted = json.dumps(os.path.realpath(place), ensure_ascii=False)
+        filters.append(f"(subpath {quoted})")
+    return " ".join(filters)

@@ -5,6 +5,7 @@ import os
 import signal
 import time
 import uuid
+from asyncio.subprocess import Process
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,8 @@ from tour.schema.task import Limits
 MAX_OUTPUT_BYTES = 500_000_000
 MAX_FILE_BLOCKS = 4_000_000  # of 512 bytes
 KEPT_BYTES = 8_000  # of the head, and of the tail
+_READ_BYTES = 65_536
+_SECONDS_TO_END = 0.5  # how long a tree gets to end, before its process group is killed
 # Standard input is a pipe that only we hold: when it closes, however we ended, the watchdog ends the tree.
 # The marker in the environment finds processes that left the group. Inside bubblewrap, its PID 1 does all this.
 _WATCHDOG = """
@@ -39,85 +42,116 @@ class CommandResult:
         return self.code == 0 and not self.stopped
 
     def __str__(self) -> str:
-        return f"{self.stopped or f'exit code {self.code}'}\n{self.output}".strip()
+        ending = self.stopped or f"exit code {self.code}"
+        return f"{ending}\n{self.output}".strip()
 
 
-def limited(command: str, limits: Limits) -> list[str]:
-    """The words that run a shell command within the limits on memory and file size."""
-    bounds = f"ulimit -d {limits.command_memory_mb * 1024}; ulimit -f {MAX_FILE_BLOCKS}; ulimit -c 0"
-    return ["/bin/sh", "-c", f'{{ {bounds}; }} 2>/dev/null; exec /bin/sh -c "$1" </dev/null', "sh", on_disk(command)]
+def with_limits(command: str, limits: Limits) -> list[str]:
+    """The command line that runs a shell command within the limits on memory and file size."""
+    memory_kb = limits.command_memory_mb * 1024
+    set_limits = f"ulimit -d {memory_kb}; ulimit -f {MAX_FILE_BLOCKS}; ulimit -c 0"
+    script = f'{{ {set_limits}; }} 2>/dev/null; exec /bin/sh -c "$1" </dev/null'
+    return ["/bin/sh", "-c", script, "sh", on_disk(command)]
 
 
-def watched(words: list[str]) -> list[str]:
-    return ["/bin/sh", "-c", _WATCHDOG, "sh", uuid.uuid4().hex, *words]
+def with_watchdog(arguments: list[str]) -> list[str]:
+    """The command line that runs `arguments` beside a watchdog, which ends every process that they start."""
+    marker = uuid.uuid4().hex
+    return ["/bin/sh", "-c", _WATCHDOG, "sh", marker, *arguments]
 
 
-class _Output:
+class _OutputPipe:
+    """Reads a command's output as it comes, and keeps only its head and its tail."""
+
     def __init__(self) -> None:
-        self.reader, self.writer = os.pipe()
-        self.head, self.tail, self.size = b"", b"", 0
-        self.closed, self.flooded = asyncio.Event(), asyncio.Event()
-        asyncio.get_running_loop().add_reader(self.reader, self._read)
+        self._reader, self.writer = os.pipe()
+        self.ended = asyncio.Event()  # no process holds the pipe any more
+        self.over_limit = asyncio.Event()
+        self._head = b""
+        self._tail = b""
+        self._size = 0
+        self._loop = asyncio.get_running_loop()
+        self._loop.add_reader(self._reader, self._read)
 
     def _read(self) -> None:
-        chunk = os.read(self.reader, 1 << 16)
-        room = KEPT_BYTES - len(self.head)
-        self.head, self.tail = self.head + chunk[:room], (self.tail + chunk[room:])[-KEPT_BYTES:]
-        self.size += len(chunk)
-        if self.size > MAX_OUTPUT_BYTES:
-            self.flooded.set()
+        chunk = os.read(self._reader, _READ_BYTES)
         if not chunk:
-            asyncio.get_running_loop().remove_reader(self.reader)
-            self.closed.set()
+            self._loop.remove_reader(self._reader)
+            self.ended.set()
+            return
+        free_in_head = KEPT_BYTES - len(self._head)
+        self._head += chunk[:free_in_head]
+        self._tail = (self._tail + chunk[free_in_head:])[-KEPT_BYTES:]
+        self._size += len(chunk)
+        if self._size > MAX_OUTPUT_BYTES:
+            self.over_limit.set()
 
-    def close(self) -> str:
-        asyncio.get_running_loop().remove_reader(self.reader)
-        os.close(self.reader)
-        cut = self.size - len(self.head) - len(self.tail)
-        return (self.head + (f"\n[… {cut:,} bytes cut …]\n".encode() if cut else b"") + self.tail).decode(
-            errors="replace"
-        )
+    def close(self) -> None:
+        self._loop.remove_reader(self._reader)
+        os.close(self._reader)
+
+    def text(self) -> str:
+        cut_bytes = self._size - len(self._head) - len(self._tail)
+        notice = f"\n[… {cut_bytes:,} bytes cut …]\n" if cut_bytes else ""
+        kept = self._head + notice.encode() + self._tail
+        return kept.decode(errors="replace")
 
 
 async def execute(
-    words: list[str], folder: Path, env: dict[str, str], seconds: int, stdout: IO[bytes] | None
+    arguments: list[str], folder: Path, environment: dict[str, str], seconds: int, stdout: IO[bytes] | None
 ) -> CommandResult:
-    output, began = _Output(), time.monotonic()
+    """Run a process for at most `seconds`. Its standard output joins its errors, unless `stdout` takes it."""
+    output = _OutputPipe()
+    began = time.monotonic()
     try:
-        try:
-            process = await asyncio.create_subprocess_exec(
-                *words,
-                cwd=folder,
-                env=env,
-                stdin=asyncio.subprocess.PIPE,
-                stdout=stdout or output.writer,
-                stderr=output.writer,
-                start_new_session=True,
-            )
-        finally:
-            os.close(output.writer)
+        process = await _start(arguments, folder, environment, stdout, output)
         stopped = await _supervise(process, output, seconds)
     finally:
-        text = output.close()
-    return CommandResult(process.returncode or 0, text, time.monotonic() - began, stopped)
+        output.close()
+    return CommandResult(process.returncode or 0, output.text(), time.monotonic() - began, stopped)
 
 
-async def _supervise(process: asyncio.subprocess.Process, output: _Output, seconds: int) -> str:
-    ended, flooded = asyncio.create_task(process.wait()), asyncio.create_task(output.flooded.wait())
+async def _start(
+    arguments: list[str], folder: Path, environment: dict[str, str], stdout: IO[bytes] | None, output: _OutputPipe
+) -> Process:
     try:
-        first, _ = await asyncio.wait([ended, flooded], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        return await asyncio.create_subprocess_exec(
+            *arguments,
+            cwd=folder,
+            env=environment,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=stdout or output.writer,
+            stderr=output.writer,
+            start_new_session=True,
+        )
     finally:
-        flooded.cancel()
-        assert process.stdin
-        process.stdin.close()
-        with suppress(ProcessLookupError):
-            process.kill()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(output.closed.wait(), 0.5)
-        if not output.closed.is_set():
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-        await ended
-    if ended in first:
+        os.close(output.writer)  # or the pipe would never end
+
+
+async def _supervise(process: Process, output: _OutputPipe, seconds: int) -> str:
+    """Wait for the process or for a limit, then end its tree. Gives the limit, as `CommandResult.stopped` has it."""
+    exited = asyncio.create_task(process.wait())
+    over_limit = asyncio.create_task(output.over_limit.wait())
+    try:
+        done, _ = await asyncio.wait([exited, over_limit], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        over_limit.cancel()
+        await _end_tree(process, output)
+        await exited
+    if exited in done:
         return ""
-    return f"stopped after {MAX_OUTPUT_BYTES // 10**6} MB of output" if first else f"timed out after {seconds} seconds"
+    if over_limit in done:
+        return f"stopped after {MAX_OUTPUT_BYTES // 10**6} MB of output"
+    return f"timed out after {seconds} seconds"
+
+
+async def _end_tree(process: Process, output: _OutputPipe) -> None:
+    assert process.stdin
+    process.stdin.close()  # this wakes the watchdog
+    with suppress(ProcessLookupError):
+        process.kill()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(output.ended.wait(), _SECONDS_TO_END)
+    if not output.ended.is_set():
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)
