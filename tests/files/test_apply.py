@@ -17,7 +17,8 @@ left = int(sys.argv[2])
 def tick(event="os.rename", arguments=()):
     global left
     if event in ("os.rename", "os.chmod", "os.mkdir") or (event == "open" and ".tour-" in str(arguments[0])):
-        if (left := left - 1) < 0:
+        left -= 1
+        if left < 0:
             os._exit(9)
 sys.addaudithook(tick)
 apply_files(sys.argv[1])
@@ -40,27 +41,37 @@ def texts(project):
 
 
 def test_apply_writes_once_and_can_be_undone(changed):
-    assert changed.tour("apply", changed.out).code == 0 and texts(changed) == CHANGED
+    assert changed.tour("apply", changed.out).code == 0
+    assert texts(changed) == CHANGED
     assert "Nothing to write" in changed.tour("apply", changed.out).err
     for _ in range(2):
-        assert changed.tour("apply", changed.out, "--undo").code == 0 and texts(changed) == ORIGINAL
+        assert changed.tour("apply", changed.out, "--undo").code == 0
+        assert texts(changed) == ORIGINAL
 
 
 @pytest.mark.parametrize("meddle", ["edit", "delete", "create", "link", "linked folder"])
 def test_apply_refuses_whole_if_the_user_got_there_first(changed, meddle):
-    (elsewhere := changed.base / "elsewhere").mkdir()
+    elsewhere = changed.base / "elsewhere"
+    elsewhere.mkdir()
     two = changed.root / "two.txt"
-    {
-        "edit": lambda: two.write_text("mine"),
-        "delete": two.unlink,
-        "create": lambda: changed.write("new/three.txt", "mine"),
-        "link": lambda: two.symlink_to(two.rename(changed.root / "real.yaml")),
-        "linked folder": lambda: (changed.root / "new").symlink_to(elsewhere),
-    }[meddle]()
+    match meddle:
+        case "edit":
+            two.write_text("mine")
+        case "delete":
+            two.unlink()
+        case "create":
+            changed.write("new/three.txt", "mine")
+        case "link":
+            real = two.rename(changed.root / "real.yaml")
+            two.symlink_to(real)
+        case "linked folder":
+            (changed.root / "new").symlink_to(elsewhere)
     before = texts(changed)
     refused = changed.tour("apply", changed.out)
-    assert refused.code == 1 and ("two.txt" in refused.err or "three.txt" in refused.err)
-    assert texts(changed) == before and not list(elsewhere.iterdir())
+    assert refused.code == 1
+    assert "two.txt" in refused.err or "three.txt" in refused.err
+    assert texts(changed) == before
+    assert not list(elsewhere.iterdir())
 
 
 def test_a_kill_at_any_step_leaves_files_whole_and_the_next_apply_finishes(changed):
@@ -68,8 +79,10 @@ def test_a_kill_at_any_step_leaves_files_whole_and_the_next_apply_finishes(chang
         code = subprocess.run([sys.executable, "-c", DYING, changed.out, str(step)]).returncode
         for path, text in texts(changed).items():
             assert ".tour-" in path or text in (ORIGINAL.get(path), CHANGED[path])
-        assert changed.tour("apply", changed.out).code == 0 and texts(changed) == CHANGED
-        assert changed.tour("apply", changed.out, "--undo").code == 0 and texts(changed) == ORIGINAL
+        assert changed.tour("apply", changed.out).code == 0
+        assert texts(changed) == CHANGED
+        assert changed.tour("apply", changed.out, "--undo").code == 0
+        assert texts(changed) == ORIGINAL
         if code == 0:
             break
         assert code == 9
@@ -79,18 +92,19 @@ def test_a_kill_at_any_step_leaves_files_whole_and_the_next_apply_finishes(chang
 def test_a_run_that_is_not_verified_needs_partial(project):
     project.task(lot("a"), lot("b"))
     project.run("--apply", script=working(lambda request: WRONG if request.lot == "b" else RIGHT))
-    assert project.tour("apply", project.out).code == 1 and not (project.root / "a.md").exists()
+    assert project.tour("apply", project.out).code == 1
+    assert not (project.root / "a.md").exists()
     assert project.tour("apply", project.out, "--partial").code == 0
     assert [file.name for file in project.root.glob("*.md")] == ["a.md"]
 
 
 def test_run_with_apply_writes_or_says_why_not(project):
     project.task(lot("a"))
-    assert project.run("--apply").code == 0 and project.read("a.md").strip() == RIGHT
+    assert project.run("--apply").code == 0
+    assert project.read("a.md").strip() == RIGHT
     project.write("a.md", "Mine.")
     refused = project.run("--apply", out="second")
-    assert (refused.code, refused.report["status"], project.read("a.md")) == (
-        1,
-        "verified",
-        "Mine.",
-    ) and "a.md" in refused.err
+    assert refused.code == 1
+    assert refused.report["status"] == "verified"
+    assert project.read("a.md") == "Mine."
+    assert "a.md" in refused.err
