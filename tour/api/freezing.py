@@ -8,7 +8,8 @@ from pathlib import PurePosixPath
 
 from tour.api.intake import Intake
 from tour.api.options import Options
-from tour.documents.rendering import RENDERED, TooLarge
+from tour.documents.limits import TooLarge
+from tour.documents.rendering import RENDERED
 from tour.engine.planning import check_only
 from tour.files.snapshot import MaterialPicker
 from tour.files.workspace import Files, Library, Workspace

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from itertools import accumulate
 from typing import NamedTuple
 
-from tour.documents.rendering import MARKER, Document
+from tour.documents.document import MARKER, Document
 from tour.files.workspace import Workspace
 
 MIN_CHARACTERS = 12

@@ -7,12 +7,10 @@ import gc
 import warnings
 from pathlib import PurePosixPath
 
-from tour.documents.document import MARKER as MARKER
-from tour.documents.document import Document as Document
+from tour.documents.document import Document
 from tour.documents.html import render_html
 from tour.documents.images import render_image
-from tour.documents.limits import TooLarge as TooLarge
-from tour.documents.limits import check_unpacked_size
+from tour.documents.limits import TooLarge, check_unpacked_size
 from tour.schema.encoding import decode
 from tour.schema.text import one_line
 

@@ -12,7 +12,7 @@ from tour.checks.figures import FigureComparison, Sources
 from tour.checks.mechanical.data import parse_or_fail
 from tour.checks.quotes import find_in_file
 from tour.checks.subject import CannotRun, Fails, Subject
-from tour.documents.rendering import Document
+from tour.documents.document import Document
 from tour.files.workspace import Workspace
 from tour.schema.text import count, one_line, some
 from tour.threads import in_thread
