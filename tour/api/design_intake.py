@@ -12,9 +12,10 @@ from tour.api.options import Options
 from tour.design import drift
 from tour.design.brainstorm import BRIEF
 from tour.design.draft import DRAFT
-from tour.design.reviewing import STAGES
+from tour.design.stages import STAGES
 from tour.files.snapshot import MaterialPicker
-from tour.review.reviewer import is_hidden, read_personas
+from tour.review.blinding import is_hidden
+from tour.review.reviewer import read_personas
 from tour.schema import paths
 from tour.schema.arguments import (
     Arguments,

@@ -1,162 +1,145 @@
-"""`tour design bootstrap`: a README.md for each source folder, written between markers of its own."""
+"""`tour design bootstrap`: a README.md for each source folder.
+
+Each folder is a lot, which needs the lots of the folders inside it. The command only proposes the READMEs; `apply`
+writes them.
+"""
 
 import posixpath
-import re
 import shlex
-from dataclasses import dataclass
+from pathlib import Path
 
-from tour.checks.symbols import is_source
 from tour.design.lots import WORK_FOLDER, run_lots
+from tour.design.readme import MARKER_START, Readme
+from tour.design.source_folders import SourceFolder, source_folders
 from tour.engine.run import Run
 from tour.files.workspace import Workspace
-from tour.journal.questions import Question
+from tour.journal.questions import Question, User
+from tour.journal.record import Record
 from tour.llm.prompts import render
-from tour.schema import paths
 from tour.schema.arguments import BootstrapArguments
 from tour.schema.attempt import Changes
-from tour.schema.encoding import DecodedText, decode
 from tour.schema.errors import Paused
 from tour.schema.events import Concluded, Proposed
+from tour.schema.grid import Grid
+from tour.schema.paths import on_disk
 from tour.schema.task import DONE, REPAIR, Criterion, Lot
-from tour.schema.text import count, fingerprint, slug, some, unique
+from tour.schema.text import count, slug, some, unique
 
-MOST_UNASKED = 15
-MARK = "<!-- tour:"
-_SECTION = re.compile(r"<!-- tour:begin (\w+)[^>]*-->.*?<!-- tour:end -->", re.DOTALL)
+MAX_FOLDERS_UNASKED = 15
+_MAX_ID_LENGTH = 100
+_NEW_FILE_MODE = 0o644
 _HEADINGS = ("Overview", "Interface", "Invariants", "Side effects", "How to test")
-_is_vendored = paths.named_like(
-    "vendor", "vendored", "_vendor", "third[_-]party", "site-packages", "dist", "build", ".*"
-)
-_is_test = paths.named_like(
-    *(
-        "test",
-        "tests",
-        "__tests__",
-        "testdata",
-        "test_*",
-        "*_test.*",
-        "*.test.*",
-        "*.spec.*",
-        "conftest.py",
-        "*Test.java",
-    )
-)
-
-
-@dataclass
-class Folder:
-    path: str  # empty for the root
-    sources: list[str]
-    children: list["Folder"]
-    readme: str
-    saved: DecodedText
-    digest: str  # of its sources and those below, so that a second run knows that nothing has changed
-
-    @property
-    def is_current(self) -> bool:
-        section = _SECTION.search(self.saved.raw)
-        return bool(section and section[1] == self.digest)
-
-    @property
-    def is_unsafe(self) -> bool:
-        """Whether its section could not be replaced without touching people's text."""
-        try:
-            self.with_section("")
-        except ValueError:
-            return True
-        return len(re.findall(r"<!-- tour:(?:begin|end) ", self.saved.raw)) != 2 * bool(_SECTION.search(self.saved.raw))
-
-    def with_section(self, text: str) -> bytes:
-        """Every byte outside the markers stays as it is."""
-        saved = self.saved
-        begin = (
-            f"<!-- tour:begin {self.digest} (model-written by `tour design bootstrap`, which replaces this part) -->"
-        )
-        section, found = f"{begin}\n{text.strip()}\n<!-- tour:end -->", _SECTION.search(saved.raw)
-        if found:
-            return saved.spliced(*found.span(), section, "xmlcharrefreplace")
-        gap = "" if not saved.raw else "\n" if saved.text.endswith("\n") else "\n\n"
-        added = saved.with_line_ends(f"{gap}{section}\n").encode(saved.encoding, "xmlcharrefreplace")
-        return saved.mark + saved.body + added
-
-
-def source_folders(files: Workspace, top: str) -> list[Folder]:
-    """Each after those inside it."""
-    sources: dict[str, list[str]] = {}
-    start = f"{top}/" if top else ""
-    for path in files.select(start or "."):
-        if (
-            is_source(path)
-            and files[path].size
-            and not any(_is_vendored(n) or _is_test(n) for n in path[len(start) :].split("/"))
-        ):
-            sources.setdefault(posixpath.dirname(path), []).append(path)
-    readmes = {posixpath.dirname(path): path for path in files.all() if posixpath.basename(path).lower() == "readme.md"}
-    folders: list[Folder] = []
-    orphans: list[Folder] = []
-    for path in sorted(
-        {*sources, top} if sources else (), key=lambda path: (-len(paths.parents(path)) - bool(path), path)
-    ):
-        children = [each for each in orphans if not path or each.path.startswith(f"{path}/")]
-        readme, own = readmes.get(path, posixpath.join(path, "README.md")), sources.get(path, [])
-        saved = (decode(files.read(readme)) if files.entry(readme) else None) or DecodedText()
-        digest = fingerprint(files.hashes(*own), [child.digest for child in children])[:12]
-        folders.append(folder := Folder(path, own, children, readme, saved, digest))
-        orphans = [*(each for each in orphans if each not in children), folder]
-    return folders
 
 
 async def bootstrap(run: Run, arguments: BootstrapArguments, *, will_apply: bool) -> bool:
+    # The lots' own files are not for the project, so until the end there is nothing to apply.
     run.journal.emit(Proposed(key="proposed/nothing", changes={}))
     folders = source_folders(run.files, arguments.top)
-    root = run.state.root
-    unseen = [
-        each for each in folders if not run.files.entry(each.readme) and (root / paths.on_disk(each.readme)).exists()
-    ]
-    unsafe = [each.readme for each in folders if each.is_unsafe or each in unseen or run.files.target_of(each.readme)]
-    # Once the READMEs are applied they are on the disk too, so a resume keeps to what was found at first.
-    if (broken := run.journal.recalled("unsafe", list[str])) is None:
-        broken = run.journal.remember("unsafe", list[str], unsafe)
-    if broken:
-        run.journal.note(
-            f"left alone, being ignored by git, a link, in mixed encodings or with a stray tour marker: {some(broken)}"
-        )
-    stale = [folder for folder in folders if not folder.is_current and folder.readme not in broken]
-    if len(stale) > MOST_UNASKED:
-        text = f"There are {len(stale)} folders to document: {some([folder.path or '.' for folder in stale])}. Go on?"
-        if await run.user.answer("folders", Question("folders", text, ("yes", "no"), "yes", passing="no")) == "no":
-            raise Paused("you chose not to document so many folders", "name a smaller folder, or go on")
-    taken = {DONE, REPAIR}
-    ids = {folder.path: unique(slug(folder.path, 100) or "root", taken) for folder in stale}
-    passed = await run_lots(run, [_lot(run, folder, ids, is_top=folder is folders[-1]) for folder in stale])
+    unsafe = await _unsafe_readmes(run.journal, run.files, run.state.root, folders)
+    outdated = [folder for folder in folders if not folder.is_up_to_date]
+    to_document = [folder for folder in outdated if folder.readme.path not in unsafe]
+    await _confirm_if_many(run.user, to_document)
+
+    lot_ids = _lot_ids(to_document)
+    lots = [_lot(folder, lot_ids, run.grid, is_top=folder.path == arguments.top) for folder in to_document]
+    passed = await run_lots(run, lots)
+
     changes: Changes = {}
-    for folder in stale:
-        lot = run.state.lots[ids[folder.path]]
-        for entry in filter(None, lot.accepted.values()):
-            before, text = run.files.entry(folder.readme), run.journal.get(entry.hash).decode()
-            changes[folder.readme] = run.journal.put_file(folder.with_section(text), before.mode if before else 0o644)
+    for folder in to_document:
+        lot = run.state.lots[lot_ids[folder.path]]
+        changes |= _readme_change(run.journal, run.files, folder, lot.accepted)
     run.journal.emit(Proposed(changes=changes))
-    current = sum(folder.is_current for folder in folders)
-    headline = f"Documented {len(changes)} of {count(len(stale), 'folder')}; {current} up to date"
-    command = f"tour apply {shlex.quote(str(run.folder))}" + (" --partial" if not passed else "")
-    waits = changes and not (will_apply and passed)
-    run.journal.emit(Concluded(headline=headline, next=command if waits else "tour design drift"))
+
+    up_to_date = len(folders) - len(outdated)
+    headline = f"Documented {len(changes)} of {count(len(to_document), 'folder')}; {up_to_date} up to date"
+    next_command = _next_command(run.folder, changes, passed=passed, will_apply=will_apply)
+    run.journal.emit(Concluded(headline=headline, next=next_command))
     return passed
 
 
-def _lot(run: Run, folder: Folder, ids: dict[str, str], *, is_top: bool) -> Lot:
-    headings = "(?ms)" + ".*".join(f"^## {heading}$" for heading in _HEADINGS)
+async def _unsafe_readmes(journal: Record, files: Workspace, root: Path, folders: list[SourceFolder]) -> list[str]:
+    """The paths of the READMEs that must be left alone."""
+
+    async def find() -> list[str]:
+        return [folder.readme.path for folder in folders if _is_unsafe(folder.readme, files, root)]
+
+    # An applied README is on the disk but not in the snapshot, so a resume keeps to what was found at first.
+    unsafe = await journal.step("unsafe", list[str], find)
+    if unsafe:
+        journal.note(
+            f"left alone, being ignored by git, a link, in mixed encodings or with a stray tour marker: {some(unsafe)}"
+        )
+    return unsafe
+
+
+def _is_unsafe(readme: Readme, files: Workspace, root: Path) -> bool:
+    is_ignored = not files.entry(readme.path) and (root / on_disk(readme.path)).exists()
+    is_link = bool(files.target_of(readme.path))
+    return is_ignored or is_link or not readme.is_safe_to_edit
+
+
+async def _confirm_if_many(user: User, folders: list[SourceFolder]) -> None:
+    if len(folders) <= MAX_FOLDERS_UNASKED:
+        return
+    labels = [folder.label for folder in folders]
+    text = f"There are {len(folders)} folders to document: {some(labels)}. Go on?"
+    answer = await user.answer("folders", Question("folders", text, ("yes", "no"), assumed="yes", passing="no"))
+    if answer == "no":
+        raise Paused("you chose not to document so many folders", "name a smaller folder, or go on")
+
+
+def _lot_ids(folders: list[SourceFolder]) -> dict[str, str]:
+    """The id of each folder's lot, by the folder's path."""
+    taken = {DONE, REPAIR}
+    ids = {}
+    for folder in folders:
+        name = slug(folder.path, _MAX_ID_LENGTH) or "root"
+        ids[folder.path] = unique(name, taken)
+    return ids
+
+
+def _lot(folder: SourceFolder, lot_ids: dict[str, str], grid: Grid, *, is_top: bool) -> Lot:
+    materials = list(folder.sources)
+    needs = []
+    for child in folder.children:
+        if child.path in lot_ids:
+            needs.append(lot_ids[child.path])
+        else:
+            materials.append(child.readme.path)
+    # The overview of the whole system is worth more than the cheapest tier.
+    tier = grid.default if is_top else grid.tier_names[0]
+    headings_in_order = "(?ms)" + ".*".join(f"^## {heading}$" for heading in _HEADINGS)
     return Lot(
-        id=ids[folder.path],
-        mission=render("design/bootstrap", folder=folder.path or ".", is_top=is_top, headings=_HEADINGS),
-        materials=[*folder.sources, *(child.readme for child in folder.children if child.path not in ids)],
-        needs=[ids[child.path] for child in folder.children if child.path in ids],
-        tier=run.grid.default if is_top else run.grid.tier_names[0],
+        id=lot_ids[folder.path],
+        mission=render("design/bootstrap", folder=folder.label, is_top=is_top, headings=_HEADINGS),
+        materials=materials,
+        needs=needs,
+        tier=tier,
         output=posixpath.join(WORK_FOLDER, folder.path, "README.md"),
         criteria=[
             Criterion(text="Every claim is true of the code that it cites."),
             Criterion(text="Each list item cites a file and a symbol that exist.", cites=True),
-            Criterion(text="It has the five headings, in order.", matches=headings),
-            Criterion(lacks=MARK),
+            Criterion(text="It has the five headings, in order.", matches=headings_in_order),
+            Criterion(lacks=MARKER_START),
         ],
     )
+
+
+def _readme_change(journal: Record, files: Workspace, folder: SourceFolder, deliverable: Changes) -> Changes:
+    """The folder's README with its lot's text as the section. Empty if the lot delivered nothing."""
+    readme = folder.readme
+    before = files.entry(readme.path)
+    mode = before.mode if before else _NEW_FILE_MODE
+    change: Changes = {}
+    for entry in deliverable.values():
+        if entry:
+            text = journal.get(entry.hash).decode()
+            change[readme.path] = journal.put_file(readme.with_section(text, folder.digest), mode)
+    return change
+
+
+def _next_command(run_folder: Path, changes: Changes, *, passed: bool, will_apply: bool) -> str:
+    if not changes or (passed and will_apply):
+        return "tour design drift"
+    command = f"tour apply {shlex.quote(str(run_folder))}"
+    return command if passed else f"{command} --partial"

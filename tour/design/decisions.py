@@ -1,21 +1,23 @@
-"""The author's decision on each finding, and the rules that code holds it to."""
+"""The author's decision on each finding, and the rules that code holds it to.
 
-from difflib import SequenceMatcher
-from typing import Literal
+Every finding gets exactly one decision. One that is missing or breaks a rule becomes an escalation to the user.
+"""
 
-from tour.checks.quotes import find_in_file, normal
+from typing import Literal, cast
+
+from tour.checks.quotes import find_in_file
 from tour.design.document import Design
-from tour.design.reviewing import CO
+from tour.design.stages import COMPREHENSION
 from tour.files.workspace import Workspace
-from tour.review.reviewer import SEVERITIES, Finding
+from tour.review.findings import SEVERITIES, Finding, severity_rank
 from tour.schema.encoding import LINE_END
 from tour.schema.fields import Data
-from tour.schema.text import unique
 from tour.verify.verdict import Quote
 
-Action = Literal["propose_fix", "contest", "escalate", "decline"]
-Choice = Literal["fix", "dismiss", "keep"]  # what becomes of the finding
-CONTEXT = 30  # characters around an edit by which its undoing is recognised
+DecisionClass = Literal["propose_fix", "contest", "escalate", "decline"]
+Choice = Literal["fix", "dismiss", "keep"]  # what the user makes of a decision
+Choices = dict[str, Choice]  # by the finding's id
+FindingStatus = Literal["open", "fixed", "settled"]
 
 
 class DecisionReply(Data):
@@ -33,114 +35,128 @@ class DecisionsReply(Data):
     decisions: list[DecisionReply]
 
 
-class Item(Data):
+class Decision(Data):
+    """A finding, with the author's answer to it once code has checked that."""
+
     finding: Finding
-    action: Action
+    action: DecisionClass
     reason: str = ""
     evidence: list[Quote] = []
-    old: str = ""
+    old: str = ""  # the text that a fix replaces
     new: str = ""
-    undoes: str = ""
-    rule: str = ""  # the rule that made it an escalation
-    outcome: Literal["open", "fixed", "settled"] = "open"
+    undoes: str = ""  # the earlier fix that the author says this one takes back
+    rule: str = ""  # the rule that made it an escalation, or kept it open
+    outcome: FindingStatus = "open"
 
     @property
-    def usual(self) -> Choice:
+    def proposes_fix(self) -> bool:
+        return self.action == "propose_fix"
+
+    @property
+    def default_choice(self) -> Choice:
         """What --auto-accept does with it."""
-        return "fix" if self.action == "propose_fix" else "keep" if self.outcome == "open" else "dismiss"
+        if self.proposes_fix:
+            return "fix"
+        if self.outcome == "open":
+            return "keep"
+        return "dismiss"
 
     @property
     def choices(self) -> list[Choice]:
-        return ["fix", "dismiss", "keep"] if self.action == "propose_fix" else ["dismiss", "keep"]
+        if self.proposes_fix:
+            return ["fix", "dismiss", "keep"]
+        return ["dismiss", "keep"]
+
+    def with_outcome(self, outcome: FindingStatus) -> "Decision":
+        return self.model_copy(update={"outcome": outcome})
 
 
-def items_for(
-    findings: list[Finding], decisions: list[DecisionReply], design: Design, visible: Workspace
-) -> list[Item]:
-    """One for each finding, escalations first. `visible` is what the reviewers could read."""
-    items = []
-    for finding in findings:
-        given = [decision for decision in decisions if decision.id == finding.id]
-        if len(given) != 1:
-            items.append(
-                Item(finding=finding, action="escalate", rule=f"The author gave {len(given) or 'no'} decisions on it.")
-            )
-        elif rule := _broken_rule(given[0], finding, design, visible):
-            items.append(Item(finding=finding, action="escalate", reason=given[0].reason, rule=rule))
-        else:
-            items.append(_accepted(given[0], finding))
-    return sorted(items, key=lambda item: (item.action != "escalate", SEVERITIES.index(item.finding.severity)))
+def checked_decisions(
+    findings: list[Finding], replies: list[DecisionReply], design: Design, visible_files: Workspace
+) -> list[Decision]:
+    """One for each finding: escalations first, and then by severity. `visible_files` are those that reviewers had."""
+    decisions = [_decision_on(finding, replies, design, visible_files) for finding in findings]
+    decisions.sort(key=lambda decision: (decision.action != "escalate", severity_rank(decision.finding.severity)))
+    return decisions
 
 
-def _broken_rule(decision: DecisionReply, finding: Finding, design: Design, visible: Workspace) -> str:
-    if decision.severity not in ("", finding.severity) and (
-        decision.action != "contest" or decision.severity not in SEVERITIES
-    ):
+def _decision_on(finding: Finding, replies: list[DecisionReply], design: Design, visible_files: Workspace) -> Decision:
+    answers = [reply for reply in replies if reply.id == finding.id]
+    if not answers:
+        return Decision(finding=finding, action="escalate", rule="The author gave no decisions on it.")
+    if len(answers) > 1:
+        return Decision(finding=finding, action="escalate", rule=f"The author gave {len(answers)} decisions on it.")
+    reply = answers[0]
+    rule = _broken_rule(reply, finding, design, visible_files)
+    if rule is not None:
+        return Decision(finding=finding, action="escalate", reason=reply.reason, rule=rule)
+    return _accepted(reply, finding)
+
+
+def _broken_rule(reply: DecisionReply, finding: Finding, design: Design, visible_files: Workspace) -> str | None:
+    may_change_severity = reply.action == "contest" and reply.severity in SEVERITIES
+    if _changes_severity(reply, finding) and not may_change_severity:
         return "Severity changes only through a contest."
-    match decision.action:
+    match reply.action:
         case "propose_fix":
-            old = LINE_END.sub("\n", decision.old)
-            exact = old and design.text.count(old) == 1 and old != decision.new
-            return "" if exact else "A fix needs an edit whose old text is in the document exactly once."
-        case "contest" if finding.id.startswith(CO.code):
-            return "A comprehension finding cannot be contested."
+            if not _is_exact_edit(reply, design):
+                return "A fix needs an edit whose old text is in the document exactly once."
         case "contest":
-            checked = decision.evidence and all(_is_found(quote, design, visible) for quote in decision.evidence)
-            return (
-                "" if checked else "A contest needs a quote that code finds in something that the reviewer could read."
-            )
+            if finding.id.startswith(COMPREHENSION.code):
+                return "A comprehension finding cannot be contested."
+            if not _has_real_evidence(reply, design, visible_files):
+                return "A contest needs a quote that code finds in something that the reviewer could read."
         case "decline":
-            return "Only a nit can be declined." if finding.serious else ""
-    return "" if decision.action == "escalate" else f'"{decision.action}" is no class of decision.'
+            if finding.serious:
+                return "Only a nit can be declined."
+        case "escalate":
+            pass
+        case _:
+            return f'"{reply.action}" is no class of decision.'
+    return None
 
 
-def _is_found(quote: Quote, design: Design, visible: Workspace) -> bool:
-    found = find_in_file(quote.quote, quote.file.removeprefix("./") or design.path, visible)
-    return bool(found and found.substantial)
+def _changes_severity(reply: DecisionReply, finding: Finding) -> bool:
+    return reply.severity not in ("", finding.severity)
 
 
-def _accepted(decision: DecisionReply, finding: Finding) -> Item:
-    regraded = decision.severity not in ("", finding.severity)
-    settled = decision.action in ("contest", "decline") and not regraded
-    fields = decision.model_dump(exclude={"id", "severity"}) | {"old": LINE_END.sub("\n", decision.old)}
-    fields |= {"finding": finding.model_copy(update={"severity": decision.severity or finding.severity})}
-    return Item.model_validate(fields | {"outcome": "settled" if settled else "open"})
+def _old_text(reply: DecisionReply) -> str:
+    """With the line ends of `Design.text`."""
+    return LINE_END.sub("\n", reply.old)
 
 
-def is_same(one: Finding, other: Finding) -> bool:
-    """A new reviewer words things anew, so a like title on the same passage counts too."""
-    likeness = SequenceMatcher(None, normal(one.title).lower(), normal(other.title).lower()).ratio()
-    return likeness == 1 or (likeness > 0.6 and normal(one.quote) == normal(other.quote))
+def _is_exact_edit(reply: DecisionReply, design: Design) -> bool:
+    old = _old_text(reply)
+    if not old or old == reply.new:
+        return False
+    return design.text.count(old) == 1
 
 
-def is_settled(finding: Finding, settled: list[Finding]) -> bool:
-    """Unless it comes back graver than it was."""
-    return any(
-        is_same(finding, old) for old in settled if SEVERITIES.index(finding.severity) >= SEVERITIES.index(old.severity)
-    )
+def _has_real_evidence(reply: DecisionReply, design: Design, visible_files: Workspace) -> bool:
+    if not reply.evidence:
+        return False
+    for quote in reply.evidence:
+        path = quote.file.removeprefix("./") or design.path
+        passage = find_in_file(quote.quote, path, visible_files)
+        if passage is None or not passage.substantial:
+            return False
+    return True
 
 
-def still_open(items: list[Item], findings: list[Finding], text: str) -> list[Item]:
-    """An open blocker or major stays so while its passage stands, even if no reviewer repeats it."""
-    carried, taken = [], set[str]()
-    for item in items:
-        finding = item.finding.located_in(text)
-        stands = bool(finding.line) == bool(item.finding.line) and not any(is_same(finding, each) for each in findings)
-        if stands:
-            renamed = finding.model_copy(update={"id": unique(finding.id.partition("-earlier")[0] + "-earlier", taken)})
-            carried.append(Item(finding=renamed, action="escalate", reason=item.reason, rule="It is still open."))
-    return carried
-
-
-def passage_around(item: Item, text: str) -> str:
-    at = text.index(item.old)
-    return text[max(at - CONTEXT, 0) : at + len(item.old) + CONTEXT]
-
-
-def undoes(item: Item, text: str, earlier: list[tuple[Item, str]]) -> bool:
-    """Whether a proposed fix takes back an earlier one. Each of those comes with the passage that it replaced."""
-    after = text.replace(item.old, item.new, 1)
-    return item.action == "propose_fix" and any(
-        item.undoes or (item.old, item.new) == (old.new, old.old) or (passage in after and passage not in text)
-        for old, passage in earlier
+def _accepted(reply: DecisionReply, finding: Finding) -> Decision:
+    """The decision for a reply that breaks no rule."""
+    outcome: FindingStatus = "open"
+    if _changes_severity(reply, finding):
+        finding = finding.model_copy(update={"severity": reply.severity})
+    elif reply.action in ("contest", "decline"):
+        outcome = "settled"
+    return Decision(
+        finding=finding,
+        action=cast(DecisionClass, reply.action),
+        reason=reply.reason,
+        evidence=reply.evidence,
+        old=_old_text(reply),
+        new=reply.new,
+        undoes=reply.undoes,
+        outcome=outcome,
     )

@@ -1,22 +1,25 @@
-"""A design document, and its two parts."""
+"""One version of a design document, and the two parts into which its implementation heading divides it."""
 
 import re
-import shlex
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from typing import Literal
 
 from tour.checks import markdown
-from tour.engine.run import Run
-from tour.files.apply import replace_file
-from tour.schema.arguments import DocumentArguments
+from tour.files.workspace import Workspace
+from tour.journal.record import Record
 from tour.schema.attempt import Entry
 from tour.schema.encoding import DecodedText, decode
-from tour.schema.markup import templates
 
-IMPLEMENTATION = "Detailed Implementation Plan"
-_IMPLEMENTATION = re.compile(
-    r"(\W|\d|part\b|[ivx]+\.)*((detailed )?implementation plan|work breakdown|implementation steps)\b", re.IGNORECASE
+DesignPart = Literal["all", "feature", "detailed"]
+
+IMPLEMENTATION_TITLE = "Detailed Implementation Plan"
+_IMPLEMENTATION_HEADING = re.compile(
+    r"""
+    ( \W | \d | part\b | [ivx]+\. )*    # numbering, like "Part 2:" or "IV."
+    ( (detailed[ ])?implementation[ ]plan | work[ ]breakdown | implementation[ ]steps )\b
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -27,41 +30,46 @@ class Design:
     saved: DecodedText
 
     @classmethod
-    def of(cls, run: Run, path: str, entry: Entry | None = None) -> "Design":
-        """The run's document, as it was frozen or in a later version."""
-        entry = entry or run.files[path]
-        return cls(path, entry, decode(run.journal.get(entry.hash)) or DecodedText())
+    def load(cls, journal: Record, path: str, entry: Entry) -> "Design":
+        saved = decode(journal.get(entry.hash)) or DecodedText()
+        return cls(path, entry, saved)
 
     @property
     def text(self) -> str:
         return self.saved.text
 
     @cached_property
-    def split_line(self) -> int | None:
-        """The document's title is no such heading, even if it reads like one."""
-        found = markdown.headings(self.text)
-        return next(
-            (each.line for each in found if _IMPLEMENTATION.match(each.title) and self._has_text_before(each.line)),
-            None,
-        )
-
-    def _has_text_before(self, line: int) -> bool:
-        return any(map(str.strip, self.text.split("\n")[: line - 1]))
-
-    def part(self, name: str) -> str:
-        """`feature`, `detailed` or `all`."""
+    def implementation_line(self) -> int | None:
+        """The line of the implementation heading. The document's title is never that, even if it reads like one."""
         lines = self.text.split("\n")
-        at = self.split_line - 1 if self.split_line else len(lines)
-        return "\n".join({"feature": lines[:at], "detailed": lines[at:]}.get(name, lines))
+        for heading in markdown.headings(self.text):
+            if not _IMPLEMENTATION_HEADING.match(heading.title):
+                continue
+            if any(line.strip() for line in lines[: heading.line - 1]):
+                return heading.line
+        return None
+
+    def part(self, name: DesignPart) -> str:
+        """`feature` is the text before the implementation heading, and `detailed` is the rest."""
+        if name == "all":
+            return self.text
+        lines = self.text.split("\n")
+        split = self.implementation_line - 1 if self.implementation_line else len(lines)
+        if name == "feature":
+            return "\n".join(lines[:split])
+        return "\n".join(lines[split:])
+
+    def placed_in(self, files: Workspace) -> Workspace:
+        """The workspace with this version of the document."""
+        return files.with_changes({self.path: self.entry})
 
 
-def command_for(arguments: DocumentArguments, words: str) -> str:
-    """A command on this run's document, with the flags that gave it its meaning."""
-    return " ".join(
-        filter(None, [words, shlex.quote(arguments.as_typed), arguments.flags if words != "tour run" else ""])
-    )
-
-
-def write_report(file: Path, template: str, **values: object) -> str:
-    replace_file(file, templates("tour.design").get_template(template).render(values).encode())
-    return str(file)
+def linked_paths(path: str, text: str) -> list[str]:
+    """The paths in the project to which the document at `path` links, whether they exist or not."""
+    paths = []
+    for link in markdown.links(text):
+        target = markdown.local_target(link.text, path)
+        if target:
+            file, _anchor = target
+            paths.append(file)
+    return paths

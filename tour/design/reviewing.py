@@ -1,232 +1,183 @@
-"""The five stages of a review, the merging of their findings, and its reports."""
+"""Takes a design through the stages of a review, and sums them up.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+The result says what the review did not cover. A reviewer that failed never counts as one that found nothing.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from tour.checks import markdown, symbols
+from tour.checks import symbols
 from tour.concurrency import gather_limited
-from tour.design.audit import DocumentAudit
-from tour.design.document import Design, write_report
-from tour.engine.run import Run
-from tour.files.apply import replace_file
+from tour.design.actions import merge_into_actions
+from tour.design.audit import audit_headings, audit_references
+from tour.design.document import Design, linked_paths
+from tour.design.review_report import Review
+from tour.design.stages import AUDIT_CODE, COMPREHENSION, OPENING_STAGES, READINESS, STAGES, ZOOM_BACK_OUT, Stage
 from tour.files.workspace import Workspace
-from tour.journal.past import REVIEW_FILE
-from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import fixed, render, text_block
-from tour.llm.structured import as_it_is, ask_for, schema_of
-from tour.llm.toolbox import Toolbox
-from tour.review.reviewer import SEVERITIES, Finding, Panel, ReviewReply, Severity, blinded, numbered
-from tour.schema.arguments import CritiqueArguments
-from tour.schema.events import Account
-from tour.schema.fields import Data
-from tour.schema.text import count, some
-
-BY_CODE = "ME"  # the prefix of mechanical findings
-CONSOLIDATED = "consolidated_review_report.md"
+from tour.llm.client import Client
+from tour.llm.prompts import render
+from tour.review.findings import Finding, Replies, ReviewFailure, ReviewReply, failures_in, numbered_findings
+from tour.review.reviewer import Assignment, Panel
+from tour.schema.text import distinct, some
 
 
-class Stage(NamedTuple):
-    code: str
-    title: str
-    personas: tuple[str, ...]
-    part: str
-    report: str
+@dataclass(frozen=True)
+class ReviewSetup:
+    """What every review in one run has in common."""
+
+    client: Client
+    files: Workspace
+    root: Path
+    request: str
+    personas: dict[str, str]
 
 
-ZO, CO, CR, ZB, IR = STAGES = (
-    Stage("ZO", "Zoom out", ("architect",), "all", "zoom_out_report.md"),
-    Stage("CO", "Comprehension", ("newcomer",), "all", "comprehension_report.md"),
-    Stage("CR", "Critique", ("critic", "structure", "style"), "feature", "critic_report.md"),
-    Stage("ZB", "Zoom back out", ("architect",), "all", "intermediate_zoom_out_report.md"),
-    Stage(
-        "IR",
-        "Implementation readiness",
-        ("tech-lead", "auditor", "style"),
-        "detailed",
-        "implementation_readiness_report.md",
-    ),
-)
-
-
-class ActionReply(Data):
-    title: str
-    findings: list[str]
-
-
-class ActionsReply(Data):
-    actions: list[ActionReply]
-
-
-class Action(ActionReply):
-    id: str
-    severity: Severity
-
-
-class Review(Data):
-    """The content of review.json."""
-
-    version: int = 1
-    document: str
-    hash: str
-    request: str = ""
-    complete: bool  # every stage that applies read these very bytes, and every reviewer ran
-    passed: bool
+@dataclass(frozen=True)
+class _StageResult:
+    replies: Replies
     findings: list[Finding]
-    actions: list[Action]
-    not_run: list[str]
-    not_covered: list[str]
-    summaries: dict[str, str]
+    document_hash: str  # of the version that the stage read
+
+
+class StagedReview:
+    """One review in progress. `design` may be replaced by a later version between two stages."""
+
+    def __init__(self, setup: ReviewSetup, key: str, design: Design, chosen: Collection[Stage] = STAGES) -> None:
+        self.design = design
+        self.stages = [stage for stage in STAGES if stage in chosen and stage.applies_to(design)]
+        self._setup = setup
+        self._key = key
+        self._panel = Panel(setup.client, setup.files, setup.request, setup.personas)
+        self._results: dict[Stage, _StageResult] = {}
 
     @property
-    def tally(self) -> str:
-        return ", ".join(count(sum(each.severity == level for each in self.findings), level) for level in SEVERITIES)
+    def failures(self) -> list[ReviewFailure]:
+        """Those of all the stages so far."""
+        failures = []
+        for result in self._results.values():
+            failures += failures_in(result.replies)
+        return failures
 
+    async def run_in_two_waves(self) -> None:
+        """The document does not change between stages, so only the one that reads others' findings has to wait."""
+        tracks = [self._run_opening_stages_then_zoom_back_out()]
+        if READINESS in self.stages:
+            tracks.append(self.run_stage(READINESS))
+        await gather_limited(tracks, len(tracks))
 
-@dataclass
-class Reviewing:
-    run: Run
-    arguments: CritiqueArguments
-    key: str
-    design: Design
-    codes: Sequence[str] = tuple(stage.code for stage in STAGES)
-    replies: dict[str, ReviewReply | str] = field(default_factory=dict)
-    findings: dict[str, list[Finding]] = field(default_factory=dict)
-    read: dict[str, str] = field(default_factory=dict)  # the hash of the version that each stage read
+    async def _run_opening_stages_then_zoom_back_out(self) -> None:
+        opening = (self.run_stage(stage) for stage in self.stages if stage in OPENING_STAGES)
+        await gather_limited(opening, len(OPENING_STAGES))
+        if ZOOM_BACK_OUT in self.stages:
+            await self.run_stage(ZOOM_BACK_OUT)
 
-    def __post_init__(self) -> None:
-        self.visible = blinded(self.run.files)
+    async def run_stage(self, stage: Stage, *, again: bool = False) -> None:
+        key = f"{self._key}/again" if again else self._key
+        replies = await self._panel.review(key, stage.reviewers, self._assignment(stage))
+        findings = _located_findings(stage, replies, self.design)
+        self._results[stage] = _StageResult(replies, findings, self.design.entry.hash)
 
-    @property
-    def stages(self) -> list[Stage]:
-        chosen = [stage for stage in STAGES if stage.code in self.codes]
-        return [stage for stage in chosen if stage is not IR or self.design.split_line]
+    def findings_of(self, stage: Stage) -> list[Finding]:
+        """With their lines in the current version of the document."""
+        result = self._results.get(stage)
+        if result is None:
+            return []
+        if result.document_hash == self.design.entry.hash:
+            return result.findings
+        return [finding.located_in(self.design.text) for finding in result.findings]
 
-    async def in_two_waves(self) -> None:
-        """The document does not change between stages, so only stage 4 has to wait for others."""
+    def _assignment(self, stage: Stage) -> Assignment:
+        earlier_findings = []
+        for opening_stage in OPENING_STAGES:
+            earlier_findings += self.findings_of(opening_stage)
+        part = stage.part if self.design.implementation_line else "all"
+        brief = render("design/stage", code=stage.code, part=part, findings=earlier_findings)
+        # The newcomer tests whether the document can be understood alone.
+        reading = [] if stage is COMPREHENSION else self._linked_files()
+        return Assignment(self.design.path, self.design.part(stage.part), reading, brief)
 
-        async def first_four() -> None:
-            await gather_limited((self.stage(each) for each in self.stages if each in (ZO, CO, CR)), 3)
-            if ZB in self.stages:
-                await self.stage(ZB)
-
-        await gather_limited([first_four(), *(self.stage(each) for each in self.stages if each is IR)], 2)
-
-    async def stage(self, stage: Stage, again: bool = False) -> list[Finding]:
-        design, panel = (
-            self.design,
-            Panel(self.run.client, self.visible, self.arguments.request, self.arguments.personas),
-        )
-        earlier = [finding for each in (ZO, CO, CR) for finding in self.findings.get(each.code, [])]
-        brief = render(
-            "design/stage", code=stage.code, part=stage.part if design.split_line else "all", findings=earlier
-        )
-        names, key = [f"{stage.code}.{persona}" for persona in stage.personas], self.key + ("/again" if again else "")
-        reading = [] if stage is CO else reading_list(design, self.visible)
-        reviews = (
-            panel.review(key, name, design.path, design.part(stage.part), reading=reading, brief=brief)
-            for name in names
-        )
-        replies = dict(zip(names, await gather_limited(reviews, len(names)), strict=True))
-        self.replies |= replies
-        # A passage may stand in both parts; a reviewer of the second means that one.
-        padding = "\n" * ((design.split_line or 1) - 1) if stage is IR else ""
-        found = numbered(stage.code, replies, padding + design.part(stage.part))
-        self.findings[stage.code] = [each if each.line else each.located_in(design.text) for each in found]
-        self.read[stage.code] = design.entry.hash
-        return self.findings[stage.code]
+    def _linked_files(self) -> list[str]:
+        files = []
+        for target in linked_paths(self.design.path, self.design.text):
+            path = self._panel.visible_files.find(target)
+            if path and path != self.design.path:
+                files.append(path)
+        return distinct(files)
 
     async def conclude(self) -> Review:
-        design, root = self.design, self.run.state.root
-        audit = DocumentAudit(design.path, design.text, self.run.files.with_changes({design.path: design.entry}), root)
-        findings = numbered(BY_CODE, {f"{BY_CODE}.code": ReviewReply(findings=audit.findings())}, design.text)
-        stale = [code for code, hash in self.read.items() if hash != design.entry.hash]
+        design = self.design
+        audit = audit_references(design.path, design.text, design.placed_in(self._setup.files), self._setup.root)
+        audit_reply = ReviewReply(findings=audit_headings(design.text) + audit.findings)
+        findings = numbered_findings(AUDIT_CODE, {f"{AUDIT_CODE}.code": audit_reply}, design.text)
         for stage in STAGES:
-            found = self.findings.get(stage.code, [])
-            findings += [each.located_in(design.text) for each in found] if stage.code in stale else found
-        ordered = {
-            name: self.replies[name] for stage in STAGES for name in sorted(self.replies) if name[:2] == stage.code
-        }
-        failed = {name: why for name, why in ordered.items() if isinstance(why, str)}
-        left_out = [
-            each.code for each in STAGES if each.code not in self.read and (each is not IR or design.split_line)
-        ]
-        unread = sorted({Path(path).suffix for path in self.run.files.all() if symbols.is_unchecked(path)})
-        gaps = {
-            "Stage 5 (IR) was skipped: the document has no implementation heading.": not design.split_line,
-            f"Stages that were not chosen: {some(left_out)}.": left_out,
-            f"Stages that read an earlier version of the document: {some(stale)}.": stale,
-            "No --request was given, so nobody could tell whether a requirement is left out.": (
-                not self.arguments.request
-            ),
-            f"Symbols in {some(unread)} files are not checked by code.": unread,
-            f"Not checked by code: {some(sorted(audit.not_checked))}.": audit.not_checked,
-        }
+            findings += self.findings_of(stage)
+        visible_files = design.placed_in(self._panel.visible_files)
+        actions = await merge_into_actions(self._setup.client, f"{self._key}/merge", visible_files, findings)
+
+        replies = self._replies_in_order()
+        failures = failures_in(replies)
+        has_serious_finding = any(finding.serious for finding in findings)
         return Review(
             document=design.path,
             hash=design.entry.hash,
-            request=self.arguments.request,
-            complete=not (failed or left_out or stale),
-            passed=bool(ordered) and not failed and not any(finding.serious for finding in findings),
+            request=self._setup.request,
+            complete=not (failures or self._skipped_stages() or self._outdated_stages()),
+            passed=bool(replies) and not failures and not has_serious_finding,
             findings=findings,
-            actions=ranked(await self._merged(findings), findings),
-            not_run=list(failed),
-            not_covered=[f"{name} was not run: {why}." for name, why in failed.items()]
-            + [gap for gap in gaps if gaps[gap]],
-            summaries={name: reply.summary for name, reply in ordered.items() if not isinstance(reply, str)},
+            actions=actions,
+            not_run=[failure.reviewer for failure in failures],
+            not_covered=self._gaps(failures, audit.not_checked),
+            summaries={name: reply.summary for name, reply in replies.items() if isinstance(reply, ReviewReply)},
         )
 
-    async def _merged(self, findings: list[Finding]) -> list[ActionReply]:
-        if all(finding.id.startswith(BY_CODE) for finding in findings):
-            return []
-        route, account = self.run.grid.synthesizer or self.run.grid.planner, Account(role="synthesizer")
-        toolbox = Toolbox(self.visible.with_changes({self.design.path: self.design.entry}))
-        talk = Conversation(
-            self.run.client,
-            f"{self.key}/merge",
-            account,
-            route,
-            fixed("design/synthesizer"),
-            toolbox,
-            schema_of(ActionsReply),
-        )
-        try:
-            return (
-                await ask_for(
-                    talk, [text_block(render("design/findings", findings=findings))], ActionsReply, as_it_is, 2
-                )
-            ).actions
-        except Unfinished:
-            return []
+    def _replies_in_order(self) -> Replies:
+        """By stage and then by name, so that a report does not depend on which reviewer ended first."""
+        replies = {}
+        for stage in STAGES:
+            if stage in self._results:
+                for reviewer in sorted(stage.reviewers):
+                    replies[reviewer] = self._results[stage].replies[reviewer]
+        return replies
+
+    def _skipped_stages(self) -> list[str]:
+        applicable = [stage for stage in STAGES if stage.applies_to(self.design)]
+        return [stage.code for stage in applicable if stage not in self._results]
+
+    def _outdated_stages(self) -> list[str]:
+        current_hash = self.design.entry.hash
+        return [stage.code for stage, result in self._results.items() if result.document_hash != current_hash]
+
+    def _gaps(self, failures: list[ReviewFailure], unchecked_names: set[str]) -> list[str]:
+        skipped = self._skipped_stages()
+        outdated = self._outdated_stages()
+        unchecked_suffixes = {Path(path).suffix for path in self._setup.files.all() if symbols.is_unchecked(path)}
+
+        gaps = [f"{failure}." for failure in failures]
+        if not READINESS.applies_to(self.design):
+            gaps.append("Stage 5 (IR) was skipped: the document has no implementation heading.")
+        if skipped:
+            gaps.append(f"Stages that were not chosen: {some(skipped)}.")
+        if outdated:
+            gaps.append(f"Stages that read an earlier version of the document: {some(outdated)}.")
+        if not self._setup.request:
+            gaps.append("No --request was given, so nobody could tell whether a requirement is left out.")
+        if unchecked_suffixes:
+            gaps.append(f"Symbols in {some(sorted(unchecked_suffixes))} files are not checked by code.")
+        if unchecked_names:
+            gaps.append(f"Not checked by code: {some(sorted(unchecked_names))}.")
+        return gaps
 
 
-def reading_list(design: Design, files: Workspace) -> list[str]:
-    targets = (markdown.local_target(link.text, design.path) for link in markdown.links(design.text))
-    found = (files.find(target[0]) for target in targets if target)
-    return list(dict.fromkeys(path for path in found if path and path != design.path))
-
-
-def ranked(proposed: list[ActionReply], findings: list[Finding]) -> list[Action]:
-    """Each finding is in some action, and an action is as severe as its worst finding, whatever the model said."""
-    by_id = {finding.id: finding for finding in findings}
-    groups = [
-        (each.title, ids) for each in proposed if (ids := [id for id in dict.fromkeys(each.findings) if id in by_id])
-    ]
-    placed = {id for _, ids in groups for id in ids}
-    groups += [(finding.title, [finding.id]) for finding in findings if finding.id not in placed]
-    weighed = [(min(SEVERITIES.index(by_id[id].severity) for id in ids), title, ids) for title, ids in groups]
-    return [
-        Action(id=f"A{number}", severity=SEVERITIES[worst], title=title, findings=ids)
-        for number, (worst, title, ids) in enumerate(sorted(weighed, key=lambda group: group[0]), 1)
-    ]
-
-
-def write_review(review: Review, folder: Path) -> str:
-    """Gives the path of the consolidated report."""
-    replace_file(folder / REVIEW_FILE, review.model_dump_json(indent=1).encode())
-    for stage in STAGES:
-        write_report(folder / stage.report, "stage.md", review=review, stage=stage)
-    return write_report(
-        folder / CONSOLIDATED, "consolidated.md", review=review, codes=[BY_CODE, *(each.code for each in STAGES)]
-    )
+def _located_findings(stage: Stage, replies: Replies, design: Design) -> list[Finding]:
+    """A passage may stand in both parts, so a quote is first sought in the part that the stage read."""
+    part = design.part(stage.part)
+    if stage.part == "detailed" and design.implementation_line:
+        part = "\n" * (design.implementation_line - 1) + part  # so that its lines keep their numbers
+    findings = []
+    for finding in numbered_findings(stage.code, replies, part):
+        if finding.line:
+            findings.append(finding)
+        else:
+            findings.append(finding.located_in(design.text))
+    return findings

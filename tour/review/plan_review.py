@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from tour.concurrency import gather_limited
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.review.reviewer import Finding, Panel, blinded, numbered
+from tour.review.findings import Finding, failures_in, numbered_findings
+from tour.review.reviewer import Assignment, Panel
 from tour.schema.events import Plan
 from tour.schema.reader import dump_yaml
 from tour.schema.task import Task
@@ -28,11 +28,10 @@ async def review_plan(
 ) -> PlanFindings:
     text = _plan_text(plan)
     reading = [task.design] if task.design else []
-    panel = Panel(client, blinded(files), _request_text(task), personas)
-    reviews = (panel.review(key, name, "plan.yaml", text, reading=reading, brief=_BRIEF) for name in PLAN_REVIEWERS)
-    by_name = dict(zip(PLAN_REVIEWERS, await gather_limited(reviews, len(PLAN_REVIEWERS)), strict=True))
-    serious = [finding for finding in numbered("P", by_name, text) if finding.serious]
-    not_run = [f"{name} was not run: {review}" for name, review in by_name.items() if isinstance(review, str)]
+    panel = Panel(client, files, _request_text(task), personas)
+    replies = await panel.review(key, PLAN_REVIEWERS, Assignment("plan.yaml", text, reading, _BRIEF))
+    serious = [finding for finding in numbered_findings("P", replies, text) if finding.serious]
+    not_run = [str(failure) for failure in failures_in(replies)]
     return PlanFindings(serious, not_run)
 
 

@@ -1,127 +1,103 @@
-"""One blind review."""
+"""Asks blind reviewers to read a document.
 
+Each starts a conversation of its own and can only read. One that fails twice is reported as a failure, and is never
+taken to have found nothing.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
-from tour.checks.quotes import find_in_text
+from tour.concurrency import gather_limited
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import PromptBudget, fixed, render, template_source, text_block
+from tour.llm.prompts import Block, PromptBudget, fixed, render, template_source, text_block
 from tour.llm.structured import NoValidReply, as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
-from tour.schema import paths
+from tour.review.blinding import blinded
+from tour.review.findings import Replies, ReviewFailure, ReviewReply
 from tour.schema.errors import InputError, suggest
 from tour.schema.events import Account
-from tour.schema.fields import Data
 from tour.schema.grid import PERSONAS
 from tour.schema.reader import read_text
 
-Severity = Literal["blocker", "major", "nit"]
-SEVERITIES: list[Severity] = ["blocker", "major", "nit"]
 PERSONAS_FOLDER = "docs/design/personas"
-_is_hidden = paths.named_like(
-    *("claude.md", "claude.local.md", "agents.md", "agents.override.md", "agent.md", "gemini.md", "conventions.md"),
-    *("copilot-instructions.md", ".cursorrules", ".windsurfrules", ".clinerules", "*.instructions.md", "*.mdc"),
-    *(".claude", ".cursor", ".gemini", ".codex", ".windsurf", ".agents"),
-    *("*zoom_out_report.md", "comprehension_report.md", "critic_report.md", "implementation_readiness_report.md"),
-    *("consolidated_review_report.md", "goldfish_review_report.md", "drift_report.md", "review.json", "decisions.yaml"),
-)
-
-
-class FindingReply(Data):
-    severity: Severity
-    title: str
-    quote: str = ""
-    reason: str = ""
-    fix: str = ""
-
-
-class ReviewReply(Data):
-    summary: str = ""
-    findings: list[FindingReply]
-
-
-class Finding(FindingReply):
-    id: str
-    by: str  # like CR.critic
-    line: int | None = None  # None if the quote is not in the document
-    last_line: int | None = None
-
-    @property
-    def serious(self) -> bool:
-        return self.severity != "nit"
-
-    def located_in(self, document: str) -> "Finding":
-        found = find_in_text(self.quote, document)
-        return self.model_copy(update={"line": found and found.line, "last_line": found and found.last_line})
-
-    def __str__(self) -> str:
-        quote = f' On "{self.quote}":' if self.quote else ""
-        return f"{self.id} ({self.severity}): {self.title}.{quote} {self.reason}" + (
-            f" Fix: {self.fix}" if self.fix else ""
-        )
+_TRIES_BY_CONVERSATION = {1: 2, 2: 1}  # the second is held only if the first breaks off
 
 
 def read_personas(folder: Path) -> dict[str, str]:
-    """The user's own texts, which are data and never templates."""
-    own = {file.stem: read_text(file) for file in folder.glob("*.md") if file.stem != "README"}
-    if unknown := sorted(own.keys() - set(PERSONAS)):
-        raise InputError(f'there is no persona "{unknown[0]}"', suggest(unknown[0], PERSONAS), str(folder))
-    return own
+    """The user's own texts for personas, by name. They are data, and never templates."""
+    personas = {file.stem: read_text(file) for file in folder.glob("*.md") if file.stem != "README"}
+    for name in sorted(personas):
+        if name not in PERSONAS:
+            raise InputError(f'there is no persona "{name}"', suggest(name, PERSONAS), str(folder))
+    return personas
 
 
-def is_hidden(path: str) -> bool:
-    """Whether it is an instruction file for agents, or an earlier report."""
-    return any(map(_is_hidden, path.split("/")))
+@dataclass(frozen=True)
+class Assignment:
+    """What reviewers are asked to read."""
+
+    path: str
+    text: str  # the document, or the part of it that they are to see
+    reading: list[str] = field(default_factory=list)  # other files, which are shown beside it
+    brief: str = ""  # what they are told besides their persona
 
 
-def blinded(files: Workspace) -> Workspace:
-    return files.with_changes(dict.fromkeys(filter(is_hidden, files.all())))
-
-
-@dataclass
 class Panel:
-    """What all the reviewers of one document have in common."""
+    """The reviewers of one document. A reviewer's name ends in its persona, like CR.critic."""
 
-    client: Client
-    files: Workspace  # blinded
-    request: str = ""
-    personas: dict[str, str] = field(default_factory=dict)  # the user's own texts
+    def __init__(self, client: Client, files: Workspace, request: str, personas: dict[str, str]) -> None:
+        """`personas` holds texts that take the place of the packaged ones."""
+        self.visible_files = blinded(files)
+        self._client = client
+        self._request = request
+        self._personas = personas
 
-    async def review(
-        self, key: str, name: str, path: str, text: str, *, reading: list[str], brief: str = "", persona_text: str = ""
-    ) -> ReviewReply | str:
-        """`name` is like CR.critic. Gives the review, or why there is none after two tries."""
-        persona = name.partition(".")[2]
-        route = self.client.grid.reviewer_of(persona)
+    async def review(self, key: str, reviewers: Sequence[str], assignment: Assignment) -> Replies:
+        """Ask all of `reviewers` at once."""
+        reviews = (self._review_by(reviewer, key, assignment) for reviewer in reviewers)
+        replies = await gather_limited(reviews, len(reviewers))
+        return dict(zip(reviewers, replies, strict=True))
+
+    async def _review_by(self, reviewer: str, key: str, assignment: Assignment) -> ReviewReply | ReviewFailure:
+        persona = reviewer.partition(".")[2]
+        route = self._client.grid.reviewer_of(persona)
         # Its tools show the document only as far as it is meant to read it.
-        files = self.files.with_changes({path: self.client.record.put_file(text.encode())})
-        budget = PromptBudget.for_window(self.client.grid.models[route.model].context)
-        shared = render(
-            "review/document", request=self.request, path=path, text=text, reading=budget.show(files, reading)
-        )
-        role = persona_text or self.personas.get(persona) or template_source(f"review/{persona}")
-        message = [*budget.blocks(shared, shared=True), text_block(render("review/role", persona=role, brief=brief))]
-        for number, tries in [(1, 2), (2, 1)]:
-            account, toolbox = Account(role="reviewer", lot=name), Toolbox(files, lot=name)
-            system, schema = fixed("review/system"), schema_of(ReviewReply)
-            talk = Conversation(self.client, f"{key}/{name}/{number}", account, route, system, toolbox, schema)
+        document = self._client.record.put_file(assignment.text.encode())
+        files = self.visible_files.with_changes({assignment.path: document})
+        budget = PromptBudget.for_window(self._client.grid.models[route.model].context)
+        message = self._message(persona, assignment, files, budget)
+
+        for number, tries in _TRIES_BY_CONVERSATION.items():
+            conversation = Conversation(
+                self._client,
+                f"{key}/{reviewer}/{number}",
+                Account(role="reviewer", lot=reviewer),
+                route,
+                fixed("review/system"),
+                Toolbox(files, lot=reviewer),
+                schema_of(ReviewReply),
+            )
             try:
-                return await ask_for(talk, message, ReviewReply, as_it_is, tries)
+                return await ask_for(conversation, message, ReviewReply, as_it_is, tries)
             except NoValidReply as cause:
-                return str(cause)
-            except Unfinished as cause:  # a conversation that was refused or capped cannot go on, so start anew
-                why = str(cause)
-        return why
+                return ReviewFailure(reviewer, str(cause))
+            except Unfinished as cause:
+                # A conversation that was refused or capped cannot go on, but a new one may do better.
+                failure = ReviewFailure(reviewer, str(cause))
+        return failure
 
-
-def numbered(prefix: str, reviews: dict[str, ReviewReply | str], document: str) -> list[Finding]:
-    found = [
-        (name, each) for name, review in reviews.items() if not isinstance(review, str) for each in review.findings
-    ]
-    return [
-        Finding(**each.model_dump(), id=f"{prefix}-{number}", by=name).located_in(document)
-        for number, (name, each) in enumerate(found, 1)
-    ]
+    def _message(self, persona: str, assignment: Assignment, files: Workspace, budget: PromptBudget) -> list[Block]:
+        """What all reviewers share comes first, so that the provider can cache it."""
+        shared = render(
+            "review/document",
+            request=self._request,
+            path=assignment.path,
+            text=assignment.text,
+            reading=budget.show(files, assignment.reading),
+        )
+        persona_text = self._personas.get(persona) or template_source(f"review/{persona}")
+        role = render("review/role", persona=persona_text, brief=assignment.brief)
+        return [*budget.blocks(shared, shared=True), text_block(role)]
