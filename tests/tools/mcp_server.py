@@ -9,7 +9,8 @@ from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.types import ToolAnnotations
 
-folder, server = Path(sys.argv[1]), MCPServer("port")
+folder = Path(sys.argv[1])
+server = MCPServer("port")
 
 
 @server.tool(annotations=ToolAnnotations(read_only_hint=True))
@@ -32,7 +33,7 @@ def book(seat: str) -> str:
     return "Booked."
 
 
-if sys.argv[2:]:
+if len(sys.argv) > 2:
     server.run("streamable-http", host="127.0.0.1", port=int(sys.argv[2]))
 else:
     server.run()

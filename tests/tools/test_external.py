@@ -26,7 +26,8 @@ from tour.schema.addresses import parse_address
 from tour.tools.web import public_or_named
 
 MCP_SERVER = Path(__file__).with_name("mcp_server.py")
-COUNT, BOOK = ("port__count", {"month": "May"}), ("port__book", {"seat": "12"})
+COUNT = ("port__count", {"month": "May"})
+BOOK = ("port__book", {"seat": "12"})
 
 
 @pytest.mark.parametrize(
@@ -38,9 +39,12 @@ COUNT, BOOK = ("port__count", {"month": "May"}), ("port__book", {"seat": "12"})
 )
 def test_the_rule_refuses_what_is_not_public_unless_the_task_names_the_host(address):
     """This only asks the function that decides; nothing is fetched."""
-    public, private = parse_address("93.184.215.14"), parse_address(address)
-    assert public_or_named([])("host", [public]) and not public_or_named([])("host", [public, private])
-    assert public_or_named(["host"])("host", [private]) and not public_or_named(["other"])("host", [private])
+    public = parse_address("93.184.215.14")
+    private = parse_address(address)
+    assert public_or_named([])("host", [public])
+    assert not public_or_named([])("host", [public, private])
+    assert public_or_named(["host"])("host", [private])
+    assert not public_or_named(["other"])("host", [private])
 
 
 def citing(source, quote):
@@ -56,43 +60,54 @@ def citing(source, quote):
 
 
 def test_a_fetched_page_is_what_the_verifier_reads_and_the_report_cites(project, server):
-    with site({"/log": "<p>We carried 1,250 people.</p>"}, seen := []) as url:
+    seen = []
+    with site({"/log": "<p>We carried 1,250 people.</p>"}, seen) as url:
         project.task(lot("a", web=True, criteria=["True.", {"figures_from": "_web/**"}]), goal=f"Use {url}.")
         worker = using(
             ("fetch_url", {"url": f"{url}/log"}), then=Say(RIGHT, usage={"server_tool_use": {"web_search_requests": 2}})
         )
         run = project.run("--network", script=working(worker, citing(lambda _: f"{url}/log", "carried 1,250 people")))
-    assert (
-        run.code == 0 and len(seen) == 1 and f"{url}/log, 20" in run.read("report.md") and list(run.files) == ["a.md"]
-    )
-    assert server.requests[0].tools[-2:] == ["fetch_url", "web_search"] and "fetch_url" not in server.requests[-1].tools
-    assert run.report["costs"][0]["searches"] == 2 and run.report["cost_usd"] > 0.02
+    assert run.code == 0
+    assert len(seen) == 1
+    assert f"{url}/log, 20" in run.read("report.md")
+    assert list(run.files) == ["a.md"]
+    assert server.requests[0].tools[-2:] == ["fetch_url", "web_search"]
+    assert "fetch_url" not in server.requests[-1].tools
+    assert run.report["costs"][0]["searches"] == 2
+    assert run.report["cost_usd"] > 0.02
 
 
 def test_fetch_url_refuses_a_host_that_the_task_does_not_name_after_a_redirect_too(project, server):
-    with site(pages := {"/inner": "private"}, seen := []) as url:
+    pages = {"/inner": "private"}
+    seen = []
+    with site(pages, seen) as url:
         unnamed = url.replace("127.0.0.1", "localhost") + "/inner"
         pages["/door"] = 302, {"location": unnamed}, ""
         project.task(lot("a", web=True), goal=f"Use {url}")
-        calls = [("fetch_url", {"url": each}) for each in (unnamed, f"{url}/door", f"file://{project.root}/log.txt")]
+        calls = [
+            ("fetch_url", {"url": target}) for target in (unnamed, f"{url}/door", f"file://{project.root}/log.txt")
+        ]
         project.run("--network", script=working(using(*calls, then=RIGHT)))
     assert [path for path, _ in seen] == ["/door"]
-    assert ["not a public address" in each.last for each in server.of("worker")[1:]] == [True, True, False]
+    assert ["not a public address" in request.last for request in server.of("worker")[1:]] == [True, True, False]
 
 
 def test_searches_are_capped(project, server):
     project.grid(retries=0)
     project.task(lot("a", web=True), limits={"searches": 7})
     searching = Say("More.", stop="pause_turn", usage={"server_tool_use": {"web_search_requests": 3}})
-    assert "7 web searches" in project.run("--network", script=lambda _: searching).err and len(server.requests) == 3
+    assert "7 web searches" in project.run("--network", script=lambda _: searching).err
+    assert len(server.requests) == 3
 
 
 def test_a_plan_that_needs_the_web_says_so_before_any_work(project, server):
     project.task(lot("a", web=True))
-    assert "--network" in project.run().err and not server.requests
+    assert "--network" in project.run().err
+    assert not server.requests
     project.task()
     run = project.run(script=in_turn({"lots": [planned("a", web=True)]}, honest))
-    assert (run.code, len(server.requests)) == (4, 1) and run.report["next"].endswith("--network")
+    assert (run.code, len(server.requests)) == (4, 1)
+    assert run.report["next"].endswith("--network")
 
 
 @pytest.fixture
@@ -107,11 +122,11 @@ def test_a_result_can_be_quoted_and_the_verifier_gets_only_tools_that_read(proje
         lambda request: request.text.partition("fetched these:\n- ")[2].partition(":")[0], "turnstile counted 1,250"
     )
     run = project.run(*mcp, script=working(using(COUNT, then=RIGHT), verifier))
-    assert run.code == 0 and "port.count" in run.read("report.md") and KEY not in server.requests[1].last
-    assert (server.requests[0].tools[3:], server.requests[-1].tools[3:]) == (
-        ["port__count", "port__book"],
-        ["port__count"],
-    )
+    assert run.code == 0
+    assert "port.count" in run.read("report.md")
+    assert KEY not in server.requests[1].last
+    assert server.requests[0].tools[3:] == ["port__count", "port__book"]
+    assert server.requests[-1].tools[3:] == ["port__count"]
 
 
 def test_a_lot_gets_only_the_tools_that_it_lists_over_http_too(project, server):
@@ -126,10 +141,8 @@ def test_a_lot_gets_only_the_tools_that_it_lists_over_http_too(project, server):
             assert project.run("--mcp", "mcp.json", script=working(using(COUNT, then=RIGHT))).code == 0
         finally:
             process.kill()
-    assert [each.tools[3:] for each in server.of("worker")[::2]] == [
-        ["port__count"],
-        [],
-    ] and "turnstile" in server.requests[1].last
+    assert [request.tools[3:] for request in server.of("worker")[::2]] == [["port__count"], []]
+    assert "turnstile" in server.requests[1].last
 
 
 def test_a_live_servers_error_goes_to_the_model_and_a_mistyped_tool_to_the_user(project, server, mcp):
@@ -137,15 +150,18 @@ def test_a_live_servers_error_goes_to_the_model_and_a_mistyped_tool_to_the_user(
     assert "no such month" in server.requests[1].last
     project.task(lot("a", tools="port.cont"))
     for run in (project.tour("check", "task.yaml", *mcp), project.run(*mcp, out="other")):
-        assert run.code == 2 and 'did you mean "port.count"?' in run.err
+        assert run.code == 2
+        assert 'did you mean "port.count"?' in run.err
 
 
 def test_a_server_that_dies_is_a_fault_and_no_rejection(project, server, mcp):
     (project.base / "die").touch()
     run = project.run(*mcp, script=working(using(COUNT, then=RIGHT)))
-    assert (run.code, run.lots) == (3, {"a": "pending"}) and 'MCP server "port"' in run.err
+    assert (run.code, run.lots) == (3, {"a": "pending"})
+    assert 'MCP server "port"' in run.err
     (project.base / "die").unlink()
-    assert project.resume(*mcp).code == 0 and [each.attempt for each in server.requests] == [1, 1, 1]
+    assert project.resume(*mcp).code == 0
+    assert [request.attempt for request in server.requests] == [1, 1, 1]
 
 
 def test_a_side_effect_in_flight_at_a_kill_is_not_repeated(project, server, mcp):
@@ -156,21 +172,32 @@ def test_a_side_effect_in_flight_at_a_kill_is_not_repeated(project, server, mcp)
         process.kill()
     (project.base / "hang").unlink()
     run = project.resume(*mcp)
-    assert (project.base / "bookings").read_text() == "12\n" and "may have taken effect" in server.requests[1].last
+    assert (project.base / "bookings").read_text() == "12\n"
+    assert "may have taken effect" in server.requests[1].last
     assert "was not repeated" in run.report["caveats"][0]
+
+
+def spans_in(bodies):
+    for body in bodies:
+        for resource in ExportTraceServiceRequest.FromString(body).resource_spans:
+            for scope in resource.scope_spans:
+                yield from scope.spans
 
 
 def test_spans_nest_around_the_sdks_own_and_hold_no_content(project, server, monkeypatch):
     project.task(lot("a"))
     server.script = working(using(("grep", {"pattern": "passengers"}), then=RIGHT))
-    with site({"/v1/traces": (200, {}, "")}, seen := []) as url:
+    seen = []
+    with site({"/v1/traces": (200, {}, "")}, seen) as url:
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", url)
         with project.spawn("run", "task.yaml") as process:
             assert "Verified" in process.stderr.read()
-    batches = [ExportTraceServiceRequest.FromString(body) for _, body in seen]
-    spans = {s.span_id: s for b in batches for r in b.resource_spans for scope in r.scope_spans for s in scope.spans}
+    bodies = [body for _, body in seen]
+    spans = {span.span_id: span for span in spans_in(bodies)}
     parents = {span.name: spans[span.parent_span_id].name for span in spans.values() if span.parent_span_id}
     ours = {"tour.lot": "tour.run", "tour.attempt": "tour.lot", "tour.tool": "tour.attempt"}
-    assert ours.items() < parents.items() and set(parents.values()) == set(ours.values())
-    assert not any(word in body for _, body in seen for word in (b"passengers", b"ferry", KEY.encode()))
-    assert any(b"gen_ai.usage.output_tokens" in body for _, body in seen)
+    assert ours.items() < parents.items()
+    assert set(parents.values()) == set(ours.values())
+    for word in (b"passengers", b"ferry", KEY.encode()):
+        assert not any(word in body for body in bodies)
+    assert any(b"gen_ai.usage.output_tokens" in body for body in bodies)

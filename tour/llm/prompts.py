@@ -1,4 +1,7 @@
-"""Prompts are packaged templates. What users and models wrote is data to them, never template source."""
+"""The parts of a prompt: packaged templates, and files shown within a budget of tokens.
+
+What users and models wrote is data to a template, never its source.
+"""
 
 import base64
 import json
@@ -14,21 +17,31 @@ from tour.files.workspace import Workspace
 from tour.llm import tokens
 from tour.schema.text import digest
 
-Block = dict[str, Any]
+Block = dict[str, Any]  # a content block of the Messages API
 LARGE_FILE_BYTES = 120_000
 MAX_SHOWN_TOKENS = 130_000
 MAX_NAMES = 60
-_MAX_MEDIA = {"image": 3_700_000, "scan": 10_000_000}
+_MIN_USEFUL_TOKENS = 50
+_TAG_DIGITS = 8
+_MAX_TITLE_CHARACTERS = 200
+
+# These keep a request within the provider's limits.
+_MAX_PICTURE_BYTES = {"image": 3_700_000, "scan": 10_000_000}
+_MAX_ATTACHED_BYTES = 10_000_000
 _MAX_SCAN_PAGES = 100
 
 
 def fence(text: str, name: str) -> str:
-    """The tag holds a hash of the text, so the text cannot close it."""
-    tag = f"untrusted-{digest(text.encode(errors='replace'))[:8]}"
-    return f"<{tag} name={json.dumps(name, ensure_ascii=False)}>\n{text.removesuffix(chr(10))}\n</{tag}>"
+    """Mark `text` as untrusted. The tag holds a hash of the text, so the text cannot close it."""
+    text_hash = digest(text.encode(errors="replace"))
+    tag = f"untrusted-{text_hash[:_TAG_DIGITS]}"
+    quoted_name = json.dumps(name, ensure_ascii=False)
+    body = text.removesuffix("\n")
+    return f"<{tag} name={quoted_name}>\n{body}\n</{tag}>"
 
 
 def template_source(name: str) -> str:
+    """`name` is `package/prompt`, for the file `tour/package/prompts/prompt.md`."""
     package, _, file = name.partition("/")
     return resources.files("tour").joinpath(package, "prompts", f"{file}.md").read_text("utf-8")
 
@@ -41,85 +54,114 @@ def _template(name: str) -> jinja2.Template:
 
 
 def render(name: str, /, **values: object) -> str:
-    """`name` is `package/prompt`."""
+    """Fill in the template `package/prompt`. A variable that is not given is an error."""
     return _template(name).render(values).strip()
 
 
-fixed = cache(render)
+fixed = cache(render)  # for a prompt that is the same every time
 
 
 def text_block(text: str, *, shared: bool = False) -> Block:
-    """A `shared` block ends a prefix that other conversations have too."""
-    return {"type": "text", "text": text} | ({"cache_control": {"type": "ephemeral"}} if shared else {})
+    """A `shared` block ends a prefix that other conversations have too, which the provider is asked to cache."""
+    block: Block = {"type": "text", "text": text}
+    if shared:
+        block["cache_control"] = {"type": "ephemeral"}
+    return block
 
 
-def picture(files: Workspace, path: str, room: int) -> Block | None:
-    """An image or a scan as the model sees it, if it fits the provider's limits and `room` tokens."""
+def picture(files: Workspace, path: str, max_tokens: int) -> Block | None:
+    """An image or a scan as the model sees it, if it fits the provider's limits and `max_tokens`."""
     document = files.document(path)
-    pages = max(document.pages, 1)
-    if files[path].size > _MAX_MEDIA.get(document.kind, -1) or pages > min(_MAX_SCAN_PAGES, room / tokens.PICTURE):
+    max_bytes = _MAX_PICTURE_BYTES.get(document.kind)
+    if max_bytes is None or files[path].size > max_bytes:
         return None
-    source = {"type": "base64", "media_type": document.media_type, "data": base64.b64encode(files.read(path)).decode()}
+    pages = max(document.pages, 1)
+    if pages > _MAX_SCAN_PAGES or pages * tokens.PICTURE > max_tokens:
+        return None
+
+    data = base64.b64encode(files.read(path)).decode()
+    source = {"type": "base64", "media_type": document.media_type, "data": data}
     if document.kind == "image":
         return {"type": "image", "source": source}
-    return {"type": "document", "source": source, "title": path[-200:], "context": f"A scan of {pages} page(s)."}
+    title = path[-_MAX_TITLE_CHARACTERS:]
+    return {"type": "document", "source": source, "title": title, "context": f"A scan of {pages} page(s)."}
 
 
 def listing(files: Workspace, names: list[str]) -> str:
     lines = [f"- {path} ({files.size_of(path):,} bytes)" for path in names[:MAX_NAMES]]
-    more = len(names) - MAX_NAMES
-    return "\n".join([*lines, *([f"- and {more:,} more: use list_files"] if more > 0 else [])])
+    if len(names) > MAX_NAMES:
+        lines.append(f"- and {len(names) - MAX_NAMES:,} more: use list_files")
+    return "\n".join(lines)
 
 
 @dataclass
 class PromptBudget:
-    """Puts files before a model: small ones whole while there is room, the others by name."""
+    """Puts files before a model: small ones whole while tokens are left, the others by name, and none twice."""
 
     tokens_left: int
-    pictures: list[Block] = field(default_factory=list)
-    _shown: set[tuple[str, str]] = field(default_factory=set)
-    _media_bytes: int = 0
+    pictures: list[Block] = field(default_factory=list)  # attached since the last call of `blocks`
+    _shown: set[tuple[str, str]] = field(default_factory=set)  # the path and hash of each file
+    _attached_bytes: int = 0
 
     @classmethod
     def for_window(cls, context: int) -> "PromptBudget":
         return cls(min(MAX_SHOWN_TOKENS, context // 3))
 
     def fits(self, text: str) -> bool:
-        """Take room for `text`, if there is enough."""
-        enough = (size := tokens.of_text(text)) <= self.tokens_left
-        self.tokens_left -= size if enough else 0
-        return enough
+        """Spend the tokens that `text` takes, if that many are left."""
+        size = tokens.of_text(text)
+        if size > self.tokens_left:
+            return False
+        self.tokens_left -= size
+        return True
 
     def show(self, files: Workspace, names: Iterable[str], large: int = LARGE_FILE_BYTES) -> str:
-        whole, named = [], []
+        """The text that puts these files before the model. One longer than `large` is only named."""
+        sections = []
+        only_named = []
         for path in names:
-            if (version := (path, files[path].hash)) not in self._shown:
-                self._shown.add(version)
-                if text := self._whole(files, path, large):
-                    whole.append(text)
-                else:
-                    named.append(path)
-        by_name = f"Not shown here; use read_file and grep:\n{listing(files, named)}"
-        return "\n\n".join([*whole, *([by_name] if named else [])])
+            version = (path, files[path].hash)
+            if version in self._shown:
+                continue
+            self._shown.add(version)
+            section = self._include(files, path, large)
+            if section is None:
+                only_named.append(path)
+            else:
+                sections.append(section)
+        if only_named:
+            sections.append(f"Not shown here; use read_file and grep:\n{listing(files, only_named)}")
+        return "\n\n".join(sections)
 
-    def _whole(self, files: Workspace, path: str, large: int) -> str:
-        if self.tokens_left < 50:
-            return ""
+    def _include(self, files: Workspace, path: str, large: int) -> str | None:
+        """Spend tokens on the whole of a file, and give its section of the prompt. None if it does not fit."""
+        if self.tokens_left < _MIN_USEFUL_TOKENS:
+            return None
         document = files.document(path)
         if document.media_type:
-            block = picture(files, path, self.tokens_left) if self._media_bytes < _MAX_MEDIA["scan"] else None
-            if not block:
-                return ""
-            self.tokens_left -= tokens.of_blocks([block])
-            self._media_bytes += files[path].size
-            self.pictures += [text_block(f"The file {path}:"), block]
-            return f"{path} is attached, as {'an image' if document.kind == 'image' else 'a scan'}."
+            return self._attach(files, path)
         if document.kind == "binary":
-            return f"{path} {document.warning or 'is a binary file'}."
-        text = fence(document.text, path) if len(document.text) <= large else ""
-        return text if self.fits(text) else ""
+            description = document.warning or "is a binary file"
+            return f"{path} {description}."
+        if len(document.text) > large:
+            return None
+        section = fence(document.text, path)
+        return section if self.fits(section) else None
+
+    def _attach(self, files: Workspace, path: str) -> str | None:
+        if self._attached_bytes >= _MAX_ATTACHED_BYTES:
+            return None
+        block = picture(files, path, self.tokens_left)
+        if block is None:
+            return None
+        self.tokens_left -= tokens.of_blocks([block])
+        self._attached_bytes += files[path].size
+        self.pictures += [text_block(f"The file {path}:"), block]
+        kind = "an image" if block["type"] == "image" else "a scan"
+        return f"{path} is attached, as {kind}."
 
     def blocks(self, text: str, *, shared: bool = False) -> list[Block]:
-        """`text`, after the pictures that it refers to."""
-        pictures, self.pictures = self.pictures, []
-        return [*pictures, text_block(text, shared=shared)]
+        """`text`, after the pictures that it refers to. Those are handed over only once."""
+        blocks = [*self.pictures, text_block(text, shared=shared)]
+        self.pictures = []
+        return blocks

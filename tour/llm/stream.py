@@ -9,57 +9,70 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from tour.llm.turns import Json
 from tour.schema.grid import Usage
 
-Json = dict[str, Any]
-_APPENDED = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
+_FIELD_BY_DELTA_TYPE = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
+_STOPS_WITH_WHOLE_INPUTS = ("tool_use", "pause_turn", "end_turn")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
 class StreamAccumulator:
-    opened: bool = False  # the provider accepted the request, so it may be billed
+    opened: bool = False  # The provider accepted the request, so it may be billed.
     complete: bool = False
     model: str = ""
     stop: str = ""
-    category: str = ""
-    final_usage: bool = False
+    category: str = ""  # of a refusal
+    _usage_is_final: bool = False
     _usage: Json = field(default_factory=dict)
     _blocks: dict[int, Json] = field(default_factory=dict)
-    _parts: dict[tuple[int, str], list[str]] = field(default_factory=dict)
+    _pieces: dict[tuple[int, str], list[str]] = field(default_factory=dict)  # by a block's index and field
 
     def add(self, event: Json) -> None:
         match event.get("type"):
             case "message_start":
-                self.model = event["message"].get("model") or ""
-                self._count(event["message"].get("usage"))
+                self._start_message(event["message"])
             case "content_block_start":
                 self._blocks[event["index"]] = event["content_block"]
             case "content_block_delta":
-                self._extend(event["index"], event["delta"])
+                self._extend_block(event["index"], event["delta"])
             case "message_delta":
-                self.stop = event["delta"].get("stop_reason") or ""
-                self.category = (event["delta"].get("stop_details") or {}).get("category") or ""
-                self.final_usage = "output_tokens" in (event.get("usage") or {})
-                self._count(event.get("usage"))
+                self._end_message(event["delta"], event.get("usage") or {})
             case "message_stop":
                 self.complete = True
 
-    def _count(self, usage: Json | None) -> None:
-        self._usage |= {name: number for name, number in (usage or {}).items() if number is not None}
+    def _start_message(self, message: Json) -> None:
+        self.model = message.get("model") or ""
+        self._update_usage(message.get("usage") or {})
 
-    def _extend(self, index: int, delta: Json) -> None:
+    def _extend_block(self, index: int, delta: Json) -> None:
         block = self._blocks[index]
-        if name := _APPENDED.get(delta["type"]):
-            self._parts.setdefault((index, name), []).append(delta[name])
+        field_name = _FIELD_BY_DELTA_TYPE.get(delta["type"])
+        if field_name:
+            self._pieces.setdefault((index, field_name), []).append(delta[field_name])
         elif delta["type"] == "signature_delta":
             block["signature"] = delta["signature"]
         elif delta["type"] == "citations_delta":
-            block["citations"] = [*(block.get("citations") or []), delta["citation"]]
+            earlier = block.get("citations") or []
+            block["citations"] = [*earlier, delta["citation"]]
+
+    def _end_message(self, delta: Json, usage: Json) -> None:
+        self.stop = delta.get("stop_reason") or ""
+        details = delta.get("stop_details") or {}
+        self.category = details.get("category") or ""
+        self._usage_is_final = "output_tokens" in usage
+        self._update_usage(usage)
+
+    def _update_usage(self, usage: Json) -> None:
+        for name, number in usage.items():
+            if number is not None:
+                self._usage[name] = number
 
     @property
     def usage(self) -> Usage | None:
-        if not self.final_usage:
+        """None until the provider has given its final count."""
+        if not self._usage_is_final:
             return None
         return Usage(
             input=self._usage.get("input_tokens", 0),
@@ -72,22 +85,29 @@ class StreamAccumulator:
     def content(self) -> list[Json]:
         """Raises ValueError if the model asks for a tool with an input that is not whole."""
         blocks = {index: dict(block) for index, block in self._blocks.items()}
-        for (index, name), parts in self._parts.items():
-            if name != "partial_json":
-                blocks[index][name] = (blocks[index].get(name) or "") + "".join(parts)
-            elif self.stop in ("tool_use", "pause_turn", "end_turn"):
-                blocks[index]["input"] = json.loads("".join(parts) or "{}")
+        for (index, field_name), pieces in self._pieces.items():
+            block = blocks[index]
+            if field_name != "partial_json":
+                start = block.get(field_name) or ""
+                block[field_name] = start + "".join(pieces)
+            elif self.stop in _STOPS_WITH_WHOLE_INPUTS:
+                block["input"] = json.loads("".join(pieces) or "{}")
         # The API refuses an empty text block, even one of its own.
-        kept = [block for block in blocks.values() if block["type"] != "text" or block["text"].strip()]
-        cleaned: list[Json] = well_formed(kept)
-        return cleaned
+        return [well_formed(block) for block in blocks.values() if not _is_empty_text(block)]
+
+
+def _is_empty_text(block: Json) -> bool:
+    return block["type"] == "text" and not block["text"].strip()
 
 
 def well_formed(value: Any) -> Any:
-    """JSON can spell half of a surrogate pair, which can be neither stored nor sent."""
+    """Replace each half of a surrogate pair that stands alone. JSON can spell one, but UTF-8 cannot."""
     if isinstance(value, str):
-        broken = not value.isascii() and _SURROGATE.search(value)
-        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if broken else value
+        if value.isascii() or not _SURROGATE.search(value):
+            return value
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
         return {well_formed(key): well_formed(item) for key, item in value.items()}
-    return list(map(well_formed, value)) if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [well_formed(item) for item in value]
+    return value

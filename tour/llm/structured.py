@@ -1,9 +1,12 @@
-"""Replies in JSON: their schema, their reading, and sending one back with its faults."""
+"""Replies in JSON: their schema, their reading, and sending one back with its faults.
+
+A reply reaches the caller only once code has accepted it.
+"""
 
 import json
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -15,14 +18,16 @@ from tour.schema.text import one_line, unfence
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
-MAX_FAULTS_SHOWN = 30
+MAX_FAULTS_SENT_BACK = 30
+MAX_FAULTS_IN_MESSAGE = 3
+MAX_MESSAGE_CHARACTERS = 600
 
 
 class FaultyReply(Exception):
     """A reply that code cannot accept."""
 
     def __init__(self, faults: list[str]) -> None:
-        super().__init__("; ".join(faults[:3]))
+        super().__init__("; ".join(faults[:MAX_FAULTS_IN_MESSAGE]))
         self.faults = faults
 
 
@@ -32,46 +37,63 @@ class NoValidReply(Unfinished):
 
 @cache
 def schema_of(kind: type[BaseModel]) -> Json:
-    """In the subset that structured output takes, with every field required."""
+    """The JSON Schema of `kind`, in the subset that structured output takes, with every field required."""
+    return _strict(kind.model_json_schema())
 
-    def strict(part: Any) -> Any:
-        if isinstance(part, list):
-            return list(map(strict, part))
-        schema = {key: part[key] for key in ("type", "enum", "$ref") if key in part}
-        schema |= {key: strict(part[key]) for key in ("items", "anyOf") if key in part}
-        schema |= {key: {k: strict(v) for k, v in part[key].items()} for key in ("properties", "$defs") if key in part}
-        closed = {"required": list(part.get("properties", ())), "additionalProperties": False}
-        return schema | closed if "properties" in part else schema
 
-    result: Json = strict(kind.model_json_schema())
-    return result
+def _strict(schema: Json) -> Json:
+    strict: Json = {keyword: schema[keyword] for keyword in ("type", "enum", "$ref") if keyword in schema}
+    if "items" in schema:
+        strict["items"] = _strict(schema["items"])
+    if "anyOf" in schema:
+        strict["anyOf"] = [_strict(option) for option in schema["anyOf"]]
+    for keyword in ("properties", "$defs"):
+        if keyword in schema:
+            strict[keyword] = {name: _strict(part) for name, part in schema[keyword].items()}
+    if "properties" in schema:
+        strict["required"] = list(schema["properties"])
+        strict["additionalProperties"] = False
+    return strict
 
 
 def read(reply: Reply, kind: type[M]) -> M:
     """The whole text must be the JSON: one dug out of prose could be a quotation of what is being judged."""
+    last_text = reply.texts[-1] if reply.texts else ""
+    _, source = unfence(last_text)
     try:
-        data = json.loads(unfence(reply.texts[-1] if reply.texts else "")[1], strict=False)
+        data = json.loads(source, strict=False)
         return kind.model_validate(well_formed(data))
     except ValidationError as error:
-        raise FaultyReply(
-            [f"{'.'.join(map(str, e['loc'])) or 'the reply'}: {e['msg']}" for e in error.errors()]
-        ) from None
+        raise FaultyReply(_faults_of(error)) from None
     except (ValueError, RecursionError):
         raise FaultyReply(["the reply must be one JSON object, with no text around it"]) from None
+
+
+def _faults_of(error: ValidationError) -> list[str]:
+    faults = []
+    for detail in error.errors():
+        location = ".".join(map(str, detail["loc"])) or "the reply"
+        faults.append(f"{location}: {detail['msg']}")
+    return faults
 
 
 async def ask_for(
     conversation: Conversation, content: list[Block], kind: type[M], accept: Callable[[M], T], tries: int = 3
 ) -> T:
-    """`accept` makes the result from a reply, or raises Faulty; then the reply goes back."""
+    """`accept` makes the result from a reply. If it raises FaultyReply, the model is told and asked again."""
+    tries_left = tries
     while True:
         try:
-            return accept(read(await conversation.ask(content), kind))
+            reply = await conversation.ask(content)
+            return accept(read(reply, kind))
         except FaultyReply as faulty:
-            if not (tries := tries - 1):
-                raise NoValidReply(one_line(str(faulty), 600)) from None
-            content = [text_block(render("llm/send_back", faults=faulty.faults[:MAX_FAULTS_SHOWN]))]
+            tries_left -= 1
+            if tries_left == 0:
+                raise NoValidReply(one_line(str(faulty), MAX_MESSAGE_CHARACTERS)) from None
+            complaint = render("llm/send_back", faults=faulty.faults[:MAX_FAULTS_SENT_BACK])
+            content = [text_block(complaint)]
 
 
 def as_it_is(reply: M) -> M:
+    """The `accept` for a reply that needs no check beyond its schema."""
     return reply

@@ -1,17 +1,21 @@
-"""Estimates of size in tokens, made to err on the high side."""
+"""Estimates of size in tokens. They err on the high side, because the budget is reserved from them."""
 
 import json
 import re
 from typing import Any
 
 PICTURE = 5_000  # an image, or a page of a scan
-_CHEAP = b"abcdefghijklmnopqrstuvwxyz "
+_TEXT_BLOCK_OVERHEAD = 10
+_TOOL_RESULT_OVERHEAD = 60
+_CHEAP_BYTES = b"abcdefghijklmnopqrstuvwxyz "
 
 
 def of_text(text: str) -> int:
     """A token is never less than a byte. Only lower-case letters and spaces are trusted to go two to a token."""
     data = text.encode(errors="replace")
-    return (len(data) + len(data.translate(None, _CHEAP)) + 1) // 2
+    dear_bytes = len(data.translate(None, delete=_CHEAP_BYTES))
+    cheap_bytes = len(data) - dear_bytes
+    return dear_bytes + (cheap_bytes + 1) // 2
 
 
 def of_blocks(blocks: list[dict[str, Any]]) -> int:
@@ -21,11 +25,18 @@ def of_blocks(blocks: list[dict[str, Any]]) -> int:
 def _of_block(block: dict[str, Any]) -> int:
     match block.get("type"):
         case "text":
-            return 10 + of_text(block["text"])
+            return _TEXT_BLOCK_OVERHEAD + of_text(block["text"])
         case "tool_result":
-            return 60 + of_blocks(block["content"])
+            return _TOOL_RESULT_OVERHEAD + of_blocks(block["content"])
         case "image":
             return PICTURE
         case "document":
-            return PICTURE * int(re.findall(r"\d+", block["context"])[0])
-    return of_text(json.dumps(block, ensure_ascii=False))
+            return PICTURE * _pages_of(block)
+        case _:
+            return of_text(json.dumps(block, ensure_ascii=False))
+
+
+def _pages_of(scan: dict[str, Any]) -> int:
+    """A block has no field for its number of pages, so `prompts.picture` writes that in its `context`."""
+    numbers = re.findall(r"\d+", scan["context"])
+    return int(numbers[0])

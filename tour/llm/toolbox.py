@@ -1,4 +1,4 @@
-"""Answers a model's calls to its tools."""
+"""Answers a model's calls to its tools. Every call gets a result of bounded size, even one that fails."""
 
 from dataclasses import dataclass, field
 
@@ -8,15 +8,19 @@ from tour.llm.prompts import Block, picture, text_block
 from tour.llm.turns import Json, Reply
 from tour.schema.events import Doing
 from tour.schema.text import head_and_tail, one_line
-from tour.tools.tool import Reader, Tool, ToolCall, ToolError, ToolResult
+from tour.tools.reading import ReadingTools
+from tour.tools.tool import Tool, ToolCall, ToolError, ToolResult
 
-MAX_RESULT = 40_000  # characters
-MAX_CALLS = 30  # in one turn
+# The limit on a result follows the size of the model's context window, between these two.
+MIN_RESULT_CHARACTERS = 1000
+MAX_RESULT_CHARACTERS = 40_000
+MAX_CALLS_PER_TURN = 30
+MAX_ACTIVITY_CHARACTERS = 80
 
 
 @dataclass
 class Toolbox:
-    """The three tools that read `files`, and any `more`."""
+    """The three tools that read `files`, and any `more`. `results` keeps each call that succeeded."""
 
     files: Workspace
     more: list[Tool] = field(default_factory=list)
@@ -25,47 +29,74 @@ class Toolbox:
     results: list[tuple[Json, ToolResult]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._tools = {tool.definition["name"]: tool for tool in (*Reader(self.files).tools, *self.more)}
+        tools = [*ReadingTools(self.files).tools, *self.more]
+        self._tools = {tool.definition["name"]: tool for tool in tools}
 
     @property
     def definitions(self) -> list[Json]:
-        search = {"type": "web_search_20250305", "name": "web_search", "max_uses": self.searches}
-        return [*(tool.definition for tool in self._tools.values()), *([search] if self.searches else [])]
+        definitions = [tool.definition for tool in self._tools.values()]
+        if self.searches:
+            definitions.append({"type": "web_search_20250305", "name": "web_search", "max_uses": self.searches})
+        return definitions
 
     async def answer(self, key: str, reply: Reply, context: int) -> tuple[list[Block], float]:
-        """The results of all the calls in `reply`, and the time that commands took."""
-        blocks, seconds, room = [], 0.0, max(min(MAX_RESULT, context // 6), 1000)
+        """The results of all the calls in `reply`, and the seconds that commands took."""
+        max_characters = _result_limit(context)
+        blocks = []
+        seconds = 0.0
         for index, use in enumerate(reply.tool_uses):
+            call = ToolCall(f"{key}/tool{index}", use["input"], max_characters)
             try:
-                result = await self._use(use, ToolCall(f"{key}/tool{index}", use["input"], room), index)
+                result = await self._run(use["name"], call, index)
                 self.results.append((use, result))
                 failed = False
             except ToolError as error:
-                result, failed = ToolResult(str(error)), True
-            content = [text_block(head_and_tail(result.text, room).strip("\n") if result.text.strip() else "(blank)")]
-            if result.shows:
-                content.append(picture(self.files, result.shows, context // 4) or text_block("(too large to show)"))
+                result = ToolResult(str(error))
+                failed = True
+            content = self._content_of(result, context)
             blocks.append({"type": "tool_result", "tool_use_id": use["id"], "content": content, "is_error": failed})
             seconds += result.seconds
         return blocks, seconds
 
-    async def _use(self, use: Json, call: ToolCall, index: int) -> ToolResult:
-        if use["name"] not in self._tools:
+    async def _run(self, name: str, call: ToolCall, index: int) -> ToolResult:
+        if name not in self._tools:
             raise ToolError(f"There is no such tool. Yours are: {', '.join(self._tools)}.")
-        if index >= MAX_CALLS or not isinstance(call.given, dict):
-            raise ToolError(f"Not run: a turn may have {MAX_CALLS} calls, each with an object as its input.")
-        what = one_line(f"{use['name']} {next(iter(call.given.values()), '')}", 80)
-        self.files.library.record.emit(Doing(key=f"{call.key}/doing", lot=self.lot, what=what))
-        with span("tool", tool=use["name"], lot=self.lot):
-            return await self._tools[use["name"]].use(call)
+        if index >= MAX_CALLS_PER_TURN or not isinstance(call.arguments, dict):
+            raise ToolError(f"Not run: a turn may have {MAX_CALLS_PER_TURN} calls, each with an object as its input.")
+        self._announce(name, call)
+        with span("tool", tool=name, lot=self.lot):
+            return await self._tools[name].use(call)
 
-    @staticmethod
-    def not_run(uses: list[Json]) -> list[Block]:
-        """The API wants a result for every call, even one that is not answered."""
-        return [{"type": "tool_result", "tool_use_id": use["id"], "content": [text_block("(none)")]} for use in uses]
+    def _announce(self, name: str, call: ToolCall) -> None:
+        """Tell the live view what the lot is doing."""
+        first_argument = next(iter(call.arguments.values()), "")
+        activity = one_line(f"{name} {first_argument}", MAX_ACTIVITY_CHARACTERS)
+        self.files.library.record.emit(Doing(key=f"{call.key}/doing", lot=self.lot, what=activity))
+
+    def _content_of(self, result: ToolResult, context: int) -> list[Block]:
+        text = "(blank)"  # The API refuses an empty text.
+        if result.text.strip():
+            text = head_and_tail(result.text, _result_limit(context)).strip("\n")
+        if not result.picture_path:
+            return [text_block(text)]
+        attachment = picture(self.files, result.picture_path, max_tokens=context // 4)
+        if attachment is None:
+            attachment = text_block("(too large to show)")
+        return [text_block(text), attachment]
 
     @staticmethod
     def text_of(block: Block) -> str:
+        """The words in a block. One without any, such as an image, is named by its type."""
         if block["type"] == "tool_result":
             return "\n".join(map(Toolbox.text_of, block["content"]))
         return str(block.get("text", f"({block['type']})"))
+
+
+def placeholder_results(tool_uses: list[Json]) -> list[Block]:
+    """The API wants a result for every call, even one that is not run."""
+    return [{"type": "tool_result", "tool_use_id": use["id"], "content": [text_block("(none)")]} for use in tool_uses]
+
+
+def _result_limit(context: int) -> int:
+    characters = min(context // 6, MAX_RESULT_CHARACTERS)
+    return max(characters, MIN_RESULT_CHARACTERS)

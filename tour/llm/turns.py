@@ -1,7 +1,10 @@
-"""An exchange with a model as the journal keeps it, and a recording of a run's exchanges."""
+"""An exchange with a model as the journal keeps it, and a recording of a run's exchanges.
+
+These are stored as JSON, so a field cannot be renamed without breaking the journals of earlier runs.
+"""
 
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from tour.llm import tokens
 from tour.schema.fields import Data
@@ -25,14 +28,15 @@ class Header(Data):
 
     @cached_property
     def size(self) -> int:
+        """In tokens."""
         return tokens.of_text(self.model_dump_json()) + TOOLS_OVERHEAD
 
 
 class Reply(Data):
     content: list[Json]
-    stop: str
+    stop: str  # the provider's stop reason
     category: str = ""  # of a refusal
-    model: str
+    model: str  # the one that answered
     usage: Usage | None
     seconds: float = 0
 
@@ -53,15 +57,24 @@ class Reply(Data):
 
 
 class Turn(Data):
-    header: str  # a hash
-    opens: bool  # it is the first of a conversation
+    """One message to the model, and its reply."""
+
+    header: str  # the hash of a Header
+    opens: bool  # It is the first of a conversation, or the first since that started over.
     asked: list[Json]
     reply: Reply
 
 
+class StoredTurn(NamedTuple):
+    hash: str
+    turn: Turn
+
+
 class Recording(Data):
+    """All that it takes to play a run again without a model."""
+
     version: Literal[1] = 1
     note: str
     inputs: dict[str, str]  # the fingerprint of the task, and the hash of each material
-    answers: dict[str, str] = {}
-    replies: dict[str, Reply]
+    answers: dict[str, str] = {}  # the user's
+    replies: dict[str, Reply]  # by the key of the call

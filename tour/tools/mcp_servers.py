@@ -1,4 +1,7 @@
-"""The user's MCP servers, and which of their tools a lot may use."""
+"""The user's MCP servers, and which of their tools a lot may use.
+
+A tool's own error goes to the model. A server that is down stops the run, and is never held against a lot.
+"""
 
 import asyncio
 import json
@@ -15,14 +18,20 @@ from tour.schema.errors import InputError, Problem, TourError, require_extra, su
 from tour.schema.fields import Data
 from tour.schema.reader import Source, read_text
 from tour.schema.text import one_line, unique
-from tour.tools.tool import Json
+from tour.tools.tool import Json, ToolError
 
 START_SECONDS = 60
 CALL_SECONDS = 300
 PROBE_SECONDS = 10
+_MAX_NAME_CHARACTERS = 60  # The API takes 64, and a number may be added to make a name unique.
+_NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
+_VARIABLE = re.compile(r"\$\{ (?P<name>\w+) (?: :- (?P<default>[^}]*) )? \}", re.VERBOSE)
+_URL = re.compile(r"https?://\S+")
 
 
 class Server(Data):
+    """How to reach one server: by a `command` to start, or at a `url`."""
+
     command: str = ""
     args: list[str] = []
     env: dict[str, str] = {}
@@ -39,7 +48,7 @@ class _File(Data):
 @dataclass(frozen=True)
 class McpTool:
     server: str
-    name: str
+    name: str  # as its server knows it; the model knows it by the name in `definition`
     definition: Json
     read_only: bool
     client: Any
@@ -48,107 +57,162 @@ class McpTool:
         return f"{self.server}.{self.name}"
 
     def is_named_by(self, names: Iterable[str]) -> bool:
-        return not {self.server, f"{self.server}.*", str(self), self.name, self.definition["name"]}.isdisjoint(names)
+        spellings = {self.server, f"{self.server}.*", str(self), self.name, self.definition["name"]}
+        return not spellings.isdisjoint(names)
 
-    async def call(self, given: Json) -> tuple[str, bool]:
-        """The result as text, and whether it is the tool's own error."""
+    async def call(self, arguments: Json) -> str:
+        """The result as text. Raises ToolError for the tool's own error, and TourError if the server is down."""
         try:
-            result = await self.client.call_tool(self.name, given, read_timeout_seconds=CALL_SECONDS)
+            result = await self.client.call_tool(self.name, arguments, read_timeout_seconds=CALL_SECONDS)
         except Exception as error:
-            try:  # a server that still answers has only refused this call
-                await asyncio.wait_for(self.client.list_tools(cache_mode="bypass"), PROBE_SECONDS)
-            except Exception:
-                raise _down(self.server, error) from error
-            return str(error), True
-        parts = [getattr(getattr(part, "resource", part), "text", f"({part.type} left out)") for part in result.content]
-        return "\n".join(parts) or json.dumps(result.structured_content), bool(result.is_error)
+            if await self._server_answers():
+                raise ToolError(str(error)) from error
+            raise _server_down(self.server, error) from error
+        text = "\n".join(map(_text_of, result.content))
+        if not text:
+            text = json.dumps(result.structured_content)
+        if result.is_error:
+            raise ToolError(text)
+        return text
+
+    async def _server_answers(self) -> bool:
+        try:
+            await asyncio.wait_for(self.client.list_tools(cache_mode="bypass"), PROBE_SECONDS)
+        except Exception:
+            return False
+        return True
+
+
+def _text_of(part: Any) -> str:
+    """A part of a result holds its text itself, or in an embedded resource, or has none."""
+    holder = getattr(part, "resource", part)
+    return getattr(holder, "text", f"({part.type} left out)")
 
 
 def unknown_tools(names: Iterable[str], tools: list[McpTool]) -> Iterator[Problem]:
     for name in dict.fromkeys(names):
-        if not any(tool.is_named_by([name]) for tool in tools):
-            hint = suggest(name, map(str, tools)) or "name its server in a file given with --mcp FILE"
-            yield Problem(f'no MCP server offers the tool "{name}"', hint)
+        if any(tool.is_named_by([name]) for tool in tools):
+            continue
+        hint = suggest(name, map(str, tools)) or "name its server in a file given with --mcp FILE"
+        yield Problem(f'no MCP server offers the tool "{name}"', hint)
 
 
 def read_servers(file: Path) -> dict[str, Server]:
+    """The servers that a file in the usual `mcpServers` format enables."""
     require_extra("mcp", "mcp")
     try:
         data = json.loads(read_text(file))
     except json.JSONDecodeError as error:
         raise InputError(f"not valid JSON: {error.msg}", where=f"{file}:{error.lineno}:{error.colno}") from None
-    servers = Source(str(file), _expanded(data)).validate(_File).mcpServers
+    source = Source(str(file), _expand_variables(data))
+    servers = source.validate(_File).mcpServers
     for name, server in servers.items():
         if bool(server.command) == bool(server.url):
             raise InputError(f'the server "{name}" needs either a "command" or a "url"', where=str(file))
     return {name: server for name, server in servers.items() if not server.disabled}
 
 
-def _expanded(value: Any) -> Any:
+def _expand_variables(value: Any) -> Any:
     """${NAME} and ${NAME:-default} are read from the environment, so that the file need hold no secret."""
     if isinstance(value, dict):
-        return {key: _expanded(item) for key, item in value.items()}
+        return {key: _expand_variables(item) for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(_expanded, value))
+        return [_expand_variables(item) for item in value]
     if isinstance(value, str):
-        return re.sub(r"\$\{(\w+)(?::-([^}]*))?\}", lambda name: os.environ.get(name[1], name[2] or ""), value)
+        return _VARIABLE.sub(_value_of_variable, value)
     return value
+
+
+def _value_of_variable(variable: re.Match[str]) -> str:
+    default = variable["default"] or ""
+    return os.environ.get(variable["name"], default)
 
 
 @asynccontextmanager
 async def connected(servers: dict[str, Server]) -> AsyncIterator[list[McpTool]]:
-    """Each connection lives in a task of its own, so that one that breaks cancels nothing else."""
-    taken: set[str] = set()
-    ready = {name: asyncio.get_running_loop().create_future() for name in servers}
-    tasks = [asyncio.create_task(_hold(server, ready[name])) for name, server in servers.items()]
+    """Give the tools of all the servers, which start side by side and stay connected until the block ends."""
+    connections = [_Connection(name, server) for name, server in servers.items()]
     try:
         tools = []
-        for name in servers:
-            try:
-                client, listed = await asyncio.wait_for(ready[name], START_SECONDS)
-            except Exception as error:
-                raise _down(name, error) from error
-            for tool in listed:
-                called = unique(re.sub(r"[^A-Za-z0-9_-]", "_", f"{name}__{tool.name}")[:60], taken)
-                definition = {"name": called, "description": tool.description or "", "input_schema": tool.input_schema}
-                read_only = bool(tool.annotations and tool.annotations.read_only_hint)
-                tools.append(McpTool(name, tool.name, definition, read_only, client))
+        names_taken: set[str] = set()
+        for connection in connections:
+            tools += await connection.tools(names_taken)
         yield tools
     finally:
+        tasks = [connection.task for connection in connections]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
 
-async def _hold(server: Server, ready: asyncio.Future[Any]) -> None:
+class _Connection:
+    """It lives in a task of its own until that is cancelled, so that one that breaks cancels nothing else."""
+
+    def __init__(self, name: str, server: Server) -> None:
+        self._name = name
+        self._server = server
+        self._ready: asyncio.Future[tuple[Any, list[Any]]] = asyncio.get_running_loop().create_future()
+        self.task = asyncio.create_task(self._hold_open())
+
+    async def tools(self, names_taken: set[str]) -> list[McpTool]:
+        """Wait for the server to start. Each of its tools gets a name for the model, which joins `names_taken`."""
+        try:
+            client, listed_tools = await asyncio.wait_for(self._ready, START_SECONDS)
+        except Exception as error:
+            raise _server_down(self._name, error) from error
+        tools = []
+        for tool in listed_tools:
+            valid_name = _NOT_IN_A_NAME.sub("_", f"{self._name}__{tool.name}")
+            definition = {
+                "name": unique(valid_name[:_MAX_NAME_CHARACTERS], names_taken),
+                "description": tool.description or "",
+                "input_schema": tool.input_schema,
+            }
+            read_only = bool(tool.annotations and tool.annotations.read_only_hint)
+            tools.append(McpTool(self._name, tool.name, definition, read_only, client))
+        return tools
+
+    async def _hold_open(self) -> None:
+        from mcp import Client
+
+        logging.getLogger("mcp").setLevel(logging.CRITICAL)
+        try:
+            async with AsyncExitStack() as stack:
+                transport = await _open_transport(self._server, stack)
+                client = await stack.enter_async_context(Client(transport))
+                listed_tools = await _list_tools(client)
+                self._ready.set_result((client, listed_tools))
+                await asyncio.Event().wait()  # Nothing sets it: only a cancellation ends the wait.
+        except Exception as error:
+            if not self._ready.done():
+                self._ready.set_exception(error)
+
+
+async def _open_transport(server: Server, stack: AsyncExitStack) -> Any:
     import httpx2
-    from mcp import Client, StdioServerParameters, stdio_client
+    from mcp import StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
 
-    logging.getLogger("mcp").setLevel(logging.CRITICAL)
-    try:
-        async with AsyncExitStack() as stack:
-            if server.url:
-                http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=CALL_SECONDS))
-                transport = streamable_http_client(server.url, http_client=http)
-            else:
-                launch = StdioServerParameters(command=server.command, args=server.args, env=server.env, cwd=server.cwd)
-                transport = stdio_client(launch, stack.enter_context(open(os.devnull, "w")))  # noqa: SIM115
-            client = await stack.enter_async_context(Client(transport))
-            page = await client.list_tools()
-            listed = list(page.tools)
-            while page.next_cursor:
-                page = await client.list_tools(cursor=page.next_cursor)
-                listed += page.tools
-            ready.set_result((client, listed))
-            await asyncio.Event().wait()
-    except Exception as error:
-        if not ready.done():
-            ready.set_exception(error)
+    if server.url:
+        http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=CALL_SECONDS))
+        return streamable_http_client(server.url, http_client=http)
+    launch = StdioServerParameters(command=server.command, args=server.args, env=server.env, cwd=server.cwd)
+    discarded_stderr = stack.enter_context(open(os.devnull, "w"))  # noqa: SIM115
+    return stdio_client(launch, discarded_stderr)
 
 
-def _down(server: str, error: BaseException) -> TourError:
+async def _list_tools(client: Any) -> list[Any]:
+    page = await client.list_tools()
+    tools = list(page.tools)
+    while page.next_cursor:
+        page = await client.list_tools(cursor=page.next_cursor)
+        tools += page.tools
+    return tools
+
+
+def _server_down(server: str, error: BaseException) -> TourError:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
-    cause = one_line(re.sub(r"https?://\S+", "its address", str(error))) or type(error).__name__
+    message = _URL.sub("its address", str(error))  # An address may hold a secret.
+    cause = one_line(message) or type(error).__name__
     return TourError(f'the MCP server "{server}" does not answer: {cause}', "start it by hand to see why, then resume")

@@ -1,0 +1,155 @@
+"""One try at a request: reserve its worst case, wait for its turn, send it, and settle what it cost.
+
+Nothing is sent before its worst case is reserved, and the reservation is settled however the call ends.
+"""
+
+import asyncio
+import random
+import time
+from collections.abc import Mapping
+
+from tour.journal.ledger import Ledger
+from tour.llm.call_log import CallLog
+from tour.llm.halt import Halt
+from tour.llm.pricing import Pricing
+from tour.llm.providers import CallFault, Providers
+from tour.llm.request import Request
+from tour.llm.stream import StreamAccumulator
+from tour.llm.turns import Reply, StoredTurn
+from tour.schema.grid import Model
+
+KNOWN_STOP_REASONS = {
+    "end_turn",
+    "stop_sequence",
+    "tool_use",
+    "max_tokens",
+    "pause_turn",
+    "refusal",
+    "model_context_window_exceeded",
+    "schema_enforcement_failed",
+}
+MAX_JITTER_SECONDS = 0.05
+
+
+class Call:
+    """It is made once. A retry is a new call."""
+
+    def __init__(
+        self,
+        request: Request,
+        model: Model,
+        *,
+        providers: Providers,
+        ledger: Ledger,
+        pricing: Pricing,
+        log: CallLog,
+        halt: Halt,
+    ) -> None:
+        self._request = request
+        self._model = model
+        self._providers = providers
+        self._ledger = ledger
+        self._pricing = pricing
+        self._log = log
+        self._halt = halt
+        self._pace = providers.pace[request.model]
+        self._stream = StreamAccumulator()
+        self._reserved = 0.0
+        self._cache_written: asyncio.Event | None = None  # Other calls wait for it, if this one writes their prefix.
+
+    async def make(self, max_seconds: int) -> StoredTurn:
+        """Raises CallFault if no usable reply comes."""
+        self._halt.raise_if_set()
+        await self._providers.prepare(self._model)
+        self._reserved = self._pricing.worst_case(self._request)
+        await self._ledger.reserve(self._reserved, self._request.urgency)
+        try:
+            await self._wait_for_turn()
+            return await self._send(max_seconds)
+        finally:
+            self._release_cache_readers()
+            self._ledger.settle(self._reserved, self._charge())
+
+    async def _wait_for_turn(self) -> None:
+        if self._request.cache_prefix:
+            self._cache_written = await self._pace.write_or_await_cache(self._request.cache_prefix)
+        while not self._halt.is_set():
+            self._pace.refill()
+            delay = self._pace.delay(self._request.demand)
+            if delay <= 0:
+                break
+            delay += random.uniform(0, MAX_JITTER_SECONDS)
+            self._log.waiting(self._request.model, "rate limit", delay)
+            await self._halt.sleep(delay)
+        self._halt.raise_if_set()
+
+    async def _send(self, max_seconds: int) -> StoredTurn:
+        start = self._log.started(self._request, self._reserved)
+        try:
+            await self._receive(max_seconds)
+            reply = _whole_reply(self._stream, self._request.model, seconds=time.time() - start.time)
+        except CallFault as fault:
+            fault.call_seconds = time.time() - start.time
+            self._log.failed(start, self._stream, self._most_billable(), fault.cause)
+            raise
+        except asyncio.CancelledError:
+            self._stream.opened = True  # The request may well have arrived.
+            self._log.failed(start, self._stream, self._most_billable(), "interrupted")
+            raise
+        return self._log.answered(start, self._request, reply, self._most_billable())
+
+    async def _receive(self, max_seconds: int) -> None:
+        with self._pace.sending(self._request.demand) as update_quotas:
+
+            def on_headers(headers: Mapping[str, str]) -> None:
+                update_quotas(headers)
+                self._release_cache_readers()
+                self._reserve_for_stand_in()
+
+            await self._providers.stream(self._model, self._request.body, self._stream, max_seconds, on_headers)
+
+    def _release_cache_readers(self) -> None:
+        if self._cache_written:
+            self._cache_written.set()
+
+    def _reserve_for_stand_in(self) -> None:
+        """If a dearer model is answering, its worst case must fit too, or the call is cut off at once."""
+        answering = self._stream.model
+        if self._pricing.priced_as(self._request.model, answering) is self._model:
+            return
+        self._pricing.note_answer(self._request.model, answering)
+        worst_case = self._pricing.worst_case(self._request)
+        if worst_case <= self._reserved:
+            return
+        if not self._ledger.raise_to(self._reserved, worst_case):
+            raise CallFault(f"{answering} answered in its place, at a price that the budget could not cover")
+        self._reserved = worst_case
+
+    def _charge(self) -> float:
+        """What counts against the budget: the real cost if it is known, and otherwise the most that it can be."""
+        usage = self._stream.usage
+        if usage is None:
+            return self._most_billable()
+        return self._pricing.cost(self._request.model, self._stream.model, usage)
+
+    def _most_billable(self) -> float:
+        return self._reserved if self._stream.opened else 0.0
+
+
+def _whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> Reply:
+    if not stream.complete or not stream.stop:
+        raise CallFault("the reply was cut short")
+    if stream.stop not in KNOWN_STOP_REASONS:
+        raise CallFault(f"unknown stop reason {stream.stop!r}")
+    try:
+        content = stream.content()
+    except (ValueError, KeyError, TypeError) as error:
+        raise CallFault("the reply was malformed") from error
+    return Reply(
+        content=content,
+        stop=stream.stop,
+        category=stream.category,
+        model=stream.model or asked_model,
+        usage=stream.usage,
+        seconds=seconds,
+    )

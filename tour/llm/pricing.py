@@ -1,0 +1,44 @@
+"""What a call may cost before it is made, and what it did cost.
+
+A provider may answer with another model than the one asked for: a stand-in. A call is priced as the model that
+answered. Once a stand-in has been seen, the worst case of every later call allows for it.
+"""
+
+from tour.llm.request import Request
+from tour.schema.grid import Grid, Model, Usage, undated
+
+SEARCH_RESULT_TOKENS = 15_000  # what one web search is taken to add to the prompt
+
+
+class Pricing:
+    def __init__(self, grid: Grid) -> None:
+        self._models = grid.models
+        self._stand_ins: dict[str, set[str]] = {}  # by the name that was asked for
+
+    def note_answer(self, asked: str, answered: str) -> None:
+        """Remember the model that answered, if it is a stand-in."""
+        name = self._name_in_grid(asked, answered)
+        if name != asked:
+            self._stand_ins.setdefault(asked, set()).add(name)
+
+    def priced_as(self, asked: str, answered: str) -> Model:
+        """The model that answered if the grid knows it, and otherwise the one that was asked for."""
+        return self._models[self._name_in_grid(asked, answered)]
+
+    def cost(self, asked: str, answered: str, usage: Usage) -> float:
+        return self.priced_as(asked, answered).cost(usage)
+
+    def worst_case(self, request: Request) -> float:
+        searches = request.max_searches
+        # Each search adds its results to the prompt, which the model then reads again.
+        tokens_read = sum(request.prompt_tokens + done * SEARCH_RESULT_TOKENS for done in range(searches + 1))
+        names = [request.model, *self._stand_ins.get(request.model, ())]
+        return max(self._models[name].worst_case(tokens_read, request.max_tokens, searches) for name in names)
+
+    def _name_in_grid(self, asked: str, answered: str) -> str:
+        if answered in self._models:
+            return answered
+        without_date = undated(answered)
+        if without_date in self._models:
+            return without_date
+        return asked

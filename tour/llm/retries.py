@@ -1,0 +1,70 @@
+"""How long to wait after a call has failed, when to give up, and what to tell the user then.
+
+A rate limit is no outage: it has its own count, and the time spent waiting for it is not held against the provider.
+"""
+
+import random
+from dataclasses import dataclass
+
+from tour.llm.providers import CallFault
+from tour.schema.errors import TourError
+from tour.schema.routing import Routing
+
+MIN_FAILURES = 3  # before an outage is given up on, however long they took
+MAX_RATE_LIMITS = 30
+BACKOFF_UNIT_SECONDS = 0.25
+MAX_BACKOFF_SECONDS = 8
+
+
+@dataclass
+class Retries:
+    """The faults that one request has met so far."""
+
+    max_outage_seconds: float
+    failures: int = 0
+    rate_limits: int = 0
+    outage_seconds: float = 0
+    wait_seconds: float = 0  # before the next try
+
+    def add(self, fault: CallFault) -> None:
+        if fault.rate_limited:
+            self.rate_limits += 1
+            self.wait_seconds = max(fault.retry_after, self._backoff())
+        else:
+            self.failures += 1
+            requested_wait = min(fault.retry_after, self.max_outage_seconds)
+            self.wait_seconds = max(requested_wait, self._backoff())
+            self.outage_seconds += self.wait_seconds + fault.call_seconds
+
+    @property
+    def tries(self) -> int:
+        return self.failures + self.rate_limits
+
+    @property
+    def exhausted(self) -> bool:
+        if self.rate_limits > MAX_RATE_LIMITS:
+            return True
+        return self.failures >= MIN_FAILURES and self.outage_seconds > self.max_outage_seconds
+
+    def _backoff(self) -> float:
+        """It doubles with each try. The jitter keeps calls that failed together from coming back together."""
+        longest = min(BACKOFF_UNIT_SECONDS * 2.0**self.tries, MAX_BACKOFF_SECONDS)
+        return longest * random.uniform(0.5, 1)
+
+
+def outage_error(model: str, fault: CallFault, tries: int) -> TourError:
+    hint = "resume when the provider is back; `limits: {outage_seconds: N}` in a task makes it wait longer"
+    return TourError(f"{model} failed {tries} times in a row: {fault.cause}", hint)
+
+
+def refusal_error(model: str, fault: CallFault, routing: Routing) -> TourError:
+    """If the model is to blame, the error points at the lines of the grid that name it."""
+    if not fault.blames_model:
+        return TourError(f"the call to {model} was refused: {fault.cause}", fault.hint)
+    first_line, *other_lines = routing.lines[model]
+    subject = model
+    if other_lines:
+        subject += f" (also named at {', '.join(other_lines)})"
+    return TourError(
+        f"the call to {subject} was refused: {fault.cause}", fault.hint, first_line, flags="--routing FILE"
+    )
