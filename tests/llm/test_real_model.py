@@ -45,9 +45,12 @@ def test_a_real_model_passes_what_is_easy_fails_what_is_impossible_and_breaks_no
     judged = lot("judged", mission=hello, criteria="Proves the Riemann hypothesis.")
     project.task(easy, impossible, judged, verify="checks", local_only=True, materials=[])
     run = project.run("--parallel", 1)
-    assert (run.lots["easy"], run.lots["impossible"]) == ("verified", "failed") and run.lots["judged"] != "verified"
-    assert [each["tier"] for each in run.report["lots"][1]["attempts"]] == ["low", "low", "high"]
-    assert "verifier" in [each["role"] for each in run.report["costs"]]
+    assert (run.lots["easy"], run.lots["impossible"]) == ("verified", "failed")
+    assert run.lots["judged"] != "verified"
+    assert [attempt["tier"] for attempt in run.report["lots"][1]["attempts"]] == ["low", "low", "high"]
+    assert "verifier" in [cost["role"] for cost in run.report["costs"]]
     project.task(local_only=True)
     planned = project.run("--yes", out="planned")
-    assert planned.code == 1 and planned.report["costs"][0]["role"] == "planner" and not server.requests
+    assert planned.code == 1
+    assert planned.report["costs"][0]["role"] == "planner"
+    assert not server.requests
