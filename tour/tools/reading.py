@@ -4,7 +4,7 @@ import difflib
 
 import regex
 
-from tour.documents.rendering import Document
+from tour.documents.document import Document
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.schema.text import count
 from tour.threads import in_thread
