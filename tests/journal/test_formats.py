@@ -130,6 +130,17 @@ def test_the_diff_of_a_run_holds_its_changes(project, old_run):
     assert f"+{RIGHT}" in lines
 
 
+def test_the_diff_of_a_design_command_holds_what_it_proposed(project, old_run):
+    old_run("format-1-design-bootstrap")
+    assert "+++ b/app/README.md" in project.tour("diff", project.out).out
+
+
+@pytest.mark.parametrize("warning", ["3 canaries were asked for", "missed 1 of 2"])
+def test_a_runs_warnings_are_shown(project, old_run, warning):
+    old_run("format-1-canaries")
+    assert warning in project.tour("show", project.out).out
+
+
 def test_a_new_run_reuses_the_unchanged_lots_of_an_old_one(project, server, old_run):
     old_run("format-1-family")
     project.write("logs/may.txt", NOTES)
@@ -170,11 +181,6 @@ def test_resuming_a_finished_run_calls_no_model_and_ends_as_it_did(project, serv
 def test_a_micro_fix_is_still_reported(project, old_run):
     old_run("format-1-micro-fix")
     assert "“7,777” → “1,250”" in project.resume().read("report.md")
-
-
-def test_a_warning_is_still_shown(project, old_run):
-    old_run("format-1-canaries")
-    assert "3 canaries were asked for" in project.tour("show", project.out).out
 
 
 def test_a_gap_is_still_reported(project, old_run):
