@@ -5,7 +5,7 @@ import pytest
 from tests.project import lot, ruling, using, working
 from tests.site import site
 from tour.checks.mechanical import BY_NAME
-from tour.schema.task import CHECKS
+from tour.schema.criteria import CHECKS
 
 SCHEMA = {"type": "object", "required": ["n"], "properties": {"n": {"$ref": "number.json"}}}
 CASES = [

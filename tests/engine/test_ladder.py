@@ -4,8 +4,6 @@ import pytest
 
 from tests.project import PRICES, RIGHT, WRONG, honest, in_turn, lot, ruling, using, working
 from tests.server import Say
-from tour.engine.schedule import Schedule
-from tour.schema.task import Lot
 
 
 def attempts(server, id="a"):
@@ -139,15 +137,6 @@ def test_unordered_lots_may_not_write_one_path_in_another_case(project):
     project.task(*(lot(id, output=name, criteria={"min_words": 1}) for id, name in ["ax", "bX"]), verify="checks")
     run = project.run("--parallel", 1)
     assert run.lots == {"a": "verified", "b": "failed"} and "order them" in run.err
-
-
-def test_the_schedule_starts_the_longest_path_and_has_no_barrier():
-    needs = {"crumb": [], "one": [], "two": ["one"], "three": ["two"], "late": ["crumb", "two"]}
-    schedule = Schedule([Lot.model_validate(lot(id, needs=before)) for id, before in needs.items()])
-    assert [schedule.take().id, schedule.take().id, schedule.peek()] == ["one", "crumb", None]
-    assert schedule.end("one", verified=True) == {} and schedule.take().id == "two"
-    assert schedule.end("two", verified=False) == {"three": "two", "late": "two"}
-    assert schedule.end("crumb", verified=True) == {} and schedule.peek() is None
 
 
 def test_the_merged_result_is_judged_and_repaired(project, server):

@@ -57,8 +57,8 @@ def test_reuse_pays_only_for_what_changed(project, server):
     project.write("x.txt", "What b read by a tool has changed.")
     assert rerun(project, server, "read") == ["b"]
     project.write("x.txt", "x")
-    project.task(*(lots | {"a": lots["a"] | {"criteria": ["Is kind."]}}).values(), materials=".")
-    assert rerun(project, server, "criterion") == ["a"]  # it gave the same bytes, so c stands
+    project.task(*(lots | {"a": lots["a"] | {"mission": "Be kind."}}).values(), materials=".")
+    assert rerun(project, server, "mission") == ["a"]  # it gave the same bytes, so c stands
     server.script = working(lambda _: f"{RIGHT} Kindly.")
     assert rerun(project, server, "downstream") == ["a", "c"]
     project.task(*lots.values(), materials=".", constraints="In French.")

@@ -157,6 +157,10 @@ def test_a_new_run_reuses_the_unchanged_lots_of_an_old_one(project, server, old_
 # Resuming a finished run
 
 
+# Format 1 recorded no check of the merged result after a repair that had all its criteria. That one is free.
+CHECKED_AGAIN = {"format-1-repaired": {"done": ("verified", 2)}}
+
+
 @pytest.mark.parametrize("name", FINISHED)
 def test_resuming_a_finished_run_calls_no_model_and_ends_as_it_did(project, server, old_run, name):
     journal = old_run(name)
@@ -171,7 +175,7 @@ def test_resuming_a_finished_run_calls_no_model_and_ends_as_it_did(project, serv
     assert run.report["headline"] == released.headline
     assert run.report["cost_usd"] == pytest.approx(released.cost_usd)
     assert run.report["unconfirmed_usd"] == 0
-    assert lots_in(run.report) == released.lots
+    assert lots_in(run.report) == released.lots | CHECKED_AGAIN.get(name, {})
     assert texts_of(run) == released.deliverables
     assert files_in(project.root) == users_files
     assert format_of(journal) == SCHEMA_VERSION
@@ -287,7 +291,7 @@ DAMAGE = {
     "an event that lacks a field": ("attempt_ended", "json_remove(body, '$.outcome')"),
     "a start without its kind": ("started", "json_remove(body, '$.kind')"),
 }
-FOUND_ONLY_AFTER_THE_MIGRATION = {"an event of an unknown type", "an event that lacks a field"}
+FOUND_ONLY_AFTER_THE_MIGRATION = {"an event of an unknown type"}
 
 
 @pytest.mark.parametrize("command", ["show", "resume"])

@@ -4,9 +4,9 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
-from tour.api.conduct import Result
 from tour.api.intake import read_task
 from tour.api.options import Options
+from tour.api.result import Result
 from tour.api.signals import blocking
 from tour.api.start import reopen, start
 from tour.schema.errors import InputError, TourError
@@ -29,7 +29,8 @@ def _entry_points(
     def direct(target: AnyPath, /, *args: P.args, **kwargs: P.kwargs) -> Result:
         return blocking(waiting(target, *args, **kwargs))
 
-    direct.__doc__ = waiting.__doc__ = action.__doc__
+    direct.__doc__ = action.__doc__
+    waiting.__doc__ = action.__doc__
     return direct, waiting
 
 

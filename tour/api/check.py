@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tour.api.freezing import freeze, missing_flags
-from tour.api.intake import read_task
+from tour.api.intake import Intake, read_task
 from tour.api.options import Options
 from tour.journal.sqlite import Journal
 from tour.plan.estimate import estimate
@@ -16,7 +16,7 @@ from tour.tools.mcp_servers import connected, read_servers, unknown_tools
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedTask:
     files: int
     lots: list[Lot]
     estimate: Estimate | None
@@ -25,26 +25,41 @@ class Checked:
     warnings: list[str]
 
 
-async def check_task(file: Path, options: Options) -> Checked:
+async def check_task(file: Path, options: Options) -> CheckedTask:
     """Raises InputError for a fault in the files. What a flag or this machine would mend is a warning."""
     intake = read_task(file, root_flag=options.root, grid_flag=options.routing)
     task = intake.task
     if options.mcp:
-        async with connected(read_servers(Path(options.mcp))) as tools:
-            found = ((at, each) for at, lot in enumerate(task.lots) for each in unknown_tools(lot.tools, tools))
-            if problems := [replace(each, where=intake.source.where("lots", at, "tools")) for at, each in found]:
-                raise InputError.of(problems)
+        await _check_tools(intake, Path(options.mcp))
     with Journal(None, write=True) as journal:
-        frozen = await freeze(intake, journal, replace(options, network=True, mcp="any"))
+        frozen = await freeze(intake, journal, only=options.only)
         lots = frozen.plan.lots if frozen.plan else []
-        warnings = [*frozen.warnings, *(f"{each.message}: {each.hint}" for each in missing_flags(intake, options))]
-        if any(lot.needs_sandbox for lot in lots) or any(each.command for each in task.done):
+        warnings = list(frozen.warnings)
+        for problem in missing_flags(intake, network=options.network, mcp=bool(options.mcp)):
+            warnings.append(f"{problem.message}: {problem.hint}")
+        if any(lot.needs_sandbox for lot in lots) or any(criterion.command for criterion in task.done):
             sandbox = not options.no_sandbox
             commands = Commands(journal, intake.root, task, scope="check", network=options.network, sandbox=sandbox)
-            try:
-                await commands.prove()
-                warnings += filter(None, [commands.distrust])
-            except TourError as error:
-                warnings.append(f"{error.problems[0].message}: {error.problems[0].hint}")
-        cost = estimate(lots, task, intake.routing.grid, frozen.files, 0) if lots else None
-        return Checked(len(frozen.files.all()), lots, cost, task.budget, frozen.notes, warnings)
+            warnings += await _sandbox_warnings(commands)
+        cost = estimate(frozen.plan, planning_cost=0) if frozen.plan else None
+        return CheckedTask(len(frozen.files.all()), lots, cost, task.budget, frozen.notes, warnings)
+
+
+async def _check_tools(intake: Intake, servers_file: Path) -> None:
+    problems = []
+    async with connected(read_servers(servers_file)) as tools:
+        for index, lot in enumerate(intake.task.lots):
+            where = intake.source.where("lots", index, "tools")
+            problems += [replace(problem, where=where) for problem in unknown_tools(lot.tools, tools)]
+    if problems:
+        raise InputError.of(problems)
+
+
+async def _sandbox_warnings(commands: Commands) -> list[str]:
+    try:
+        await commands.prove()
+    except TourError as error:
+        return [f"{error.problems[0].message}: {error.problems[0].hint}"]
+    if commands.distrust:
+        return [commands.distrust]
+    return []

@@ -1,178 +1,120 @@
 """Carries an open run to its end, whatever that is, and leaves its reports."""
 
 import asyncio
-import json
 import shlex
-from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from tour.api.applying import apply_run
-from tour.api.freezing import named_hosts
+from tour.api.equipment import equipped
 from tour.api.kinds import carry_out
 from tour.api.options import Options
+from tour.api.result import Result
 from tour.api.signals import cancelling
-from tour.engine.attempt import perform
-from tour.engine.run import Run
+from tour.engine.budget import budget_pause
 from tour.engine.state import State
-from tour.engine.task_run import budget_pause
-from tour.files.workspace import Library
 from tour.journal import tracing
-from tour.journal.ledger import Ledger
-from tour.journal.questions import User
 from tour.journal.sqlite import Journal
-from tour.llm.client import Client
-from tour.llm.providers import Providers
-from tour.llm.turns import Recording
 from tour.report.files import write_deliverables, write_reports
-from tour.sandbox.commands import Commands
-from tour.schema.errors import EXIT_CODES, OutOfBudget, Paused, Status, TourError
+from tour.schema.errors import EXIT_CODES, OutOfBudget, Status, TourError
 from tour.schema.events import Ended, Event
-from tour.schema.reader import read_text
-from tour.schema.text import some
-from tour.tools.environment import Environment
-from tour.tools.mcp_servers import connected, read_servers
 
 
 @dataclass
-class Result:
+class Conductor:
     folder: Path
-    status: Status
-    exit_code: int
-    cost_usd: float
+    journal: Journal
     state: State
-    error: TourError | None = None  # what stopped the run, or kept --apply from writing
+    options: Options
 
-    @cached_property
-    def report(self) -> dict[str, Any]:
-        """The content of report.json."""
-        report: dict[str, Any] = json.loads((self.folder / "report.json").read_bytes())
-        return report
-
-
-async def conduct(
-    folder: Path, journal: Journal, options: Options, news: Iterable[Event], state: State | None = None
-) -> Result:
-    """`news` are the events that this process has recorded, and `state` has not seen."""
-    known = state or State()
-
-    def hear(event: Event) -> None:
-        known.apply(event)
-        if options.watch:
-            options.watch(event, known)
-        if options.on_event:
-            options.on_event(event)
-
-    for event in news:
-        hear(event)
-    journal.listeners.append(hear)
-    work = asyncio.create_task(_work(folder, journal, known, options))
-    with cancelling(work) as signals:
-        try:
-            status, error = await work
-        except asyncio.CancelledError:
-            result = _finish(folder, journal, known, options, "interrupted", None)
-            if not signals:
+    async def conduct(self, unheard: Iterable[Event]) -> Result:
+        """`unheard` are the events that this process has recorded, and that the state has not seen."""
+        for event in unheard:
+            self._hear(event)
+        self.journal.listeners.append(self._hear)
+        work = asyncio.create_task(self._work())
+        with cancelling(work) as signals:
+            try:
+                status, error = await work
+            except asyncio.CancelledError:
+                result = self._finish("interrupted", None)
+                if not signals:  # the caller cancelled, and must see that it worked
+                    raise
+                return result
+            except Exception as bug:
+                self._finish("error", TourError(f"an unexpected fault, in tour or in a callback: {bug!r}"))
                 raise
-            return result
-        except Exception as bug:
-            _finish(
-                folder,
-                journal,
-                known,
-                options,
-                "error",
-                TourError(f"an unexpected fault, in tour or in a callback: {bug!r}"),
-            )
-            raise
-        return _finish(folder, journal, known, options, status, error)
+            return self._finish(status, error)
 
+    def _hear(self, event: Event) -> None:
+        self.state.apply(event)
+        if self.options.watch:
+            self.options.watch(event, self.state)
+        if self.options.on_event:
+            self.options.on_event(event)
 
-async def _work(folder: Path, journal: Journal, state: State, options: Options) -> tuple[Status, TourError | None]:
-    try:
-        async with _equipped(folder, journal, state, options) as run:
-            try:
-                with tracing.span("run", run_id=state.started.run_id, kind=state.started.kind):
-                    return "verified" if await carry_out(run, options) else "failed", None
-            except OutOfBudget as stop:
-                return "paused", budget_pause(run, stop)
-    except TourError as error:
-        return error.status, error
-    except OSError as error:
-        return "error", TourError.from_os(error)
+    async def _work(self) -> tuple[Status, TourError | None]:
+        started = self.state.started
+        try:
+            async with equipped(self.folder, self.journal, self.state, self.options) as run:
+                try:
+                    with tracing.span("run", run_id=started.run_id, kind=started.kind):
+                        went_well = await carry_out(run, self.options)
+                except OutOfBudget as stop:
+                    return "paused", budget_pause(stop, self.state, run.client.ledger)
+        except TourError as error:
+            return error.status, error
+        except OSError as error:
+            return "error", TourError.from_os(error)
+        if went_well:
+            return "verified", None
+        return "failed", None
 
+    def _finish(self, status: Status, error: TourError | None) -> Result:
+        try:
+            self.journal.emit(self._ended(status, error))
+            write_deliverables(self.folder, self.journal, self.state)
+            if self.options.apply and status == "verified":
+                error = self._apply()
+            write_reports(self.folder, self.journal, self.state, self.options.junit)
+        except OSError as fault:
+            return self._finish_without_journal(TourError.from_os(fault))
+        except TourError as fault:
+            return self._finish_without_journal(fault)
+        return self._result(status, error)
 
-@asynccontextmanager
-async def _equipped(folder: Path, journal: Journal, state: State, options: Options) -> AsyncIterator[Run]:
-    started, settings = state.started, state.settings
-    if state.leases and not (options.temporal or options.yes):
-        hint = "pass the same --temporal and --store to pick them up, or --yes to do them again here"
-        raise Paused("attempts of this run were out on workers", hint, flags="--temporal HOST:PORT --store URL")
-    async with AsyncExitStack() as stack:
-        if unsent := stack.enter_context(tracing.exporting()):
-            journal.note(unsent)
-        stack.push_async_callback((providers := Providers()).close)
-        played = journal.load(Recording, started.recording) if started.recording else None
-        ledger = Ledger(settings.budget, state.cost + state.unconfirmed - (state.leased if options.temporal else 0))
-        client = Client(journal, ledger, settings.routing, started.task.limits, providers, played)
-        for asked, answered in state.stand_ins:
-            client.priced_as(asked, answered)
-        scope = f"{started.run_id}/{settings.round}"
-        commands = Commands(
-            journal, state.root, started.task, scope=scope, network=options.network, sandbox=not options.no_sandbox
-        )
-        commands.sweep()
-        stack.push_async_callback(commands.close)
-        mcp = await stack.enter_async_context(connected(read_servers(Path(options.mcp)))) if options.mcp else []
-        environment = Environment(Library(journal), commands, named_hosts(started.task), mcp)
-        user = User(journal, options.ask, read_text(Path(options.answers)) if options.answers else "", options.yes)
-        run = Run(
-            folder,
-            journal,
-            state,
-            options,
-            client,
-            environment,
-            user,
-            partial(perform, client=client, environment=environment),
-        )
-        if options.temporal and not played:
-            from tour.remote.coordinator import coordinating
+    def _apply(self) -> TourError | None:
+        """Gives the refusal, if there is one. It does not change the run's status."""
+        try:
+            apply_run(self.journal, self.state, root=self.options.root)
+        except TourError as refusal:
+            return refusal
+        return None
 
-            run.perform = await stack.enter_async_context(coordinating(run))
-        yield run
-        if user.unused:
-            journal.note(f"no question took these answers from {options.answers}: {some(user.unused)}")
-
-
-def _finish(
-    folder: Path, journal: Journal, state: State, options: Options, status: Status, error: TourError | None
-) -> Result:
-    def ending(status: Status, error: TourError | None) -> Ended:
-        flags = error.flags if error else ("--retry-failed" if status == "failed" and state.has_failed_lots else "")
-        resume = " ".join(filter(None, ["tour resume", shlex.quote(str(folder)), flags, options.resume_flags()]))
-        resume = "" if error and status == "failed" and not flags else resume  # it would only fail again
-        problem = error.problems[0] if error else None
-        message = ": ".join(filter(None, [problem.where, problem.message])) if problem else ""
-        return Ended(status=status, message=message, hint=problem.hint if problem else "", resume=resume)
-
-    refusal = None
-    try:
-        journal.emit(ending(status, error))
-        write_deliverables(folder, journal, state)
-        if options.apply and status == "verified":
-            try:
-                apply_run(journal, state, root=options.root)
-            except TourError as refused:
-                refusal = refused
-        write_reports(folder, journal, state, options.junit)
-    except (TourError, OSError) as fault:
-        status, error = "error", TourError.from_os(fault) if isinstance(fault, OSError) else fault
-        state.apply(ending(status, error))
+    def _finish_without_journal(self, fault: TourError) -> Result:
+        """The disk may be full, so the end is put in the state alone, and the reports are written if they can be."""
+        self.state.apply(self._ended("error", fault))
         with suppress(TourError, OSError):
-            write_reports(folder, journal, state)
-    stop = refusal or error
-    return Result(folder, status, stop.exit_code if stop else EXIT_CODES[status], state.cost, state, stop)
+            write_reports(self.folder, self.journal, self.state)
+        return self._result("error", fault)
+
+    def _result(self, status: Status, error: TourError | None) -> Result:
+        exit_code = error.exit_code if error else EXIT_CODES[status]
+        return Result(self.folder, status, exit_code, self.state.cost, self.state, error)
+
+    def _ended(self, status: Status, error: TourError | None) -> Ended:
+        if error is None:
+            has_failed_lots = any(lot.status == "failed" for lot in self.state.lots.values())
+            flags = "--retry-failed" if status == "failed" and has_failed_lots else ""
+            return Ended(status=status, resume=self._resume_command(flags))
+        problem = error.problems[0]
+        message = f"{problem.where}: {problem.message}" if problem.where else problem.message
+        would_only_fail_again = status == "failed" and not error.flags
+        resume = "" if would_only_fail_again else self._resume_command(error.flags)
+        return Ended(status=status, message=message, hint=problem.hint, resume=resume)
+
+    def _resume_command(self, flags: str) -> str:
+        parts = ["tour resume", shlex.quote(str(self.folder)), flags, self.options.resume_flags()]
+        return " ".join(part for part in parts if part)

@@ -10,16 +10,19 @@ from tour.files.patch import patch
 from tour.journal.folders import find_run
 from tour.journal.sqlite import Journal
 from tour.report.files import write_reports
+from tour.schema.attempt import Changes
 from tour.schema.paths import AnyPath, from_disk
 
 
 def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = False, undo: bool = False) -> list[str]:
-    with Journal(folder := find_run(run), write=True) as journal:
+    folder = find_run(run)
+    with Journal(folder, write=True) as journal:
         state = State.of(journal.events())
         journal.listeners.append(state.apply)
-        written = (
-            applying.undo(journal, state) if undo else applying.apply_run(journal, state, root=root, partial=partial)
-        )
+        if undo:
+            written = applying.undo(journal, state)
+        else:
+            written = applying.apply_run(journal, state, root=root, partial=partial)
         write_reports(folder, journal, state)
         return written
 
@@ -28,11 +31,22 @@ def patch_of(run: AnyPath) -> Iterator[bytes]:
     """Inside a git repository the paths start at its top, since `git apply` silently skips any others."""
     with Journal(find_run(run)) as journal:
         state = State.of(journal.events())
-        root = state.root
-        top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
-        prefix = "" if top == root else f"{from_disk(root.relative_to(top))}/"
-        sides = applying.before_and_after(journal, state)
-        yield from patch(journal, *({prefix + path: entry for path, entry in side.items()} for side in sides))
+        prefix = _place_in_repository(state.root)
+        before, after = applying.before_and_after(journal, state)
+        yield from patch(journal, _prefixed(prefix, before), _prefixed(prefix, after))
+
+
+def _place_in_repository(root: Path) -> str:
+    if (root / ".git").exists():
+        return ""
+    for folder in root.parents:
+        if (folder / ".git").exists():
+            return f"{from_disk(root.relative_to(folder))}/"
+    return ""
+
+
+def _prefixed(prefix: str, changes: Changes) -> Changes:
+    return {prefix + path: entry for path, entry in changes.items()}
 
 
 def export_recording(run: AnyPath, file: Path, note: str = "") -> int:

@@ -1,13 +1,21 @@
 """How a run is to be made: the command line's flags, which are also the Python API's keywords."""
 
+import inspect
+import math
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tour.engine.state import State
 from tour.journal.questions import Ask
+from tour.schema.errors import InputError, require_extra
 from tour.schema.events import Event
 from tour.schema.paths import AnyPath
+from tour.schema.reader import read_text
+from tour.tools.mcp_servers import read_servers
+
+_NOT_KEPT_BY_A_RUN = ("yes", "apply", "network", "no_sandbox", "auto_accept", "mcp", "temporal", "store", "junit")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,10 +50,41 @@ class Options:
     ask: Ask | None = None  # puts a question to a person; without it, a question pauses the run
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "only", (self.only,) if isinstance(self.only, str) else tuple(self.only))
+        only = (self.only,) if isinstance(self.only, str) else tuple(self.only)
+        object.__setattr__(self, "only", only)
+
+    def validate(self) -> None:
+        """Raises InputError. Files are read here only to find their faults before anything is spent."""
+        is_amount = isinstance(self.budget, int | float) and 0 < self.budget < math.inf
+        if self.budget is not None and not is_amount:
+            raise InputError(f"--budget must be an amount above zero, not {self.budget!r}")
+        _check_whole_number("--parallel", self.parallel, least=1)
+        _check_whole_number("--canaries", self.canaries, least=0)
+        if inspect.iscoroutinefunction(self.on_event):
+            hint = "hand events to a coroutine with asyncio.Queue.put_nowait"
+            raise InputError("on_event must be a plain function", hint)
+        if bool(self.temporal) != bool(self.store):
+            raise InputError("--temporal and --store go together")
+        if self.temporal:
+            require_extra("temporal", "temporalio", "fsspec")
+        for file in (self.answers, self.decisions):
+            if file:
+                read_text(Path(file))
+        if self.mcp:
+            read_servers(Path(self.mcp))
 
     def resume_flags(self) -> str:
         """The flags that a resume must be given again."""
-        names = ("yes", "apply", "network", "no_sandbox", "auto_accept", "mcp", "temporal", "store", "junit")
-        given = {f"--{name.replace('_', '-')}": value for name in names if (value := getattr(self, name))}
-        return " ".join(flag if value is True else f"{flag} {shlex.quote(str(value))}" for flag, value in given.items())
+        words = []
+        for name in _NOT_KEPT_BY_A_RUN:
+            value = getattr(self, name)
+            if value:
+                words.append(f"--{name.replace('_', '-')}")
+            if value and value is not True:
+                words.append(str(value))
+        return shlex.join(words)
+
+
+def _check_whole_number(flag: str, number: object, least: int) -> None:
+    if number is not None and not (isinstance(number, int) and number >= least):
+        raise InputError(f"{flag} must be a whole number from {least}, not {number!r}")

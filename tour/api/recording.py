@@ -1,5 +1,6 @@
 """A run's replies as a file that another run can play, with no model and no key."""
 
+import codecs
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -25,7 +26,8 @@ def _inputs(task: Task, snapshot: Files) -> dict[str, str]:
 
 def export(journal: Journal, note: str) -> Recording:
     started = State.of(journal.events()).started
-    replies, answers = {}, {}
+    replies = {}
+    answers = {}
     for event in journal.events():
         if isinstance(event, CallEnded) and event.turn:
             replies[event.key] = journal.load(Turn, event.turn).reply
@@ -38,13 +40,14 @@ def export(journal: Journal, note: str) -> Recording:
 
 def load(file: Path, task: Task, snapshot: Files) -> Recording:
     try:
-        recording = Recording.model_validate_json(file.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+        recording = Recording.model_validate_json(file.read_bytes().removeprefix(codecs.BOM_UTF8))
     except OSError as error:
         raise InputError(f"cannot read {file}: {error.strerror}") from None
     except ValidationError:
         raise InputError(f"{file} is not a recording that this version reads", "`tour export` makes one") from None
     now = _inputs(task, snapshot)
-    if changed := [name for name in {**now, **recording.inputs} if now.get(name) != recording.inputs.get(name)]:
+    changed = [name for name in now | recording.inputs if now.get(name) != recording.inputs.get(name)]
+    if changed:
         hint = "a recording answers only the task that it was made from; run this one live"
         raise InputError(f"these differ from what {file} recorded: {some(changed)}", hint)
     return recording

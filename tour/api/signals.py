@@ -17,13 +17,13 @@ def blocking(work: Coroutine[Any, Any, T]) -> T:
     """Until the run has begun, a signal raises KeyboardInterrupt, even while files are being read."""
     if threading.current_thread() is not threading.main_thread():
         return asyncio.run(work)
-    before = [signal.signal(number, _interrupt) for number in _SIGNALS]
+    earlier_handlers = [signal.signal(number, _interrupt) for number in _SIGNALS]
     token = _ours.set(True)
     try:
         return asyncio.run(work)
     finally:
         _ours.reset(token)
-        for number, handler in zip(_SIGNALS, before, strict=True):
+        for number, handler in zip(_SIGNALS, earlier_handlers, strict=True):
             signal.signal(number, handler)
 
 
@@ -34,18 +34,19 @@ def _interrupt(*_: object) -> None:
 @contextmanager
 def cancelling(task: asyncio.Task[Any]) -> Iterator[list[int]]:
     """The first signal cancels `task`; later ones wait for the reports. Yields the signals that came."""
-    loop, came = asyncio.get_running_loop(), list[int]()
+    loop = asyncio.get_running_loop()
+    received: list[int] = []
 
     def on_signal(number: int) -> None:
-        if not came:
+        if not received:
             task.cancel()
-        came.append(number)
+        received.append(number)
 
     ours = _SIGNALS if _ours.get() else ()
     for number in ours:
         loop.add_signal_handler(number, on_signal, number)
     try:
-        yield came
+        yield received
     finally:
         for number in ours:
             loop.remove_signal_handler(number)

@@ -1,4 +1,4 @@
-"""Runs a lot's mechanical criteria."""
+"""Runs a lot's mechanical criteria on its work. Each check passes, fails, or could not run."""
 
 import re
 from dataclasses import dataclass
@@ -8,12 +8,15 @@ from tour.checks.subject import CannotRun, Fails, Subject
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
 from tour.sandbox.process import CommandResult
-from tour.schema.attempt import CheckResult, Job, Work
+from tour.schema.attempt import Changes, CheckResult, CheckStatus, Work
+from tour.schema.criteria import Criterion
 from tour.schema.events import Doing
-from tour.schema.task import DONE, REPAIR, Criterion
+from tour.schema.job import Job
+from tour.schema.status import LotKind
 from tour.schema.text import one_line, some
 
-NOT_FOUND = 127
+EXIT_NOT_FOUND = 127
+_MISSING_PROGRAM = re.compile(r"([^\s:]+): (?:command )?not found$")
 
 
 @dataclass
@@ -23,56 +26,69 @@ class Checker:
     commands: Commands
 
     def start_baselines(self) -> None:
-        """Commands run on the untouched inputs while the worker works."""
+        """Each command also runs on the untouched inputs, which need not wait for the work."""
         for command in self.job.lot.commands:
             self.commands.check(command, self.inputs)
 
     async def run(self, work: Work) -> tuple[CheckResult, ...]:
         files = self.inputs.with_changes(work.changes)
-        criteria = self.job.lot.numbered.items()
-        return tuple([await self._result(id, criterion, files, work) for id, criterion in criteria if criterion.check])
+        results = []
+        for id, criterion in self.job.lot.numbered.items():
+            if criterion.check:
+                results.append(await self.result_of(id, criterion, files, work))
+        return tuple(results)
 
-    async def _result(self, id: str, criterion: Criterion, files: Workspace, work: Work) -> CheckResult:
-        status, before = "passed", None
+    async def result_of(self, id: str, criterion: Criterion, files: Workspace, work: Work) -> CheckResult:
+        """One check on `files`. Its sources are this lot's inputs, and what `work` fetched."""
+        status: CheckStatus = "passed"
+        passed_before = None
         try:
             if criterion.command:
-                ran, baseline = await self._run(criterion.command, files)
-                before = baseline.passed
-                detail = self._judge(criterion.command, ran, baseline)
+                result, baseline = await self._run_command(criterion.command, files)
+                passed_before = baseline.passed
+                detail = self._judge_command(criterion.command, result, baseline)
             elif criterion.exists:
                 detail = _exists(criterion.exists, files)
             else:
-                detail = await self._read(criterion, files, work)
+                detail = await self._check_files(criterion, files, work)
         except Fails as failure:
-            status, detail = "failed", str(failure)
+            status = "failed"
+            detail = str(failure)
         except CannotRun as cause:
-            status, detail = "not_run", str(cause)
-        return CheckResult(id=id, criterion=str(criterion), status=status, detail=detail, passed_before=before)  # type: ignore[arg-type]
+            status = "not_run"
+            detail = str(cause)
+        return CheckResult(id=id, criterion=str(criterion), status=status, detail=detail, passed_before=passed_before)
 
-    async def _run(self, command: str, files: Workspace) -> tuple[CommandResult, CommandResult]:
+    async def _run_command(self, command: str, files: Workspace) -> tuple[CommandResult, CommandResult]:
         await self.commands.prove()
         if self.commands.distrust:
             raise CannotRun(self.commands.distrust)
         self.commands.record.emit(Doing(lot=self.job.lot.id, what=one_line(f"check {command}", 80)))
-        return await self.commands.check(command, files), await self.commands.check(command, self.inputs)
+        result = await self.commands.check(command, files)
+        baseline = await self.commands.check(command, self.inputs)
+        return result, baseline
 
-    def _judge(self, command: str, ran: CommandResult, baseline: CommandResult) -> str:
-        if ran.output.startswith("bwrap: ") and baseline.output.startswith("bwrap: "):
-            raise CannotRun(f"the sandbox could not start it: {one_line(ran.output)}")
-        missing = re.findall(r"([^\s:]+): (?:command )?not found$", ran.output.strip()) if ran.code == NOT_FOUND else []
-        # A program that this machine lacks is not the worker's fault, and no retry would bring it.
-        for name in missing:
-            its_own = "/" in name and self.job.task.lets_write(self.job.lot, name.removeprefix("./"))
-            if not its_own and (name in command.split() or f"{name}: " in baseline.output):
-                raise CannotRun(f"{name} is not found in the sandbox; put it on PATH, or its folder in `mount`")
-        if not ran.passed:
-            raise Fails(str(ran))
-        return str(ran)
+    def _judge_command(self, command: str, result: CommandResult, baseline: CommandResult) -> str:
+        if result.output.startswith("bwrap: ") and baseline.output.startswith("bwrap: "):
+            raise CannotRun(f"the sandbox could not start it: {one_line(result.output)}")
+        missing = _MISSING_PROGRAM.search(result.output.strip())
+        if result.code == EXIT_NOT_FOUND and missing and self._is_lack_of_this_machine(missing[1], command, baseline):
+            raise CannotRun(f"{missing[1]} is not found in the sandbox; put it on PATH, or its folder in `mount`")
+        if not result.passed:
+            raise Fails(str(result))
+        return str(result)
 
-    async def _read(self, criterion: Criterion, files: Workspace, work: Work) -> str:
+    def _is_lack_of_this_machine(self, program: str, command: str, baseline: CommandResult) -> bool:
+        """Then it is not the worker's fault, and no retry would bring it."""
+        is_lots_own = "/" in program and self.job.task.lets_write(self.job.lot, program.removeprefix("./"))
+        return not is_lots_own and (program in command.split() or f"{program}: " in baseline.output)
+
+    async def _check_files(self, criterion: Criterion, files: Workspace, work: Work) -> str:
         pattern = criterion.file or self.job.lot.checked_file or ""
-        if not (names := files.select(pattern)):
+        names = files.select(pattern)
+        if not names:
             raise Fails(f"there is no file {pattern}")
+        check = BY_NAME[criterion.check]
         findings = []
         for path in names:
             document = files.document(path)
@@ -80,23 +96,31 @@ class Checker:
                 raise Fails(f"{path} {document.warning or 'is not a text file'}")
             subject = Subject(path, document.plain, files, self._sources(path, work), self.commands.network)
             try:
-                findings.append(f"{path}: {await BY_NAME[criterion.check](subject, criterion.value)}")
+                findings.append(f"{path}: {await check(subject, criterion.value)}")
             except Fails as failure:
                 raise Fails(f"{path}: {failure}") from None
         return some(findings, 3)
 
     def _sources(self, path: str, work: Work) -> Workspace:
-        """What a check may rely on: the lot's inputs and what it fetched, never its own changes."""
-        fetched = {name: each.entry for name, each in work.fetched.items()}
-        if self.job.lot.id not in (DONE, REPAIR):
-            return self.inputs.with_changes(dict(fetched))
-        # The merged result may rely on what lots computed, but not on itself, nor on a source that a lot rewrote.
-        original = self.inputs.library.snapshot(self.job.snapshot)
-        return self.inputs.with_changes(work.changes if self.job.lot.id == DONE else {}, {path: None}, dict(original))
+        """What a check of `path` may rely on: the lot's inputs and what it fetched, never its own changes."""
+        if self.job.kind is LotKind.MERGE:
+            return self._sources_of_the_whole(path, merged=self.inputs.with_changes(work.changes))
+        if self.job.kind is LotKind.REPAIR:
+            return self._sources_of_the_whole(path, merged=self.inputs)
+        fetched: Changes = {name: page.entry for name, page in work.fetched.items()}
+        return self.inputs.with_changes(fetched)
+
+    def _sources_of_the_whole(self, path: str, merged: Workspace) -> Workspace:
+        """It may rely on what lots computed, but not on itself, nor on a source that a lot rewrote."""
+        originals: Changes = dict(self.inputs.library.snapshot(self.job.snapshot))
+        return merged.with_changes({path: None}, originals)
 
 
 def _exists(pattern: str, files: Workspace) -> str:
     names = files.select(pattern)
-    if not (full := [path for path in names if files[path].size]):
-        raise Fails(f"{pattern} is empty" if names else f"there is no file {pattern}")
-    return some([f"{path}: {files[path].size:,} bytes" for path in full], 3)
+    if not names:
+        raise Fails(f"there is no file {pattern}")
+    sizes = [f"{path}: {files[path].size:,} bytes" for path in names if files[path].size]
+    if not sizes:
+        raise Fails(f"{pattern} is empty")
+    return some(sizes, 3)

@@ -79,7 +79,7 @@ def show(
         said, found = list(transcripts.transcripts(journal, lot)), state.lot(lot)
     if not said and not found:
         raise InputError(
-            f'this run has no lot "{lot}"', suggest(lot, [*state.lots, *{key[0] for key in state.tallies}])
+            f'this run has no lot "{lot}"', suggest(lot, [*state.lots, *state.spending.roles])
         )
     terminal.say(out, [*(transcripts.lot_details(found) if found else ()), *said])
 

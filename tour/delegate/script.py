@@ -1,20 +1,30 @@
 """A lot that a command does."""
 
 from tour.files.workspace import Workspace
-from tour.schema.attempt import Job, Work
+from tour.schema.attempt import Entry, Work
+from tour.schema.job import Job
 from tour.tools.editor import Editor
 from tour.tools.environment import Environment
 
 
 async def run_script(job: Job, inputs: Workspace, environment: Environment) -> Work:
     """What it prints becomes the lot's output, unless it wrote that file itself."""
+    output = job.lot.reply_file
     async with Editor(job.task, job.lot, inputs, environment.commands, {}) as editor:
         effect = await editor.perform(f"{job.key}/script", job.lot.script, keep_stdout=True)
-        record, output = environment.library.record, job.lot.reply_file
         if output and output not in effect.changes and effect.printed:
-            printed, before = record.get(effect.printed), inputs.entry(output)
-            # A script that prints nothing, and leaves its output as it was, found nothing to change.
-            unchanged = before if not printed else None
-            editor.changes[output] = unchanged or record.put_file(printed, before.mode if before else 0o644)
+            editor.changes[output] = _printed_file(output, effect.printed, inputs)
         changes, dropped = editor.kept()
-    return Work(changes=changes, dropped=dropped, fault="" if effect.ran.passed else f"The script failed: {effect.ran}")
+    fault = "" if effect.ran.passed else f"The script failed: {effect.ran}"
+    return Work(changes=changes, dropped=dropped, fault=fault)
+
+
+def _printed_file(path: str, printed_hash: str, inputs: Workspace) -> Entry:
+    record = inputs.library.record
+    printed = record.get(printed_hash)
+    before = inputs.entry(path)
+    if before is None:
+        return record.put_file(printed)
+    if not printed:  # a script that prints nothing, and leaves its output as it was, found nothing to change
+        return before
+    return record.put_file(printed, before.mode)

@@ -18,11 +18,12 @@ from tour.journal.record import Record
 from tour.llm.prompts import render
 from tour.schema.arguments import BootstrapArguments
 from tour.schema.attempt import Changes
+from tour.schema.criteria import Criterion
 from tour.schema.errors import Paused
 from tour.schema.events import Concluded, Proposed
 from tour.schema.grid import Grid
 from tour.schema.paths import on_disk
-from tour.schema.task import DONE, REPAIR, Criterion, Lot
+from tour.schema.task import DONE, REPAIR, Lot
 from tour.schema.text import count, slug, some, unique
 
 MAX_FOLDERS_UNASKED = 15

@@ -12,7 +12,7 @@ from tour.files.workspace import Workspace
 from tour.review.findings import SEVERITIES, Finding, severity_rank
 from tour.schema.encoding import LINE_END
 from tour.schema.fields import Data
-from tour.verify.verdict import Quote
+from tour.verify.evidence import Quote
 
 DecisionClass = Literal["propose_fix", "contest", "escalate", "decline"]
 Choice = Literal["fix", "dismiss", "keep"]  # what the user makes of a decision

@@ -18,16 +18,17 @@ from tour.design.audit import audit_references
 from tour.design.document import linked_paths
 from tour.design.lots import WORK_FOLDER, run_lots
 from tour.design.output import write_report
+from tour.engine.lots import LotState
 from tour.engine.run import Run
-from tour.engine.state import LotState
 from tour.files.workspace import Workspace
 from tour.journal.record import Record
 from tour.llm.prompts import render
 from tour.review.findings import SEVERITIES, severity_rank
 from tour.schema.arguments import DriftArguments
 from tour.schema.attempt import Changes
+from tour.schema.criteria import Criterion
 from tour.schema.events import Concluded, Proposed
-from tour.schema.task import DONE, REPAIR, Criterion, Lot
+from tour.schema.task import DONE, REPAIR, Lot
 from tour.schema.text import count, distinct, slug, some, unique
 
 KINDS = ["feature missing", "field missing", "shortcut", "different architecture", "name gone", "undocumented logic"]

@@ -1,10 +1,8 @@
-"""Runs lots that code built, on the schedule and ladder of any task."""
+"""Runs lots that code built, through the same life cycle as those of any task."""
 
-from tour.engine.climber import Climber
-from tour.engine.driver import drive
-from tour.engine.planning import adopt, clear_for_work
-from tour.engine.reuse import earlier_run
+from tour.engine.planning import adopt
 from tour.engine.run import Run
+from tour.engine.task_run import open_earlier_run, run_graph
 from tour.schema.events import Plan
 from tour.schema.task import Lot
 
@@ -12,11 +10,11 @@ WORK_FOLDER = "_tour"  # in the workspace only
 
 
 async def run_lots(run: Run, lots: list[Lot]) -> bool:
+    """Whether all of them were verified."""
     if not lots:
         return True
     if not run.state.planned:
-        adopt(run, Plan(lots=lots))
-    await clear_for_work(run)
-    with earlier_run(run.state.settings.reuse) as earlier:
-        await drive(run, Climber(run, earlier))
-    return all(lot.status == "verified" for lot in run.state.lots.values())
+        adopt(Plan(lots=lots), run.state, run.files, run.journal)
+    with open_earlier_run(run) as earlier:
+        await run_graph(run, earlier)
+    return all(lot.delivers for lot in run.state.lots.values())

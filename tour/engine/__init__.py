@@ -1,1 +1,1 @@
-"""Runs a plan: the state of its lots, the schedule, the ladder and the driver."""
+"""Runs a plan. `state` folds the events, `lifecycle` says what happens next to a lot, and `driver` makes it happen."""

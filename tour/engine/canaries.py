@@ -1,75 +1,118 @@
-"""Tests the verifier on this very run: code plants a wrong figure in a copy, and asks again."""
+"""Tests the verifier on this very run: code plants a wrong figure in a copy of a deliverable, and asks again."""
 
 import random
 import re
-from collections.abc import Coroutine, Iterator
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from tour.checks.figures import Sources
 from tour.checks.formats import cells_apart
-from tour.engine.jobs import Jobs
-from tour.engine.run import Run
+from tour.concurrency import gather_limited
+from tour.engine.jobs import JobBuilder
+from tour.engine.state import State
+from tour.files.workspace import Workspace
+from tour.llm.client import Client
 from tour.llm.conversation import Unfinished
-from tour.schema.attempt import Job, Outcome, Work
+from tour.schema.attempt import CheckResult, Outcome, Work
 from tour.schema.encoding import decode
-from tour.schema.events import CanaryEnded
+from tour.schema.events import CanaryEnded, CanaryResult
+from tour.schema.job import Job
 from tour.schema.text import count
+from tour.tools.environment import Environment
 from tour.verify.verifier import Verifier
 
+MAX_SOURCES = 100  # for a lot that names none
+MAX_FIGURES_TRIED = 50  # in one file
 _NUMBER = re.compile(r"(?<![\w.,/:-])\d+(?:[.,\u202f\xa0]\d+)*(?![\w/:-])")
+_YEAR = re.compile(r"(19|20)\d\d")
 
 
-async def release_canaries(run: Run, jobs: Jobs) -> None:
-    wanted = run.state.settings.canaries
-    lots = [each for each in run.state.lots.values() if each.status == "verified"]
-    random.Random(run.state.started.snapshot).shuffle(lots)
-    flights: list[Coroutine[Any, Any, None]] = []
-    for each in lots:
-        if len(flights) < wanted and each.outcome and each.outcome.rulings:
-            job = jobs.first(each.lot).model_copy(update={"attempt": each.attempts[-1].attempt})
-            if planted := next(_plants(run, job, each.outcome.work), None):
-                flights.append(_fly(run, job, each.outcome, *planted))
-    if len(flights) < wanted:
-        found = count(len(flights), "verified lot")
-        run.journal.note(f"{wanted} canaries were asked for, but only {found} had a figure from a source to alter")
-    await run.side_by_side(flights)
+@dataclass(frozen=True)
+class _Canary:
+    job: Job
+    work: Work  # with the fault
+    checks: tuple[CheckResult, ...]
+    fault: str
 
 
-def _plants(run: Run, job: Job, work: Work) -> Iterator[tuple[Work, str]]:
-    """Copies of the work in which one figure that the sources hold is changed to one that they do not."""
-    inputs = run.environment.inputs_of(job)
-    names = [*inputs.select(*job.lot.materials, *job.shared), *job.handed] or list(inputs.all())[:100]
-    sources = Sources(cells_apart(name, inputs.document(name).plain) for name in names)
-    files = inputs.with_changes(work.changes)
-    for path, entry in work.changes.items():
-        if not entry or files.document(path).kind != "text" or not (saved := decode(files.read(path))):
-            continue
-        numbers = sorted(_NUMBER.finditer(saved.raw), key=lambda match: (_is_year(match[0]), -len(match[0])))
-        for match in numbers[:50]:
-            right = match[0]
-            wrong = str((int(right[0]) + 1) % 9 + 1) + right[1:]
-            if sources.missing_from(right) == ([], 1) and sources.missing_from(wrong)[0]:
-                altered = run.journal.put_file((saved.raw[: match.start()] + wrong + saved.raw[match.end() :]).encode())
-                yield (
-                    work.model_copy(update={"changes": work.changes | {path: altered}}),
-                    f"{right} → {wrong} in {path}",
-                )
+@dataclass
+class Canaries:
+    state: State
+    client: Client
+    environment: Environment
+
+    async def release(self) -> None:
+        wanted = self.state.settings.canaries
+        canaries = self._choose(wanted)
+        if len(canaries) < wanted:
+            lots = count(len(canaries), "verified lot")
+            note = f"{wanted} canaries were asked for, but only {lots} had a figure from a source to alter"
+            self.client.record.note(note)
+        await gather_limited(map(self._ask_verifier, canaries), self.state.settings.parallel)
+
+    def _choose(self, wanted: int) -> list[_Canary]:
+        """At random, and the same ones after a resume."""
+        snapshot = self.state.started.snapshot
+        jobs = JobBuilder(self.state, self.environment.library.snapshot(snapshot))
+        lots = [lot for lot in self.state.lots.values() if lot.status == "verified"]
+        random.Random(snapshot).shuffle(lots)
+        canaries: list[_Canary] = []
+        for lot in lots:
+            if len(canaries) < wanted and lot.outcome and lot.outcome.rulings:
+                canary = next(self._possible_canaries(jobs.last_job(lot), lot.outcome), None)
+                if canary:
+                    canaries.append(canary)
+        return canaries
+
+    def _possible_canaries(self, job: Job, outcome: Outcome) -> Iterator[_Canary]:
+        """Copies of the work in which one figure that the sources hold is changed to one that they do not."""
+        inputs = self.environment.inputs_of(job)
+        sources = _sources_of(job, inputs)
+        files = inputs.with_changes(outcome.work.changes)
+        for path, entry in outcome.work.changes.items():
+            if not entry or files.document(path).kind != "text":
+                continue
+            decoded = decode(files.read(path))
+            for altered, change in _alterations(decoded.raw if decoded else "", sources):
+                changes = outcome.work.changes | {path: self.client.record.put_file(altered.encode())}
+                work = outcome.work.model_copy(update={"changes": changes})
+                yield _Canary(job, work, _harmless_checks(job, outcome), f"{change} in {path}")
+
+    async def _ask_verifier(self, canary: _Canary) -> None:
+        job = canary.job
+        key = f"canary/{job.lot.id}"
+        verifier = Verifier(job, self.environment.inputs_of(job), self.client, self.environment, charged_to="canary")
+        result: CanaryResult
+        try:
+            verdict = await verifier.judge(key, canary.work, canary.checks)
+        except Unfinished:
+            result = "unverified"
+        else:
+            result = "missed" if verdict.passed else "caught"
+        self.client.record.emit(CanaryEnded(key=key, lot=job.lot.id, fault=canary.fault, result=result))
 
 
-def _is_year(number: str) -> bool:
-    return bool(re.fullmatch(r"(19|20)\d\d", number))
+def _sources_of(job: Job, inputs: Workspace) -> Sources:
+    names = [*inputs.select(*job.lot.materials, *job.shared), *job.handed]
+    if not names:
+        names = list(inputs.all())[:MAX_SOURCES]
+    return Sources(cells_apart(name, inputs.document(name).plain) for name in names)
 
 
-async def _fly(run: Run, job: Job, outcome: Outcome, work: Work, fault: str) -> None:
-    # A check that would have caught the figure must not vouch for it.
-    vouching = {id for id, each in job.lot.numbered.items() if each.figures_from or each.command}
-    checks = tuple(check for check in outcome.checks if check.id not in vouching)
-    key = f"canary/{job.lot.id}"
-    try:
-        verdict = await Verifier(job, run.environment.inputs_of(job), run.client, run.environment, "canary").judge(
-            key, work, checks
-        )
-        ended = CanaryEnded(key=key, lot=job.lot.id, fault=fault, result="missed" if verdict.passed else "caught")
-    except Unfinished:
-        ended = CanaryEnded(key=key, lot=job.lot.id, fault=fault, result="unverified")
-    run.journal.emit(ended)
+def _alterations(text: str, sources: Sources) -> Iterator[tuple[str, str]]:
+    """The text with one figure made wrong, and that change in words. Long figures come first, and years last."""
+    numbers = sorted(_NUMBER.finditer(text), key=lambda number: (bool(_YEAR.fullmatch(number[0])), -len(number[0])))
+    for number in numbers[:MAX_FIGURES_TRIED]:
+        right = number[0]
+        other_digit = (int(right[0]) + 1) % 9 + 1
+        wrong = f"{other_digit}{right[1:]}"
+        right_missing, figures = sources.missing_from(right)
+        wrong_missing, _ = sources.missing_from(wrong)
+        if figures == 1 and wrong_missing and not right_missing:
+            yield text[: number.start()] + wrong + text[number.end() :], f"{right} → {wrong}"
+
+
+def _harmless_checks(job: Job, outcome: Outcome) -> tuple[CheckResult, ...]:
+    """A check that would have caught the figure must not vouch for it."""
+    harmless = {id for id, criterion in job.lot.numbered.items() if criterion.check not in ("figures_from", "command")}
+    return tuple(check for check in outcome.checks if check.id in harmless)

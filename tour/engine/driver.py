@@ -1,59 +1,166 @@
-"""The one loop that starts lots and hears of their ends."""
+"""The one loop that runs the graph. It asks the life cycle what is next for a lot, and has it performed.
+
+It decides only when: how many lots are in flight, and which comes first. Each step is a task of its own.
+"""
 
 import asyncio
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from tour.engine.climber import Climber
-from tour.engine.run import Run
-from tour.engine.schedule import Schedule
-from tour.llm.conversation import MAX_TOKENS_BY_ROLE, USUAL_MAX_TOKENS
+from tour.engine import actions, pilot
+from tour.engine.budget import headroom
+from tour.engine.executor import Executor, is_confirmation
+from tour.engine.lifecycle import next_action
+from tour.engine.lots import LotState
+from tour.engine.reuse import EarlierRun
+from tour.engine.schedule import ReadyQueue
+from tour.engine.state import State
+from tour.journal.ledger import Ledger
+from tour.journal.tracing import LotTrace
 from tour.schema.errors import OutOfBudget, TourError
-from tour.schema.task import REPAIR, Lot
-
-USUAL_PROMPT = 4_000  # tokens
 
 
-def headroom(run: Run, lot: Lot) -> float:
-    """What a lot's work and its verification would each reserve."""
-    grid = run.grid
-    calls = [(grid.worker_of(lot.tier), USUAL_MAX_TOKENS)] if not lot.script else []
-    if run.task.needs_verifier(lot):
-        calls.append((grid.verifier_of(lot.tier), MAX_TOKENS_BY_ROLE["verifier"]))
-    models = ((grid.models[route.model], room) for route, room in calls)
-    return sum(model.worst_case(USUAL_PROMPT, min(room, model.max_output)) for model, room in models)
+@dataclass
+class _Slot:
+    """A lot keeps its slot from one step to the next, so that begun work is finished before more is begun."""
+
+    headroom: float
+    trace: LotTrace
 
 
-async def drive(run: Run, climber: Climber) -> None:
-    """Run the chosen lots until each has ended. After a stop, those in flight get as far as they can."""
-    lots = run.state.lots
-    schedule = Schedule([lots[id].lot for id in run.state.chosen if id != REPAIR])
-    flying: dict[asyncio.Task[bool], tuple[str, float]] = {}
-    landed: asyncio.Queue[asyncio.Task[bool]] = asyncio.Queue()
-    stops: list[TourError] = []
+class Driver:
+    def __init__(
+        self,
+        state: State,
+        executor: Executor,
+        ledger: Ledger,
+        halt_calls: Callable[[TourError], None],
+        earlier: EarlierRun | None = None,
+    ) -> None:
+        self._state = state
+        self._executor = executor
+        self._ledger = ledger
+        self._halt_calls = halt_calls
+        self._earlier = earlier
+        self._selected = pilot.selected(state)
+        self._undecided = deque(state.graph.nodes.values())
+        self._waiting: dict[str, list[LotState]] = {}  # by the node that they wait on
+        self._ready = ReadyQueue(state.graph)
+        self._slots: dict[LotState, _Slot] = {}
+        self._steps: dict[asyncio.Task[None], LotState] = {}
+        self._finished_steps: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
+        self._stops: list[TourError] = []
 
-    def may_start(lot: Lot) -> bool:
-        """With little money, fewer lots fly, so that each one that is begun can also be verified."""
-        promised = sum(amount for _, amount in flying.values()) + headroom(run, lot)
-        return not flying or (len(flying) < run.state.settings.parallel and promised <= run.client.ledger.left)
+    async def run(self) -> None:
+        """Until every selected lot has ended. After a stop, the lots in flight get as far as they can."""
+        try:
+            self._advance()
+            while self._steps:
+                self._on_finished(await self._finished_steps.get())
+                self._advance()
+        finally:
+            for step in self._steps:
+                step.cancel()
+            await asyncio.gather(*self._steps, return_exceptions=True)
+            for lot in list(self._slots):
+                self._free_slot(lot)
+        faults = [stop for stop in self._stops if not isinstance(stop, OutOfBudget)]
+        if self._stops:
+            raise (faults or self._stops)[0]
 
-    try:
-        while True:
-            while not stops and (lot := schedule.peek()) and may_start(lot):
-                task = asyncio.create_task(climber.climb(lots[lot.id], climber.jobs.first(schedule.take())))
-                task.add_done_callback(landed.put_nowait)
-                flying[task] = lot.id, headroom(run, lot)
-            if not flying:
-                break
-            id, _ = flying.pop(task := await landed.get())
+    def _on_finished(self, step: asyncio.Task[None]) -> None:
+        lot = self._steps.pop(step)
+        try:
+            step.result()
+        except TourError as stop:
+            self._stop(stop, lot)
+        else:
+            self._undecided.append(lot)
+
+    def _stop(self, stop: TourError, lot: LotState) -> None:
+        self._stops.append(stop)
+        self._free_slot(lot)
+        if not isinstance(stop, OutOfBudget):  # a smaller call may still fit
+            self._halt_calls(stop)
+
+    def _advance(self) -> None:
+        """Do all that can be done without waiting for a step."""
+        while self._undecided or self._has_free_slot():
+            if self._undecided:
+                lot = self._undecided.popleft()
+            else:
+                lot = self._ready.pop()
+                self._slots[lot] = _Slot(headroom(lot.lot, self._state), LotTrace(lot.id))
             try:
-                for blocked, need in schedule.end(id, verified=task.result()).items():
-                    climber.end(lots[blocked], "blocked", f'it needs "{need}", which is {lots[need].status}')
+                self._decide(lot)
             except TourError as stop:
-                stops.append(stop)
-                if not isinstance(stop, OutOfBudget):
-                    run.client.halt(stop)
-    finally:
-        for task in flying:
-            task.cancel()
-        await asyncio.gather(*flying, return_exceptions=True)
-    if stops:
-        raise min(stops, key=lambda stop: isinstance(stop, OutOfBudget))
+                self._stop(stop, lot)
+
+    def _has_free_slot(self) -> bool:
+        """With little money fewer lots fly, so that each one that is begun can also be verified."""
+        if self._stops or not self._ready:
+            return False
+        if not self._slots:
+            return True
+        if len(self._slots) >= self._state.settings.parallel:
+            return False
+        promised = sum(slot.headroom for slot in self._slots.values())
+        return promised + headroom(self._ready.peek().lot, self._state) <= self._ledger.left
+
+    def _decide(self, lot: LotState) -> None:
+        if lot.id not in self._state.graph.nodes:  # its family expanded again, without it
+            return
+        action = next_action(lot, self._state, self._earlier)
+        if isinstance(action, actions.Wait):
+            self._free_slot(lot)
+            self._waiting.setdefault(action.on, []).append(lot)
+            return
+        if lot.delivers and isinstance(action, actions.StepAction):
+            self._executor.reopen(lot)  # at once, since the run may stop before the step is taken
+        if lot.id in self._selected or is_confirmation(action, lot):
+            self._perform(lot, action)
+
+    def _perform(self, lot: LotState, action: actions.Action) -> None:
+        match action:
+            case actions.DoWork() | actions.RunChecks() | actions.Verify():
+                self._schedule(lot, action)
+            case actions.Reuse():
+                self._executor.reuse(lot, action)
+                self._undecided.appendleft(lot)
+            case actions.Conclude():
+                self._executor.conclude(lot, action)
+                if lot in self._slots:
+                    self._slots[lot].trace.end_attempt(action.outcome.status)
+                self._undecided.appendleft(lot)
+            case actions.Expand():
+                self._expand(lot, action)
+            case actions.Accept() | actions.Fail() | actions.Block():
+                self._executor.end(lot, action)
+                self._free_slot(lot)
+                self._undecided += self._waiting.pop(lot.id, [])
+
+    def _schedule(self, lot: LotState, step: actions.StepAction) -> None:
+        if lot not in self._slots:
+            self._ready.add(lot, is_begun=not isinstance(step, actions.DoWork))
+            return
+        attempt = step.attempt if isinstance(step, actions.DoWork) else lot.attempts[-1].attempt
+        context = self._slots[lot].trace.within_attempt(attempt.number, attempt.tier)
+        task = asyncio.create_task(self._executor.take_step(lot, step), context=context)
+        task.add_done_callback(self._finished_steps.put_nowait)
+        self._steps[task] = lot
+
+    def _expand(self, owner: LotState, expansion: actions.Expand) -> None:
+        graph = self._state.graph
+        known = set(owner.members)  # each of these is undecided or waiting already
+        self._executor.expand(owner, expansion)
+        self._selected = pilot.selected(self._state)
+        self._ready.rank_again()
+        self._undecided += [graph[id] for id in owner.members if id not in known]
+        self._undecided += self._waiting.pop(owner.id, [])
+        self._undecided.append(owner)
+
+    def _free_slot(self, lot: LotState) -> None:
+        slot = self._slots.pop(lot, None)
+        if slot:
+            slot.trace.end(lot.status)

@@ -1,74 +1,71 @@
-"""Lots that pass alone can fail together: the check of the merged result, and its repair."""
+"""Lots that pass alone can fail together. This builds the lot that checks the merged result, and its repair."""
 
-from tour.engine.climber import Climber
-from tour.engine.run import Run
-from tour.engine.state import LotState
-from tour.plan.rules import with_paths
-from tour.schema.attempt import MISSION, Changes, Outcome, Work
-from tour.schema.events import LotAdded
-from tour.schema.task import DONE, REPAIR, Criterion, Lot
+from tour.engine.lots import LotState
+from tour.engine.state import State
+from tour.plan.completing import with_paths
+from tour.schema.attempt import MISSION, Outcome
+from tour.schema.criteria import Criterion
+from tour.schema.task import REPAIR, Lot
+from tour.schema.text import distinct
 
-
-async def check_merged(run: Run, climber: Climber) -> bool:
-    lots = [each for id, each in run.state.lots.items() if id != REPAIR]
-    if not (criteria := _criteria(run, lots)):
-        return True
-    writes = list(dict.fromkeys(pattern for each in lots for pattern in each.lot.writes))
-    done = _add(run, Lot(id=DONE, mission=run.task.goal, tier=run.grid.default, writes=writes, criteria=criteria))
-    merged = {path: entry for each in lots for path, entry in each.accepted.items()}
-    if await _check(climber, done, merged) or done.status == "unverified":
-        return done.status == "verified"
-
-    failed = next(tried.outcome for tried in done.attempts if tried.outcome and tried.outcome.status == "rejected")
-    repair = _add(run, _repair_lot(run, done.lot, failed, lots))
-    if not await climber.climb(repair, climber.jobs.first(repair.lot)):
-        return False
-    if all(criterion in repair.lot.criteria for criterion in criteria):
-        climber.end(done, "verified", "after the repair, whose criteria include all of these")
-        return True
-    return await _check(climber, done, merged | repair.accepted)
+_REPAIR_MISSION = "Each lot passed alone, but the merged result fails. Mend it with the smallest change. What failed:"
 
 
-def _add(run: Run, lot: Lot) -> LotState:
-    run.journal.emit(LotAdded(key=f"added/{lot.id}", lot=lot))
-    added = run.state.lot(lot.id)
-    assert added
-    return added
-
-
-async def _check(climber: Climber, done: LotState, merged: Changes) -> bool:
-    return await climber.climb(done, climber.jobs.first(done.lot).model_copy(update={"work": Work(changes=merged)}))
-
-
-def _criteria(run: Run, lots: list[LotState]) -> list[Criterion]:
-    """`done`, then each distinct command. A check that names no file applies to each final deliverable."""
-    needed = {need for each in lots for need in each.lot.needs}
-    final = [each for each in lots if each.lot.id not in needed]
-    files = [each.lot.reply_file for each in final if each.lot.reply_file]
-    files = files or [path for each in final for path, entry in each.accepted.items() if entry] or ["**"]
-    criteria, further = [], []
-    for criterion in (with_paths(each, run.urls) for each in run.task.done):
-        unnamed = criterion.takes_file and not criterion.file
-        first, *others = [criterion.model_copy(update={"file": file}) for file in files] if unnamed else [criterion]
-        criteria.append(first)
-        further += others
+def merged_lot(merged: LotState, state: State) -> Lot | None:
+    """Its criteria are the task's `done`, then each distinct command of a lot. None if there are none."""
+    lots = list(state.graph.lots_of(merged.needs))
+    criteria = _done_criteria(lots, state)
     known = {criterion.command for criterion in criteria}
-    commands = dict.fromkeys(command for each in lots for command in each.lot.commands if command not in known)
-    return [*criteria, *further, *(Criterion(command=command) for command in commands)]
+    commands = distinct(command for lot in lots for command in lot.lot.commands)
+    criteria += [Criterion(command=command) for command in commands if command not in known]
+    if not criteria:
+        return None
+    writes = distinct(pattern for lot in lots for pattern in lot.lot.writes)
+    return Lot(id=merged.id, mission=state.task.goal, tier=state.grid.default, writes=writes, criteria=criteria)
 
 
-def _repair_lot(run: Run, done: Lot, failed: Outcome, lots: list[LotState]) -> Lot:
-    """What failed comes first. The other checks follow, so that the repair cannot break them."""
-    broken = [criterion for id, criterion in done.numbered.items() if id in failed.failures]
-    if MISSION in failed.failures and not broken:
+def _done_criteria(lots: list[LotState], state: State) -> list[Criterion]:
+    """A check that names no file applies to each final deliverable. Its copies come last, so ids match the task's."""
+    files = _final_files(lots, state)
+    criteria = []
+    copies = []
+    for written in state.task.done:
+        criterion = with_paths(written, state.started.urls)
+        if criterion.takes_file and not criterion.file:
+            criterion, *others = [criterion.model_copy(update={"file": file}) for file in files]
+            copies += others
+        criteria.append(criterion)
+    return criteria + copies
+
+
+def _final_files(lots: list[LotState], state: State) -> list[str]:
+    """What the lots that no other lot needs have delivered: their replies if they have any, else their files."""
+    needs = distinct(need for lot in lots for need in lot.needs)
+    needed = set(state.graph.lots_of(needs))
+    final = [lot for lot in lots if lot not in needed]
+    replies = [lot.lot.reply_file for lot in final if lot.lot.reply_file]
+    if replies:
+        return replies
+    written = []
+    for lot in final:
+        written += [path for path, entry in lot.accepted.items() if entry]
+    return written or ["**"]
+
+
+def repair_lot(merged: LotState, rejected: Outcome, state: State) -> Lot:
+    """What failed comes first. The other checks of the whole follow, so that the repair cannot break them."""
+    broken = [criterion for id, criterion in merged.lot.numbered.items() if id in rejected.failures]
+    if MISSION in rejected.failures and not broken:
         broken.append(Criterion(text="The result as a whole achieves the task's goal."))
-    mission = "Each lot passed alone, but the merged result fails. Mend it with the smallest change. What failed:"
+    intact = [criterion for criterion in merged.lot.criteria if criterion.check and criterion not in broken]
+    complaints = [f"- {complaint}" for complaint in rejected.failures.values()]
+    lots = state.graph.lots_of(merged.needs)
     return Lot(
         id=REPAIR,
-        mission="\n".join([mission, *(f"- {failure}" for failure in failed.failures.values())]),
-        needs=[each.lot.id for each in lots],
-        materials=list(filter(None, [run.task.design])),
-        tier=run.grid.default,
-        writes=list(dict.fromkeys(pattern for each in lots for pattern in each.lot.writable)),
-        criteria=[*broken, *(criterion for criterion in done.criteria if criterion.check and criterion not in broken)],
+        mission="\n".join([_REPAIR_MISSION, *complaints]),
+        needs=list(merged.needs),
+        materials=[state.task.design] if state.task.design else [],
+        tier=state.grid.default,
+        writes=distinct(pattern for lot in lots for pattern in lot.lot.writable),
+        criteria=broken + intact,
     )

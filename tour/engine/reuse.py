@@ -1,63 +1,92 @@
-"""Keeps what an earlier run verified, where nothing that it depended on has changed."""
+"""The run that --reuse names: its attempts, and how its materials differ. The life cycle decides what still holds."""
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
-from tour.engine.jobs import Jobs
-from tour.engine.state import AttemptRecord, State
-from tour.files.workspace import Library, Workspace
+from tour.engine.basis import Differences, differences
+from tour.engine.lots import AttemptRecord
+from tour.engine.state import State
+from tour.files.workspace import Files, Library, Workspace
+from tour.journal.record import Record
 from tour.journal.sqlite import Journal
-from tour.schema.attempt import Job
-from tour.schema.events import Plan
-from tour.schema.task import DONE, Task
+from tour.schema.errors import InputError
+from tour.schema.events import Event, Plan, Planned, Started
+from tour.schema.reader import parse_yaml
+from tour.schema.task import Task
 
-_BINDING = {"goal", "constraints", "design", "protect", "mount"}
+_TOLD_TO_THE_PLANNER = {"goal", "constraints", "answers", "assumptions", "design", "protect", "mount", "done", "verify"}
+_FIRST_RELEASE = "0.1.0"
 
 
-class EarlierRun(Journal):
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
-        self.state, self.library = State.of(self.events()), Library(self)
-        self._snapshot = self.library.snapshot(self.state.started.snapshot)
-        self._jobs = Jobs(self.state, self._snapshot)
+@dataclass(frozen=True)
+class EarlierRun:
+    state: State
+    changed_materials: Differences
+    record: Record
 
-    def plan_for(self, task: Task, files: Workspace) -> Plan | None:
+    @property
+    def run_id(self) -> str:
+        return self.state.started.run_id
+
+    def attempts_at(self, id: str) -> list[AttemptRecord]:
+        lot = self.state.lot(id)
+        return lot.attempts if lot else []
+
+    def plan_for(self, task: Task) -> Plan | None:
         """The planner's plan stands while the task and the names of its files do."""
-        old, keys = self.state.started.task, {*_BINDING, "done", "verify"}
-        same = not old.lots and old.model_dump(include=keys) == task.model_dump(include=keys)
-        return (
-            self.state.planned.plan if self.state.planned and same and set(self._snapshot) == set(files.all()) else None
-        )
-
-    def verified(self, job: Job, library: Library) -> AttemptRecord | None:
-        """The attempt that would serve for `job`, with its files copied into `library`."""
-        old = self.state.lot(job.lot.id)
-        if not old or old.status != "verified" or not (outcome := old.outcome) or outcome.status != "verified":
+        old_task = self.state.started.task
+        if old_task.lots or not self.state.planned:
             return None
-        if job.lot.id == DONE:
-            before = job.model_copy(update={"task": self.state.started.task, "snapshot": self.state.started.snapshot})
-            if not job.work or job.work.changes != outcome.work.changes:
-                return None
-        else:
-            before = self._jobs.first(old.lot)
-        if _definition(before.model_copy(update={"lot": old.lot})) != _definition(job):
+        if old_task.model_dump(include=_TOLD_TO_THE_PLANNER) != task.model_dump(include=_TOLD_TO_THE_PLANNER):
             return None
-        then, now = (
-            Workspace(self.library, before.snapshot, before.inherited),
-            Workspace(library, job.snapshot, job.inherited),
-        )
-        if then.hashes(*outcome.work.looked_at) != now.hashes(*outcome.work.looked_at):
+        if any(old is None or new is None for old, new in self.changed_materials.values()):
             return None
-        for hash in outcome.hashes:
-            library.record.put(self.get(hash))
-        return old.attempts[-1]
+        return self.state.planned.plan
+
+    def copy_files(self, hashes: Iterable[str], to: Record) -> None:
+        for hash in hashes:
+            to.put(self.record.get(hash))
 
 
-def earlier_run(folder: str) -> AbstractContextManager[EarlierRun | None]:
-    """None without --reuse, or if that run has since been deleted."""
-    return EarlierRun(Path(folder)) if folder and Path(folder).exists() else nullcontext()
+@contextmanager
+def earlier_run(folder: str, task: Task, files: Workspace) -> Iterator[EarlierRun | None]:
+    """None without --reuse, or if that run has since been deleted. `task` and `files` are the new run's."""
+    if not folder or not Path(folder).exists():
+        yield None
+        return
+    with Journal(Path(folder)) as journal:
+        state = State.of(_comparable(journal.events(), task))
+        old_files = Workspace(Library(journal), state.started.snapshot)
+        yield EarlierRun(state, _changed_materials(old_files, files, task.goal), journal)
 
 
-def _definition(job: Job) -> object:
-    lot = job.lot.model_dump(exclude={"why"})
-    return lot, job.task.model_dump(include=_BINDING), job.task.needs_verifier(job.lot), job.handed, job.gaps
+def _comparable(events: Iterable[Event], task: Task) -> Iterator[Event]:
+    """The first release told no worker its planner's assumptions, and left them out of its `plan.yaml`."""
+    drops_assumptions = False
+    for event in events:
+        if isinstance(event, Started):
+            drops_assumptions = event.version == _FIRST_RELEASE and bool(task.lots) and not task.assumptions
+        elif isinstance(event, Planned) and drops_assumptions:
+            event = event.model_copy(update={"plan": event.plan.model_copy(update={"assumptions": []})})
+        yield event
+
+
+def _changed_materials(old: Workspace, new: Workspace, goal: str) -> Differences:
+    """A run leaves its own task file out of its materials. So `task.yaml` seems new to a run of its `plan.yaml`."""
+    old_files: Files = old.all()
+    new_files: Files = new.all()
+    changed = dict(differences(old_files, new_files))
+    for path in old_files.keys() ^ new_files.keys():
+        if _is_task_file(path, old if path in old_files else new, goal):
+            del changed[path]
+    return changed
+
+
+def _is_task_file(path: str, files: Workspace, goal: str) -> bool:
+    if not path.lower().endswith((".yaml", ".yml", ".json")):
+        return False
+    with suppress(InputError):
+        return parse_yaml(files.document(path).text, path).validate(Task).goal == goal
+    return False

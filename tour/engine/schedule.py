@@ -1,43 +1,48 @@
-"""Which lot to start next. It does no I/O."""
+"""Which of the lots that are ready takes the next free slot. It does no I/O."""
 
 import heapq
 
-from tour.plan.rules import graph_of
-from tour.schema.task import Lot
+import networkx as nx
+
+from tour.engine.graph import Graph
+from tour.engine.lots import LotState
 
 
-class Schedule:
-    """A lot is ready the moment its own needs have ended. The longest remaining path goes first.
+class ReadyQueue:
+    """Begun work comes first. Then comes the longest remaining path, and then the order of the plan."""
 
-    `lots` must list each lot after those that it needs.
-    """
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._heap: list[tuple[bool, tuple[int, int], str]] = []
+        self._ranks = _ranks(graph)
 
-    def __init__(self, lots: list[Lot]) -> None:
-        self._lots, self._graph = {lot.id: lot for lot in lots}, graph_of(lots)
-        self._rank: dict[str, tuple[int, int, str]] = {}
-        for index, lot in reversed(list(enumerate(lots))):
-            behind = min((self._rank[later][0] for later in self._graph.successors(lot.id)), default=0)
-            self._rank[lot.id] = behind - 1, index, lot.id
-        self._waiting = {lot.id: len(lot.needs) for lot in lots if lot.needs}
-        self._ready = sorted(self._rank[lot.id] for lot in lots if not lot.needs)
+    def __bool__(self) -> bool:
+        return bool(self._heap)
 
-    def peek(self) -> Lot | None:
-        return self._lots[self._ready[0][2]] if self._ready else None
+    def add(self, lot: LotState, *, is_begun: bool) -> None:
+        heapq.heappush(self._heap, (not is_begun, self._ranks[lot.id], lot.id))
 
-    def take(self) -> Lot:
-        return self._lots[heapq.heappop(self._ready)[2]]
+    def peek(self) -> LotState:
+        _, _, id = self._heap[0]
+        return self._graph[id]
 
-    def end(self, id: str, *, verified: bool) -> dict[str, str]:
-        """Note that a lot has ended. Gives each lot that this blocks, with the need that blocks it."""
-        blocked, ended = {}, [(id, verified)]
-        while ended:
-            id, verified = ended.pop()
-            for later in (each for each in self._graph.successors(id) if each in self._waiting):
-                self._waiting[later] -= 1
-                if not verified and not self._lots[later].allow_missing:
-                    del self._waiting[later]
-                    blocked[later] = id
-                    ended.append((later, False))
-                elif not self._waiting[later]:
-                    heapq.heappush(self._ready, self._rank[later])
-        return blocked
+    def pop(self) -> LotState:
+        _, _, id = heapq.heappop(self._heap)
+        return self._graph[id]
+
+    def rank_again(self) -> None:
+        """After the graph has changed."""
+        self._ranks = _ranks(self._graph)
+        self._heap = sorted((is_new, self._ranks[id], id) for is_new, _, id in self._heap)
+
+
+def _ranks(graph: Graph) -> dict[str, tuple[int, int]]:
+    """The smallest goes first."""
+    path_length: dict[str, int] = {}
+    for id in reversed(list(nx.topological_sort(graph.edges))):
+        path_length[id] = max(map(path_length.__getitem__, graph.edges.successors(id)), default=0)
+        node = graph[id]
+        is_known_family = id in graph.families and node.members
+        if not is_known_family:  # its members are counted, each on its own path
+            path_length[id] += 1
+    return {id: (-path_length[id], place) for place, id in enumerate(graph.nodes)}

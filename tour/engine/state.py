@@ -1,98 +1,55 @@
-"""The state of a run, as a pure fold over its events."""
+"""The state of a run, as a pure fold over its events. The life cycle, the live view and the reports all read it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
-from tour.schema import events as ev
-from tour.schema.attempt import Attempt, Changes, Outcome
+from tour.engine.basis import Basis
+from tour.engine.graph import Graph
+from tour.engine.lots import AttemptRecord, LotState, Recorded, Version
+from tour.engine.planned import kind_of_lots, planned_graph
+from tour.engine.spending import Spending
+from tour.schema import events
+from tour.schema.attempt import Changes
 from tour.schema.errors import TourError
-from tour.schema.grid import undated
+from tour.schema.grid import Grid
 from tour.schema.paths import on_disk
-from tour.schema.task import DONE, REPAIR, Lot
+from tour.schema.status import LotKind
+from tour.schema.task import DONE, Task
 
-
-@dataclass(slots=True)
-class AttemptRecord:
-    job: str
-    attempt: Attempt
-    model: str
-    inputs: str
-    round: int
-    began: float
-    ended: float = 0
-    cost: float = 0
-    verifications: int = 0
-    outcome: Outcome | None = None
-
-
-@dataclass(slots=True)
-class LotState:
-    lot: Lot
-    status: ev.LotStatus = "pending"
-    reason: str = ""
-    reused_from: str = ""
-    activity: str = ""  # empty unless it is in flight
-    attempts: list[AttemptRecord] = field(default_factory=list)
-
-    @property
-    def outcome(self) -> Outcome | None:
-        return next((tried.outcome for tried in reversed(self.attempts) if tried.outcome), None)
-
-    @property
-    def looked_at(self) -> set[str]:
-        return set(self.outcome.work.looked_at) if self.outcome else set()
-
-    @property
-    def accepted(self) -> Changes:
-        return self.outcome.work.changes if self.outcome and self.status == "verified" else {}
-
-    @property
-    def cost(self) -> float:
-        return sum(tried.cost for tried in self.attempts)
-
-
-@dataclass(slots=True)
-class Tally:
-    calls: int = 0
-    cost: float = 0
-    seconds: float = 0
-    input: int = 0
-    cache_read: int = 0
-    output: int = 0
-    searches: int = 0
+T = TypeVar("T")
 
 
 class State:
-    started: ev.Started
-    settings: ev.Settings
+    started: events.Started
+    settings: events.Settings
+    task: Task  # as workers and verifiers are told it: without its lots, with the plan's answers and assumptions
 
     def __init__(self) -> None:
-        self.planned: ev.Planned | None = None
-        self.concluded: ev.Concluded | None = None
-        self.ended: ev.Ended | None = None
-        self.applying: ev.Applying | None = None
+        self.graph = Graph()
+        self.spending = Spending()
+        self.planned: events.Planned | None = None
+        self.concluded: events.Concluded | None = None
+        self.ended: events.Ended | None = None
+        self.applying: events.Applying | None = None
         self.proposed: Changes | None = None
-        self.lots: dict[str, LotState] = {}  # each after those that it needs; with `repair`, without `done`
-        self.done: LotState | None = None
         self.reported: dict[str, str] = {}
-        self.notes: list[ev.Noted] = []
-        self.canaries: list[ev.CanaryEnded] = []
-        self.waits: dict[str, ev.Waiting] = {}
-        self.calls: dict[str, ev.CallStarted] = {}  # in flight, or lost with a process
-        self.leases: dict[str, ev.Leased] = {}
-        self.tallies: dict[tuple[str, str, str], Tally] = {}  # by role, tier and model
-        self.stand_ins: set[tuple[str, str]] = set()  # the model asked for, and the one that answered
-        self.cost = self.lost = self.seconds = self.time = self.opened = 0.0
-        self.faults, self.last_fault = 0, ""
+        self.notes: list[events.Noted] = []
+        self.canaries: list[events.CanaryEnded] = []
+        self.waits: dict[str, events.Waiting] = {}
         self.sandboxed = True
+        self.mounts: str | None = None
+        self.openings = 0  # how many processes have taken the run up
+        self.opened = 0.0  # when the last of them did
+        self.time = 0.0  # of the last event
+        self.seconds = 0.0  # for which the run has been running
 
     @classmethod
-    def of(cls, events: Iterable[ev.Event]) -> "State":
+    def of(cls, recorded: Iterable[events.Event]) -> "State":
         state = cls()
-        for event in events:
+        for event in recorded:
             state.apply(event)
-        if not hasattr(state, "settings"):
+        if not state.openings:
             raise TourError("this run was stopped before it began", "start it again with `tour run`")
         return state
 
@@ -101,153 +58,221 @@ class State:
         return Path(on_disk(self.started.root))
 
     @property
-    def is_applied(self) -> bool:
-        return bool(self.applying and self.applying.finished and not self.applying.undoing)
+    def grid(self) -> Grid:
+        return self.settings.routing.grid
 
     @property
-    def unconfirmed(self) -> float:
-        """What calls that never reported their usage may have cost."""
-        return self.lost + sum(call.reserved for call in self.calls.values()) + self.leased
+    def cost(self) -> float:
+        return self.spending.cost
 
     @property
-    def leased(self) -> float:
-        return sum(lease.amount for lease in self.leases.values())
+    def lots(self) -> dict[str, LotState]:
+        """Each after those that it needs. Families and the merged result are not among them."""
+        return self.graph.lots
 
     @property
-    def merged(self) -> Changes:
-        return {path: entry for lot in self.lots.values() for path, entry in lot.accepted.items()}
+    def done(self) -> LotState | None:
+        """The merged result, once it has been put together."""
+        merged = self.graph.nodes.get(DONE)
+        return merged if merged and merged.attempts else None
 
     @property
     def deliverables(self) -> Changes:
-        return self.merged if self.proposed is None else self.proposed
+        if self.proposed is not None:
+            return self.proposed
+        changes: Changes = {}
+        for lot in self.lots.values():
+            changes.update(lot.accepted)
+        return changes
 
     @property
-    def chosen(self) -> list[str]:
-        """The ids of the lots that this run is to do: with --only, a pilot and all that it needs."""
-        if not self.settings.only or not self.planned:
-            return list(self.lots)
-        wanted = {id for name in self.settings.only for id in self.planned.groups.get(name, [name])}
-        for id, each in reversed(self.lots.items()):
-            wanted.update(each.lot.needs if id in wanted else ())
-        return [id for id, each in self.lots.items() if id in wanted or (id == REPAIR and each.attempts)]
-
-    @property
-    def is_pilot(self) -> bool:
-        return len(self.chosen) < len(self.lots)
-
-    @property
-    def has_failed_lots(self) -> bool:
-        return any(lot.status == "failed" for lot in self.lots.values())
+    def is_applied(self) -> bool:
+        return bool(self.applying and self.applying.finished and not self.applying.undoing)
 
     def lot(self, id: str) -> LotState | None:
-        return self.done if id == DONE else self.lots.get(id)
+        return self.graph.nodes.get(id)
 
     def knows(self, name: str) -> bool:
         """Whether a lot or a role has this name."""
-        return bool(self.lot(name)) or any(role == name for role, _, _ in self.tallies)
+        return name in self.graph.nodes or name in self.spending.roles
 
-    def cost_of(self, role: str) -> float:
-        return sum(tally.cost for key, tally in self.tallies.items() if key[0] == role)
+    def basis_of(self, lot: LotState) -> Basis:
+        """What a step of this lot would rest on, if it were taken now."""
+        return self._basis(lot, lot.needs + lot.members)
 
-    def apply(self, event: ev.Event) -> None:
-        if self.opened and not self.ended and not isinstance(event, ev.Opened | ev.Applying):
-            self.seconds += max(event.time - self.time, 0)
-        self.time = max(self.time, event.time)
+    def basis_of_expansion(self, lot: LotState) -> Basis:
+        return self._basis(lot, lot.needs)
+
+    def _basis(self, lot: LotState, built_on: tuple[str, ...]) -> Basis:
+        sees_mounts = lot.lot.writes or lot.lot.needs_sandbox
+        mounts = self.mounts if sees_mounts else None
+        return Basis(self.task, lot.lot, self.started.snapshot, self.graph.deliveries(built_on), mounts)
+
+    def apply(self, event: events.Event) -> None:
+        self._keep_time(event)
         match event:
-            case ev.CallStarted() | ev.CallEnded():
-                self._on_call(event)
-            case ev.AttemptStarted() | ev.AttemptEnded() | ev.LotEnded() | ev.Doing():
-                if lot := self.lot(event.lot):
-                    self._on_lot(event, lot)
-            case ev.Started():
+            case events.CallStarted():
+                self._on_call_started(event)
+            case events.CallEnded():
+                self._on_call_ended(event)
+            case events.LotEvent():
+                if event.lot in self.graph.nodes:  # a reviewer or a calibration case is no lot
+                    self._on_lot_event(event, self.graph[event.lot])
+            case events.LotAdded():
+                self._on_lot_added(event)
+            case events.Started():
                 self.started = event
-            case ev.Opened():
+                self.task = event.task.model_copy(update={"lots": []})
+            case events.Opened():
                 self._on_opened(event)
-            case ev.Planned():
-                self.planned, self.lots = event, {lot.id: LotState(lot) for lot in event.lots}
-            case ev.LotAdded(lot=added) if known := self.lot(added.id):
-                known.lot = added
-            case ev.LotAdded(lot=added) if added.id == DONE:
-                self.done = LotState(added)
-            case ev.LotAdded(lot=added):
-                self.lots[added.id] = LotState(added)
+            case events.Planned():
+                self._on_planned(event)
             case _:
                 self._on_news(event)
 
-    def _on_news(self, event: ev.Event) -> None:
-        match event:
-            case ev.Leased(closed=False):
-                self.leases[event.lease] = event
-            case ev.Leased():
-                del self.leases[event.lease]
-            case ev.Waiting():
-                self.waits[event.on] = event
-            case ev.Noted():
-                self.notes.append(event)
-            case ev.CanaryEnded():
-                self.canaries.append(event)
-            case ev.Proposed():
-                self.proposed = event.changes
-            case ev.Applying():
-                self.applying = event
-            case ev.Reported():
-                self.reported = event.files
-            case ev.Concluded():
-                self.concluded = event
-            case ev.Ended():
-                self.ended = event
-                self._stand_still()
+    def _keep_time(self, event: events.Event) -> None:
+        is_running = self.openings and not self.ended
+        if is_running and not isinstance(event, events.Opened | events.Applying):
+            self.seconds += max(event.time - self.time, 0)
+        self.time = max(self.time, event.time)
 
-    def _on_opened(self, event: ev.Opened) -> None:
-        self.settings, self.ended, self.opened = event.settings, None, event.time
-        self.sandboxed &= event.sandboxed
+    def _on_opened(self, event: events.Opened) -> None:
+        self.settings = event.settings
+        self.mounts = event.mounts
+        self.sandboxed = self.sandboxed and event.sandboxed
+        self.openings += 1
+        self.opened = event.time
+        self.ended = None
         self._stand_still()
-        for lot in self.lots.values():
-            if lot.status == "blocked":
-                lot.status, lot.reason = "pending", ""
+        for node in self.graph.nodes.values():
+            node.has_ended = False
 
     def _stand_still(self) -> None:
         self.waits.clear()
-        for lot in filter(None, [*self.lots.values(), self.done]):
-            lot.activity = ""
+        for node in self.graph.nodes.values():
+            node.activity = ""
 
-    def _on_call(self, event: ev.CallStarted | ev.CallEnded) -> None:
-        if isinstance(event, ev.CallStarted):
-            self.calls[event.call] = event
-            if (lot := self.lot(event.account.lot)) and lot.activity:
-                lot.activity = "working" if event.account.role == "worker" else "verifying"
-            return
-        start = self.calls.pop(event.call)
-        account, model = start.account, event.model or start.model
-        tally = self.tallies.setdefault((account.role, account.tier, model), Tally())
-        tally.calls, tally.cost = tally.calls + 1, tally.cost + event.cost
-        tally.seconds += event.time - start.time
-        if usage := event.usage:
-            tally.input, tally.output = tally.input + usage.prompt, tally.output + usage.output
-            tally.cache_read, tally.searches = tally.cache_read + usage.cache_read, tally.searches + usage.searches
-        self.cost, self.lost = self.cost + event.cost, self.lost + event.unconfirmed
-        self.faults, self.last_fault = self.faults + bool(event.fault), event.fault
-        if undated(model) != undated(start.model):
-            self.stand_ins.add((start.model, model))
-        if account.role in ("worker", "verifier") and (lot := self.lot(account.lot)) and lot.attempts:
-            lot.attempts[-1].cost += event.cost
-            if account.role == "worker" and event.turn:  # a resume may have changed the grid
-                lot.attempts[-1].model = start.model
+    def _on_planned(self, event: events.Planned) -> None:
+        self.planned = event
+        self.task = event.plan.guiding(self.task)
+        self.graph = planned_graph(self.started, event)
 
-    def _on_lot(self, event: ev.Event, lot: LotState) -> None:
+    def _on_news(self, event: events.Event) -> None:
         match event:
-            case ev.AttemptStarted():
-                if not lot.attempts or lot.attempts[-1].job != event.job:
-                    tried = AttemptRecord(
-                        event.job, event.attempt, event.model, event.inputs, self.settings.round, event.time
-                    )
-                    lot.attempts.append(tried)
-                lot.status, lot.reason, lot.reused_from, lot.activity = "pending", "", "", "starting"
-            case ev.AttemptEnded():
-                last = lot.attempts[-1]
-                last.outcome, last.ended, last.verifications = event.outcome, event.time, last.verifications + 1
-            case ev.LotEnded():
-                lot.status, lot.reason, lot.reused_from = event.status, event.reason, event.reused_from
-                lot.activity = ""
-            case ev.Doing() if lot.activity:
+            case events.Leased():
+                self.spending.note_lease(event)
+            case events.Waiting():
+                self.waits[event.on] = event
+            case events.Noted():
+                self.notes.append(event)
+            case events.CanaryEnded():
+                self.canaries.append(event)
+            case events.Proposed():
+                self.proposed = event.changes
+            case events.Applying():
+                self.applying = event
+            case events.Reported():
+                self.reported = event.files
+            case events.Concluded():
+                self.concluded = event
+            case events.Ended():
+                self.ended = event
+                self._stand_still()
+
+    def _on_call_started(self, event: events.CallStarted) -> None:
+        self.spending.start_call(event)
+        lot = self.lot(event.account.lot)
+        if lot and lot.activity:
+            lot.activity = "working" if event.account.role == "worker" else "verifying"
+
+    def _on_call_ended(self, event: events.CallEnded) -> None:
+        start = self.spending.calls[event.call]
+        self.spending.end_call(event)
+        role = start.account.role
+        lot = self.lot(start.account.lot)
+        if not lot or not lot.attempts or role not in ("worker", "verifier"):
+            return
+        attempt = lot.attempts[-1]
+        attempt.cost += event.cost
+        # A resume may have changed the grid since the attempt began.
+        if event.turn and role == "worker":
+            attempt.model = start.model
+        elif event.turn:
+            attempt.verifier = self.grid.verifier_of(attempt.attempt.tier)
+
+    def _on_lot_added(self, event: events.LotAdded) -> None:
+        if event.within:
+            self.graph.set_members(self.graph[event.within], [event.lot], LotKind.REPAIR)
+            return
+        merged = self.graph[event.lot.id]
+        self.graph.redefine(merged, event.lot)
+        self.graph.set_members(merged, [], LotKind.REPAIR)
+        merged.expansion = Recorded("", self.basis_of_expansion(merged), self.openings)
+
+    def _on_lot_event(self, event: events.LotEvent, lot: LotState) -> None:
+        match event:
+            case events.Doing() if lot.status == "pending":
                 lot.activity = event.what
+            case events.FamilyExpanded():
+                self.graph.set_members(lot, event.members, kind_of_lots(self.started))
+                lot.expansion = Recorded(event.fault, self.basis_of_expansion(lot), self.openings)
+            case events.AttemptStarted():
+                self._on_attempt_started(event, lot)
+            case events.WorkEnded() | events.ChecksEnded() | events.VerificationStarted() | events.VerificationEnded():
+                self._on_step(event, lot)
+            case events.AttemptEnded():
+                lot.attempts[-1].outcome = event.outcome
+                lot.attempts[-1].ended = event.time
+            case events.LotEnded():
+                self.graph.set_status(lot, event.status, event.reason)
+                lot.reused_from = event.reused_from
+                lot.activity = ""
+            case events.FamilyEnded():
+                self.graph.set_status(lot, event.status, event.reason)
+            case events.LotConfirmed():
+                self.graph.set_status(lot, lot.status, lot.reason)
+            case events.LotReopened():
+                self.graph.set_status(lot, "pending")
+
+    def _on_attempt_started(self, event: events.AttemptStarted, lot: LotState) -> None:
+        self.graph.set_status(lot, "pending")
+        lot.reused_from = ""
+        lot.activity = "starting"
+        if lot.attempts and lot.attempts[-1].key == event.job:  # it goes on after a resume
+            return
+        attempt = AttemptRecord(
+            key=event.job,
+            attempt=event.attempt,
+            model=event.model,
+            verifier=self.grid.verifier_of(event.attempt.tier),
+            basis=self.basis_of(lot),
+            round=self.settings.round,
+            began=event.time,
+            rejected=lot.outcome if event.is_retry else None,
+            reused_from=event.reused_from,
+        )
+        lot.attempts.append(attempt)
+
+    def _on_step(self, event: events.LotEvent, lot: LotState) -> None:
+        self.graph.set_status(lot, "pending")
+        attempt = lot.attempts[-1]
+        attempt.outcome = None
+        match event:
+            case events.WorkEnded():
+                attempt.draft = Version(event.work)
+            case events.ChecksEnded():
+                attempt.version(fixed=event.fixed).checks = self._recorded(event.checks, lot)
+            case events.VerificationStarted():
+                version = attempt.version(fixed=event.fixed)
+                version.verifications = event.number
+                version.verifying = self.basis_of(lot)
+                lot.activity = "verifying"
+            case events.VerificationEnded():
+                version = attempt.version(fixed=event.fixed)
+                version.verdict = self._recorded(event.verdict, lot)
+                version.verifying = None
+                if event.verdict.fixed_work and not attempt.fixed:  # one micro-fix for each attempt
+                    attempt.fixed = Version(event.verdict.fixed_work)
+
+    def _recorded(self, result: T, lot: LotState) -> Recorded[T]:
+        return Recorded(result, self.basis_of(lot), self.openings)

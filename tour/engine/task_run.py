@@ -1,91 +1,90 @@
-"""A task from its plan to its merged result."""
+"""The two kinds of run that start from a task file: `tour run` and `tour plan`."""
 
-import math
 import os
 import shlex
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
 
-from tour.engine.canaries import release_canaries
-from tour.engine.climber import Climber
-from tour.engine.driver import drive, headroom
-from tour.engine.merged import check_merged
-from tour.engine.planning import clear_for_work, make_plan, prove_sandbox
-from tour.engine.reuse import earlier_run
+from tour.engine import clearance, pilot
+from tour.engine.canaries import Canaries
+from tour.engine.driver import Driver
+from tour.engine.executor import Executor
+from tour.engine.plan_file import PLAN_FILE, write_plan
+from tour.engine.planning import adopt, ask_planner, checked
+from tour.engine.reuse import EarlierRun, earlier_run
 from tour.engine.run import Run
-from tour.engine.state import State
 from tour.files.apply import replace_file
-from tour.schema.arguments import PlanArguments, RunArguments
-from tour.schema.errors import OutOfBudget, Paused
-from tour.schema.events import Concluded
-from tour.schema.reader import dump_yaml
-from tour.schema.task import REPAIR
-from tour.schema.text import count, one_line, printable, some, usd
+from tour.schema.arguments import PlanArguments, RunArguments, TaskArguments
+from tour.schema.events import Concluded, Plan
+from tour.schema.text import count
 
 
 async def run_task(run: Run, arguments: RunArguments) -> bool:
     """Whether every lot and the merged result were verified."""
-    if any(criterion.command for criterion in run.task.done) and not run.options.temporal:
-        await prove_sandbox(run)
-    with earlier_run(run.state.settings.reuse) as earlier:
-        await make_plan(run, earlier)
-        write_plan(run.state, run.folder / "plan.yaml")
-        await clear_for_work(run)
-        await drive(run, climber := Climber(run, earlier))
-        verified = all(run.state.lots[id].status == "verified" for id in run.state.chosen if id != REPAIR)
-        if verified and not run.state.is_pilot and not arguments.solo:
-            verified = await check_merged(run, climber)
+    if any(criterion.command for criterion in run.task.done) and run.performer.is_local:
+        await clearance.prove_sandbox(run.environment.commands)
+    with open_earlier_run(run) as earlier:
+        await _plan(run, arguments, earlier)
+        is_verified = await run_graph(run, earlier)
     if run.state.settings.canaries:
-        await release_canaries(run, climber.jobs)
-    return verified
+        await Canaries(run.state, run.client, run.environment).release()
+    return is_verified
 
 
 async def plan_task(run: Run, arguments: PlanArguments) -> bool:
-    await make_plan(run)
+    plan = await _plan(run, arguments, earlier=None)
     target = Path(arguments.plan_file)
-    write_plan(run.state, run.folder / "plan.yaml")
     if not run.journal.recall("plan/written"):  # from then on it is the user's to edit
         if target.is_file():
-            replace_file(kept := run.folder / "versions" / target.name, target.read_bytes())
-            run.journal.note(f"the earlier {target.name} is kept as {kept}")
-        write_plan(run.state, target)
+            backup = run.folder / "versions" / target.name
+            replace_file(backup, target.read_bytes())
+            run.journal.note(f"the earlier {target.name} is kept as {backup}")
+        write_plan(target, run.state.started, plan, arguments.grid_file)
         run.journal.remember("plan/written", bool, True)
+    assert run.state.planned
     shown = os.path.relpath(target)
-    headline = f"The plan has {count(len(run.state.lots), 'lot')}. Nothing has been run"
+    headline = f"The plan has {count(len(run.state.planned.lots), 'lot')}. Nothing has been run"
     run.journal.emit(Concluded(headline=headline, files=[shown], next=f"tour run {shlex.quote(shown)}"))
     return True
 
 
-def write_plan(state: State, file: Path) -> None:
-    """The task with its lots, as a task file that runs from where it is written."""
-    assert state.planned
-    started, plan = state.started, state.planned.plan
-    written: dict[str, Any] = started.task.written() | {"root": os.path.relpath(started.root, file.resolve().parent)}
-    if grid := getattr(started.arguments, "grid_file", ""):
-        written["routing"] = os.path.relpath(grid, started.root)
-    written["lots"] = written.pop("lots", None) or [lot.written() for lot in plan.lots]
-    for holder, key in [(written, "done"), *((lot, "criteria") for lot in written["lots"])]:
-        if key in holder:
-            holder[key] = [each["text"] if each.keys() == {"text"} else each for each in holder[key]]
-    notes = "".join(f"# Assumed: {one_line(printable(assumption), 500)}\n" for assumption in plan.assumptions)
-    replace_file(file, (notes + dump_yaml(written)).encode())
+def open_earlier_run(run: Run) -> AbstractContextManager[EarlierRun | None]:
+    return earlier_run(run.state.settings.reuse, run.task, run.files)
 
 
-def budget_pause(run: Run, stop: OutOfBudget) -> Paused:
-    """Says what was spent and what is left to do, and offers a budget that should be enough."""
-    state, ledger = run.state, run.client.ledger
-    lost = f", up to {usd(state.unconfirmed)} is unconfirmed" if state.unconfirmed else ""
-    message = (
-        f"the budget of {usd(ledger.budget)} cannot cover the next call: {usd(state.cost)} is spent{lost}, "
-        f"and that call may cost up to {usd(stop.needed)}"
-    )
-    if state.last_fault:
-        message += f". The last call failed: {state.last_fault}"
-    more, hint = max(ledger.spent, 1), "no paid work is lost; a resume goes on from here"
-    if state.planned and (left := [id for id in state.chosen if state.lots[id].status == "pending"]):
-        costs = [each.cost for each in state.lots.values() if each.status == "verified"]
-        expected = sum(state.planned.estimate.by_lot.get(id, 0) for id in left)
-        expected = max(expected, len(left) * sum(costs) / max(len(costs), 1))
-        more = 1.5 * expected + max(headroom(run, state.lots[id].lot) for id in left)
-        hint = f"left to do: {count(len(left), 'lot')} ({some(left, 5)}), estimated at {usd(expected)}"
-    return Paused(message, hint, flags=f"--budget {math.ceil((ledger.spent + stop.needed + more) * 2) / 2:g}")
+async def run_graph(run: Run, earlier: EarlierRun | None) -> bool:
+    """Run the plan's lots. Gives whether all that the run was to do has been delivered."""
+    state = run.state
+    clearance.check_pilot(state)
+    lots = clearance.lots_to_do(state)
+    clearance.check_tools(lots, run.environment, has_spent=bool(state.spending.tallies))
+    if any(lot.needs_sandbox for lot in lots) and run.performer.is_local:
+        await clearance.prove_sandbox(run.environment.commands)
+    await clearance.ask_approval(lots, state, run.user, run.folder / PLAN_FILE)
+
+    executor = Executor(state, run.journal, run.environment.library, run.performer, earlier)
+    await Driver(state, executor, run.client.ledger, run.client.halt, earlier).run()
+    clearance.check_pilot(state)  # again, since a family may have expanded
+    return pilot.is_delivered(state)
+
+
+async def _plan(run: Run, arguments: TaskArguments, earlier: EarlierRun | None) -> Plan:
+    """Plan the task, unless that has been done, and leave the plan in the run's folder."""
+    if not run.state.planned:
+        plan = _plan_at_hand(run, earlier)
+        if plan is None:
+            plan = await ask_planner(run.state, run.files, run.client, run.environment, run.user, arguments.personas)
+        adopt(plan, run.state, run.files, run.journal)
+    assert run.state.planned
+    write_plan(run.folder / PLAN_FILE, run.state.started, run.state.planned.plan, arguments.grid_file)
+    return run.state.planned.plan
+
+
+def _plan_at_hand(run: Run, earlier: EarlierRun | None) -> Plan | None:
+    """One for which no planner need be paid."""
+    if run.task.lots:
+        return Plan(lots=run.task.lots, assumptions=run.task.assumptions)
+    plan = earlier.plan_for(run.task) if earlier else None
+    if plan and not checked(run.state, run.files, plan.lots).faults:
+        return plan
+    return None

@@ -1,13 +1,16 @@
 """OpenTelemetry spans around the SDK's own. They carry names and numbers, never content."""
 
+import contextvars
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from tour.schema.errors import InputError, require_extra
 
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
+_PROTOCOLS = ("OTEL_EXPORTER_OTLP_PROTOCOL", "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL")
+FLUSH_MILLISECONDS = 1000
 
 
 def is_on() -> bool:
@@ -34,11 +37,42 @@ def span(name: str, parent: dict[str, str] | None = None, **attributes: str | in
             raise
 
 
-def set_status(status: str) -> None:
-    if is_on():
-        from opentelemetry import trace
+class LotTrace:
+    """The spans of a lot and of its attempt. They outlive each step's task, so they stay open in their own context."""
 
-        trace.get_current_span().set_attribute("tour.status", status)
+    def __init__(self, lot: str) -> None:
+        self._lot = lot
+        self._context = contextvars.copy_context()
+        self._lot_span = self._open("lot")
+        self._attempt_span: ExitStack | None = None
+
+    def within_attempt(self, number: int, tier: str) -> contextvars.Context:
+        """The context in which a step of that attempt is to run."""
+        if self._attempt_span is None:
+            self._attempt_span = self._open("attempt", attempt=number, tier=tier)
+        return self._context.copy()
+
+    def end_attempt(self, status: str) -> None:
+        if self._attempt_span:
+            self._close(self._attempt_span, status)
+        self._attempt_span = None
+
+    def end(self, status: str) -> None:
+        self.end_attempt("unfinished")
+        self._close(self._lot_span, status)
+
+    def _open(self, name: str, **attributes: str | int) -> ExitStack:
+        stack = ExitStack()
+        if is_on():
+            self._context.run(stack.enter_context, span(name, None, lot=self._lot, **attributes))
+        return stack
+
+    def _close(self, stack: ExitStack, status: str) -> None:
+        if is_on():
+            from opentelemetry import trace
+
+            self._context.run(trace.get_current_span).set_attribute("tour.status", status)
+            self._context.run(stack.close)
 
 
 def current() -> dict[str, str]:
@@ -52,19 +86,37 @@ def current() -> dict[str, str]:
 
 @contextmanager
 def exporting() -> Iterator[str]:
-    """Export spans if the standard variables ask for it. Yields the reason why that cannot be done, if any."""
-    wanted = any(map(os.environ.get, _ENDPOINTS)) or os.environ.get("OTEL_TRACES_EXPORTER") == "otlp"
-    if not wanted or os.environ.get("OTEL_TRACES_EXPORTER") == "none" or os.environ.get("OTEL_SDK_DISABLED") == "true":
+    """Export spans if the standard variables ask for it. Yields a warning if that cannot be done."""
+    if not _is_asked_for():
         yield ""
         return
-    if "grpc" in (os.environ.get(f"OTEL_EXPORTER_OTLP_{name}") for name in ("PROTOCOL", "TRACES_PROTOCOL")):
-        yield "no traces are sent: tour exports over http/protobuf, and OTEL_EXPORTER_OTLP_PROTOCOL asks for grpc"
+    obstacle = _obstacle()
+    if obstacle:
+        yield f"no traces are sent: {obstacle}"
         return
+    with _flushing_provider():
+        yield ""
+
+
+def _is_asked_for() -> bool:
+    exporter = os.environ.get("OTEL_TRACES_EXPORTER")
+    if exporter == "none" or os.environ.get("OTEL_SDK_DISABLED") == "true":
+        return False
+    return exporter == "otlp" or any(map(os.environ.get, _ENDPOINTS))
+
+
+def _obstacle() -> str | None:
+    if "grpc" in map(os.environ.get, _PROTOCOLS):
+        return "tour exports over http/protobuf, and OTEL_EXPORTER_OTLP_PROTOCOL asks for grpc"
     try:
         require_extra("otel", "opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http")
     except InputError as error:
-        yield f"no traces are sent: {error.problems[0].message}; {error.problems[0].hint}"
-        return
+        return f"{error.problems[0].message}; {error.problems[0].hint}"
+    return None
+
+
+@contextmanager
+def _flushing_provider() -> Iterator[None]:
     from opentelemetry import trace
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
     from opentelemetry.sdk.resources import Resource
@@ -73,11 +125,12 @@ def exporting() -> Iterator[str]:
 
     provider = trace.get_tracer_provider()
     if not isinstance(provider, TracerProvider):  # else the host program has set up its own
-        named = "OTEL_SERVICE_NAME" in os.environ or "service.name" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")
-        provider = TracerProvider(resource=Resource.create({} if named else {"service.name": "tour"}))
+        is_named = "OTEL_SERVICE_NAME" in os.environ or "service.name" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")
+        attributes = {} if is_named else {"service.name": "tour"}
+        provider = TracerProvider(resource=Resource.create(attributes))
         provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
         trace.set_tracer_provider(provider)
     try:
-        yield ""
+        yield
     finally:
-        provider.force_flush(1000)
+        provider.force_flush(FLUSH_MILLISECONDS)

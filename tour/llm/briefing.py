@@ -3,27 +3,51 @@
 from tour.files.patch import text_diff
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, fence, listing, render
-from tour.schema.attempt import Changes, Job
+from tour.schema.attempt import Changes
+from tour.schema.job import Job
 from tour.schema.text import some
+
+MAX_EARLIER_LOTS = 40
+MAX_UNSHOWN_NAMES = 200
 
 
 def shared_blocks(job: Job, inputs: Workspace, budget: PromptBudget) -> list[Block]:
     """What other lots have too. It comes first, so that they can all read it from the cache."""
     shown = budget.show(inputs, inputs.select(*job.shared))
     names = inputs.library.names(job.snapshot)
-    others = listing(Workspace(inputs.library, job.snapshot), names) if len(names) > len(job.shared) else ""
+    others = ""
+    if len(names) > len(job.shared):
+        others = listing(Workspace(inputs.library, job.snapshot), names)
     return budget.blocks(render("llm/task", task=job.task, shown=shown, others=others), shared=True)
 
 
 def own_materials(job: Job, inputs: Workspace, budget: PromptBudget, large: int = LARGE_FILE_BYTES) -> str:
-    if not job.lot.materials and not job.lot.needs:
+    if not job.lot.materials and not job.lot.needs:  # it works from all the task's materials
         inputs.looked_at.add(EVERYTHING)
-    return budget.show(inputs, [*inputs.select(*job.lot.materials), *filter(inputs.entry, job.handed)], large)
+    handed = [path for path in job.handed if inputs.entry(path)]
+    return budget.show(inputs, [*inputs.select(*job.lot.materials), *handed], large)
+
+
+def earlier_criteria(job: Job) -> str:
+    """What the files that this lot may change were verified against. Empty if no earlier lot made any."""
+    if not job.earlier_lots:
+        return ""
+    lines = []
+    for earlier in job.earlier_lots[-MAX_EARLIER_LOTS:]:
+        lines.append(f"- {some(list(earlier.files), 5)} (lot {earlier.lot.id}):")
+        lines += [f"  - {criterion}" for criterion in earlier.lot.criteria]
+    left_out = len(job.earlier_lots) - MAX_EARLIER_LOTS
+    if left_out > 0:
+        lines.append(f"- and the files of {left_out:,} more lots")
+    return "\n".join(lines)
 
 
 def deliverable(job: Job, inputs: Workspace, changes: Changes, budget: PromptBudget) -> str:
     """New files and the reply whole; other changes as a diff."""
-    files, parts, whole, unshown = inputs.with_changes(changes), [], [], []
+    files = inputs.with_changes(changes)
+    whole = []
+    parts = []
+    unshown = []
     for path, new in changes.items():
         old = inputs.entry(path)
         if new and old and new.mode != old.mode:
@@ -31,12 +55,25 @@ def deliverable(job: Job, inputs: Workspace, changes: Changes, budget: PromptBud
         if new and (not old or path == job.lot.reply_file):
             whole.append(path)
         elif old and (not new or new.hash != old.hash):
-            was, now = inputs.document(path).text, files.document(path).text if new else ""
-            diff = text_diff(was, now) or "(no text to compare)"
-            text = fence(diff, f"diff of {path}" if new else f"diff of {path}, which was deleted")
-            if budget.fits(text):
-                parts.append(text)
+            diff = _diff(path, inputs, files)
+            if budget.fits(diff):
+                parts.append(diff)
             else:
                 unshown.append(path)
-    too_long = [f"Also changed, and too long to show: {some(unshown, 200)}."] if unshown else []
-    return "\n\n".join(filter(None, [budget.show(files, whole), *parts, *too_long]))
+    if unshown:
+        parts.append(f"Also changed, and too long to show: {some(unshown, MAX_UNSHOWN_NAMES)}.")
+    shown = budget.show(files, whole)
+    if shown:
+        parts.insert(0, shown)
+    return "\n\n".join(parts)
+
+
+def _diff(path: str, before: Workspace, after: Workspace) -> str:
+    name = f"diff of {path}"
+    new_text = ""
+    if after.entry(path):
+        new_text = after.document(path).text
+    else:
+        name += ", which was deleted"
+    diff = text_diff(before.document(path).text, new_text)
+    return fence(diff or "(no text to compare)", name)

@@ -18,7 +18,6 @@ from tour.llm.retries import Retries, outage_error, refusal_error
 from tour.llm.turns import Header, Json, Recording, StoredTurn
 from tour.schema.errors import TourError
 from tour.schema.events import CallEnded
-from tour.schema.grid import Model
 from tour.schema.routing import Routing
 from tour.schema.task import Limits
 
@@ -54,11 +53,6 @@ class Client:
 
     def raise_if_halted(self) -> None:
         self._halt.raise_if_set()
-
-    def priced_as(self, asked: str, answered: str) -> Model:
-        """Note that one model answered for another, and give the model whose prices apply."""
-        self.pricing.note_answer(asked, answered)
-        return self.pricing.priced_as(asked, answered)
 
     def store_header(self, system: str, tools: list[Json], reply_schema: Json | None) -> Header:
         """Thousands of conversations share a handful of headers, so each is made and stored only once."""

@@ -8,8 +8,9 @@ from typing import Any
 
 from tour.checks.criteria import Checker
 from tour.checks.quotes import find_quote
-from tour.engine.jobs import Jobs
-from tour.engine.state import LotState, State
+from tour.engine.jobs import JobBuilder
+from tour.engine.lots import LotState
+from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
@@ -54,11 +55,11 @@ async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False
         commands = Commands(
             scratch, state.root, started.task, scope=f"audit-{started.run_id}", network=network, sandbox=sandbox
         )
-        jobs = Jobs(state, library.snapshot(started.snapshot))
+        jobs = JobBuilder(state, library.snapshot(started.snapshot))
         try:
             for lot in filter(None, [*state.lots.values(), state.done]):
                 if lot.status == "verified" and lot.outcome and lot.outcome.status == "verified":
-                    job = jobs.first(lot.lot)
+                    job = jobs.last_job(lot)
                     checks = await Checker(job, Workspace(library, job.snapshot, job.inherited), commands).run(
                         lot.outcome.work
                     )

@@ -4,16 +4,18 @@ import json
 from pathlib import Path
 
 from tour.checks.criteria import Checker
+from tour.concurrency import gather_limited
 from tour.engine.run import Run
 from tour.files.apply import replace_file
 from tour.journal.past import CALIBRATION_FILE
 from tour.llm.conversation import Unfinished
 from tour.measure.rates import interval, worded
 from tour.schema.arguments import CalibrateArguments
-from tour.schema.attempt import Attempt, Changes, Job, Work
+from tour.schema.attempt import Attempt, Changes, Work
 from tour.schema.cases import Case
 from tour.schema.errors import Failed
 from tour.schema.events import Concluded
+from tour.schema.job import Job
 from tour.schema.task import Lot, Task
 from tour.schema.text import count
 from tour.verify.verifier import Verifier, prompt_version
@@ -23,7 +25,11 @@ SHIPPED = Path(__file__).with_name("cases.jsonl")
 
 async def calibrate(run: Run, arguments: CalibrateArguments) -> bool:
     cases = arguments.cases
-    said = list(zip(cases, await run.side_by_side(_judge(run, case) for case in cases), strict=True))
+    said = list(
+        zip(
+            cases, await gather_limited((_judge(run, case) for case in cases), run.state.settings.parallel), strict=True
+        )
+    )
     judged = [(case, verdict) for case, verdict in said if verdict != "skipped"]
     if not judged:
         raise Failed("no case reached the verifier", "each fails a mechanical check, which a case must pass")

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from tour.engine.state import LotState, State
+from tour.engine.lots import LotState
+from tour.engine.state import State
 from tour.measure.rates import interval
 from tour.schema.task import REPAIR
 from tour.schema.text import usd
@@ -45,7 +46,7 @@ def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
             if (
                 lot.status in ("verified", "failed")
                 and lot.attempts
-                and not (lot.reused_from or lot.lot.script or id == REPAIR)
+                and not (lot.attempts[0].reused_from or lot.reused_from or lot.lot.script or id == REPAIR)
             ):
                 first = lot.attempts[0]
                 above = state.settings.routing.grid.above(first.attempt.tier)

@@ -7,10 +7,12 @@ judgement, and warns the user of a plan that is mostly on the top tier.
 from collections.abc import Iterator
 
 from tour.files.workspace import Workspace
+from tour.plan.families import may_write
 from tour.schema import paths
+from tour.schema.criteria import Criterion
 from tour.schema.events import Plan
 from tour.schema.grid import Grid
-from tour.schema.task import Criterion, Lot
+from tour.schema.task import Lot
 
 MIN_LOTS_TO_SPREAD = 3  # a smaller plan may be all on the top tier
 
@@ -72,11 +74,11 @@ def _worker_tier(lot: Lot, grid: Grid) -> str | None:
 def _checked_files(criteria: list[Criterion]) -> list[str]:
     files = []
     for criterion in criteria:
-        file = criterion.file or criterion.exists
+        file = criterion.named_file
         if file and file not in files:
             files.append(file)
     return files
 
 
 def _may_write(lot: Lot, file: str) -> bool:
-    return any(paths.may_overlap(file, pattern) for pattern in lot.writable)
+    return any(paths.may_overlap(file, pattern) for pattern in may_write(lot))

@@ -1,53 +1,109 @@
 """What a plan is likely to cost if each lot passes at its first attempt. A guide, never a limit."""
 
-from tour.files.workspace import Workspace
+from tour.files.workspace import EVERYTHING, Workspace
+from tour.plan.rules import CheckedPlan
 from tour.schema.events import Estimate
 from tour.schema.grid import Grid, Usage
 from tour.schema.task import Lot, Task
 
 BYTES_PER_TOKEN = 3.5
-INSTRUCTIONS = 1_000  # tokens of system prompt, tools and lot
+EDITING_TURNS = 6
+SAMPLED_FILES = 20  # of those that a pattern matches; the others are taken to be alike
+
+# In tokens.
+INSTRUCTIONS = 1_000  # the system prompt, the tools and the lot
 THINKING = 600
 DELIVERABLE = 900
 VERDICT = 500
-EDITING_TURNS = 6
 MOST_READ = 60_000
 
 
-def estimate(lots: list[Lot], task: Task, grid: Grid, files: Workspace, planning: float) -> Estimate:
-    by_role, by_lot = {"planner": planning, "worker": 0.0, "verifier": 0.0}, {}
-    made: dict[str, int] = {}
-    cached: set[tuple[str, str]] = set()
-    sizes: dict[str, int] = {}
+def estimate(plan: CheckedPlan, planning_cost: float) -> Estimate:
+    bill = _Bill(plan.task, plan.grid, plan.files, plan.groups)
+    known = [lot for lot in plan.lots if not lot.for_each]
+    by_lot = {lot.id: bill.add(lot) for lot in known}
+    return Estimate(
+        by_role={"planner": planning_cost} | bill.by_role,
+        by_lot=by_lot,
+        top_model_alone=bill.top_model_alone(known),
+        unknown=[lot.id for lot in plan.lots if lot.for_each],
+    )
 
-    def size_of(pattern: str) -> int:
-        if pattern not in sizes:
-            names = files.select(pattern)
-            size = sum(len(files.document(path).text) for path in names[:20]) * max(len(names) / 20, 1)
-            sizes[pattern] = int(size / BYTES_PER_TOKEN)
-        return sizes[pattern]
 
-    def cost(role: str, model: str, lot: Lot, own: int, output: int, turns: int) -> float:
-        new, old = INSTRUCTIONS + own, 0
-        for pattern in lot.materials or (["**"] if not lot.needs else []):
-            size = min(size_of(pattern), MOST_READ)
-            new, old = (new, old + size) if (role + model, pattern) in cached else (new + size, old)
-            cached.add((role + model, pattern))
-        usage = Usage(cache_write=new, cache_read=old + (new + old) * (turns - 1), output=output + THINKING * turns)
-        by_role[role] += (amount := grid.models[model].cost(usage))
-        return amount
+class _Bill:
+    """Lots are added each after those that it needs."""
 
-    for lot in lots:
-        most_words = min((each.max_words for each in lot.criteria if each.max_words), default=0)
-        least_words = max((each.min_words or 0 for each in lot.criteria), default=0)
-        made[lot.id] = int(most_words * 1.5) or max(DELIVERABLE, least_words * 2)
-        handed, turns = min(sum(made[need] for need in lot.needs), MOST_READ), EDITING_TURNS if lot.writes else 1
-        by_lot[lot.id] = 0.0
+    def __init__(self, task: Task, grid: Grid, files: Workspace, groups: dict[str, list[str]]) -> None:
+        self.by_role = {"worker": 0.0, "verifier": 0.0}
+        self._task = task
+        self._grid = grid
+        self._files = files
+        self._family_of = {member: family for family, members in groups.items() for member in members}
+        self._output_tokens: dict[str, int] = {}  # by lot, and by family
+        self._material_tokens: dict[str, int] = {}  # by pattern
+        self._cached: set[tuple[str, str, str]] = set()  # role, model and pattern
+
+    def add(self, lot: Lot) -> float:
+        output = _deliverable_tokens(lot)
+        self._output_tokens[lot.id] = output
+        family = self._family_of.get(lot.id)
+        if family:
+            self._output_tokens[family] = self._output_tokens.get(family, 0) + output
+        handed = min(sum(self._output_tokens.get(need, DELIVERABLE) for need in lot.needs), MOST_READ)
+        cost = 0.0
         if not lot.script:
-            by_lot[lot.id] += cost("worker", grid.worker_of(lot.tier).model, lot, handed, made[lot.id], turns)
-        if task.needs_verifier(lot):
-            verifier = grid.verifier_of(lot.tier).model
-            by_lot[lot.id] += cost("verifier", verifier, lot, handed + made[lot.id], VERDICT, (turns + 1) // 2)
-    turns = sum(EDITING_TURNS if lot.writes else 1 for lot in lots if not lot.script)
-    alone = Usage(input=INSTRUCTIONS + sum(sizes.values()), output=sum(made.values()) + THINKING * turns)
-    return Estimate(by_role=by_role, by_lot=by_lot, top_model_alone=grid.models[grid.planner.model].cost(alone))
+            model = self._grid.worker_of(lot.tier).model
+            cost += self._add_conversation("worker", model, lot, shown=handed, output=output, turns=_turns(lot))
+        if self._task.needs_verifier(lot):
+            model = self._grid.verifier_of(lot.tier).model
+            turns = (_turns(lot) + 1) // 2
+            cost += self._add_conversation("verifier", model, lot, shown=handed + output, output=VERDICT, turns=turns)
+        return cost
+
+    def _add_conversation(self, role: str, model: str, lot: Lot, *, shown: int, output: int, turns: int) -> float:
+        new = INSTRUCTIONS + shown
+        cached = 0
+        for pattern in _materials(lot):
+            tokens = min(self._tokens_of(pattern), MOST_READ)
+            if (role, model, pattern) in self._cached:
+                cached += tokens
+            else:
+                new += tokens
+            self._cached.add((role, model, pattern))
+        read_again = (new + cached) * (turns - 1)
+        usage = Usage(cache_write=new, cache_read=cached + read_again, output=output + THINKING * turns)
+        cost = self._grid.models[model].cost(usage)
+        self.by_role[role] += cost
+        return cost
+
+    def _tokens_of(self, pattern: str) -> int:
+        if pattern not in self._material_tokens:
+            names = self._files.select(pattern)
+            sampled = sum(len(self._files.document(path).text) for path in names[:SAMPLED_FILES])
+            characters = sampled * max(len(names) / SAMPLED_FILES, 1)
+            self._material_tokens[pattern] = int(characters / BYTES_PER_TOKEN)
+        return self._material_tokens[pattern]
+
+    def top_model_alone(self, lots: list[Lot]) -> float:
+        turns = sum(_turns(lot) for lot in lots if not lot.script)
+        read = INSTRUCTIONS + sum(self._material_tokens.values())
+        written = sum(map(_deliverable_tokens, lots)) + THINKING * turns
+        return self._grid.models[self._grid.planner.model].cost(Usage(input=read, output=written))
+
+
+def _materials(lot: Lot) -> list[str]:
+    if lot.materials or lot.needs:
+        return lot.materials
+    return [EVERYTHING]
+
+
+def _turns(lot: Lot) -> int:
+    return EDITING_TURNS if lot.writes else 1
+
+
+def _deliverable_tokens(lot: Lot) -> int:
+    word_limits = [criterion.max_words for criterion in lot.criteria if criterion.max_words]
+    if word_limits:
+        return int(min(word_limits) * 1.5)
+    least_words = max((criterion.min_words or 0 for criterion in lot.criteria), default=0)
+    return max(DELIVERABLE, least_words * 2)

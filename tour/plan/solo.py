@@ -1,9 +1,10 @@
 """The plan of `--solo`: the whole task as one lot on the planner's model, under the same `done` criteria."""
 
-from tour.plan.expand import as_glob
+from tour.plan.placeholders import as_glob
 from tour.schema import paths
+from tour.schema.criteria import Criterion
 from tour.schema.grid import PLANNER_TIER
-from tour.schema.task import Criterion, Lot, Task
+from tour.schema.task import Lot, Task
 from tour.schema.text import distinct
 
 

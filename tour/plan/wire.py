@@ -9,10 +9,11 @@ from typing import Any
 from pydantic import ConfigDict, ValidationError
 
 from tour.llm.structured import FaultyReply
+from tour.schema.criteria import CHECKS
 from tour.schema.errors import suggest
 from tour.schema.fields import Data
 from tour.schema.reader import explain
-from tour.schema.task import CHECKS, Lot
+from tour.schema.task import Lot
 
 JUDGE = "judge"  # in place of a check's name, for a criterion that the verifier judges
 _KNOWN_CHECKS = (JUDGE, *CHECKS)

@@ -3,14 +3,15 @@
 from datetime import timedelta
 from typing import Any
 
+from pydantic import Field
 from temporalio import workflow
 from temporalio.client import Client
 from temporalio.common import RetryPolicy
 from temporalio.envconfig import ClientConfig
 
-from tour.schema.attempt import Job
 from tour.schema.errors import TourError
 from tour.schema.fields import Data
+from tour.schema.job import CheckStep, VerifyStep, WorkStep
 from tour.schema.routing import Routing
 from tour.schema.text import fingerprint, one_line
 
@@ -21,9 +22,9 @@ Payload = dict[str, Any]
 
 
 class Order(Data):
-    """Kept in the store; a ticket names it by hash."""
+    """One step for a worker to take. It is kept in the store, and a ticket names it by hash."""
 
-    job: Job
+    step: WorkStep | CheckStep | VerifyStep = Field(discriminator="name")
     routing: Routing
     root: str
     scope: str
@@ -41,14 +42,15 @@ class Ticket(Data):
 
 
 class Answer(Data):
-    outcome: str = ""  # a hash
+    result: str = ""  # the hash of what the step gave
     needs: float = 0  # the lease cannot cover the next call, which may cost this much
     error: str = ""
     hint: str = ""
 
 
-def log_of(run: str, job: Job) -> str:
-    return f"{run}/logs/{fingerprint(job.key)[:24]}"
+def log_of(run: str, attempt_key: str) -> str:
+    """All the steps of one attempt share a log."""
+    return f"{run}/logs/{fingerprint(attempt_key)[:24]}"
 
 
 @workflow.defn(name="tour-attempt", sandboxed=False)

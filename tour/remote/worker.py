@@ -11,7 +11,7 @@ from pathlib import Path
 from temporalio import activity
 from temporalio.worker import Worker
 
-from tour.engine.attempt import perform
+from tour.engine.steps import LocalPerformer
 from tour.files.workspace import Library
 from tour.journal import tracing
 from tour.journal.ledger import Ledger
@@ -23,9 +23,10 @@ from tour.remote.protocol import ACTIVITY, QUEUE, Answer, AttemptWorkflow, Order
 from tour.remote.store import LogEntry, SharedStore
 from tour.sandbox.commands import Commands
 from tour.schema import paths
-from tour.schema.attempt import Outcome
+from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.errors import OutOfBudget, TourError
 from tour.schema.events import CallEnded, CallStarted, Event
+from tour.schema.job import CheckStep, VerifyStep, WorkStep
 from tour.schema.routing import Routing, load_routing
 from tour.schema.version import __version__
 from tour.tools.environment import Environment
@@ -49,7 +50,7 @@ class SharedRecord(Record):
     def __init__(self, store: SharedStore, cache: Journal, ticket: Ticket) -> None:
         self.store, self.cache, self.ticket = store, cache, ticket
         self.order = self.load(Order, ticket.order)
-        self._log = log_of(ticket.run, self.order.job)
+        self._log = log_of(ticket.run, self.order.step.job.key)
         self._entries = store.catch_up(self._log, {})
         self._keyed = {event.key: event for entry in self._entries.values() if (event := entry.event).key}
         self._stored: set[str] = set()
@@ -122,8 +123,8 @@ class _Attempts:
         return answer.model_dump()
 
     async def _attempt(self, record: SharedRecord) -> Answer:
-        order, job, options = record.order, record.order.job, self.options
-        self.tell(f"{record.ticket.run}: {job.lot.id}, attempt {job.attempt.number}")
+        order, job, options = record.order, record.order.step.job, self.options
+        self.tell(f"{record.ticket.run}: {job.lot.id}, attempt {job.attempt.number}, {order.step.name}")
         network, sandbox = order.network and options.network, not options.no_sandbox
         if job.lot.web and not network:
             raise TourError(f'lot "{job.lot.id}" needs the web', "start the workers with --network")
@@ -139,10 +140,18 @@ class _Attempts:
                 if not sandbox:
                     record.note("a worker ran commands without a sandbox (--no-sandbox)")
             with tracing.span("worker", order.trace, lot=job.lot.id):
-                outcome = await perform(job, client, Environment(Library(record), commands, frozenset(order.hosts)))
+                environment = Environment(Library(record), commands, frozenset(order.hosts))
+                performer = LocalPerformer(client, environment, checks_here=False)
+                match order.step:
+                    case WorkStep():
+                        result = record.save(Work, await performer.work(order.step))
+                    case CheckStep():
+                        result = record.save(Checks, await performer.check(order.step))
+                    case VerifyStep():
+                        result = record.save(Verdict, await performer.verify(order.step))
         finally:
             await commands.close()
-        return Answer(outcome=record.save(Outcome, outcome))
+        return Answer(result=result)
 
     def _routing(self, order: Order) -> Routing:
         """The coordinator's grid cannot make this worker send a secret or a file elsewhere: only its own can."""

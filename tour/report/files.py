@@ -20,8 +20,14 @@ from tour.schema.paths import AnyPath, from_disk, on_disk
 
 def write_deliverables(folder: Path, record: Record, state: State) -> None:
     """A file that is there with other content is replaced only if this run made it: the user may have edited it."""
-    outcomes = (tried.outcome for lot in state.lots.values() for tried in lot.attempts)
-    made = {hash for each in outcomes if each for hash in each.work.hashes}
+    outcomes = (
+        version.work
+        for lot in (*state.lots.values(), *state.graph.retired.values())
+        for tried in lot.attempts
+        for version in (tried.draft, tried.fixed)
+        if version
+    )
+    made = {hash for work in outcomes for hash in work.hashes}
     (base := folder / "deliverables").mkdir(exist_ok=True)
     wanted = {path: entry for path, entry in state.deliverables.items() if entry}
     for file in [file for file in base.rglob("*") if file.is_file()]:

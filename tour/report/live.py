@@ -10,7 +10,9 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
-from tour.engine.state import LotState, State
+from tour.engine import pilot
+from tour.engine.lots import LotState
+from tour.engine.state import State
 from tour.report import outcome, terminal
 from tour.report.terminal import COLOURS, text
 from tour.schema import events as ev
@@ -99,7 +101,7 @@ def board(state: State, height: int, now: float) -> RenderableType:
         for wait in state.waits.values()
         if (left := wait.time + wait.seconds - now) > 0
     ][:3]
-    lots = [state.lots[id] for id in state.chosen]
+    lots = pilot.lots_in_scope(state)
     counts = Counter("running" if lot.activity else lot.status for lot in lots)
     room = max(height - len(waits) - 6, 1)
     shown = [*lots, *filter(None, [state.done])]
@@ -113,7 +115,9 @@ def board(state: State, height: int, now: float) -> RenderableType:
     rows.add_column("cost", justify="right", no_wrap=True)
     for lot in shown:
         rows.add_row(*_row(lot, now))
-    calls = [call for call in state.calls.values() if not state.lot(call.account.lot) and call.time >= state.opened]
+    calls = [
+        call for call in state.spending.calls.values() if not state.lot(call.account.lot) and call.time >= state.opened
+    ]
     for call in calls[: max(room - len(shown), 1)]:
         about = [call.account.lot or call.account.role, call.account.tier, ""]
         rows.add_row(*map(text, about), text(f"asking {call.model}", "cyan"), duration(now - call.time), "")

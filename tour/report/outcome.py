@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from tour.engine import pilot
 from tour.engine.state import State
 from tour.schema.text import count, one_line, some, usd
 
@@ -14,7 +15,7 @@ def status_of(state: State) -> str:
 
 
 def lot_counts(state: State) -> str:
-    counts = Counter(state.lots[id].status for id in state.chosen)
+    counts = Counter(lot.status for lot in pilot.lots_in_scope(state))
     others = [
         f"{counts[status]:,} {status}" for status in ("failed", "unverified", "blocked", "pending") if counts[status]
     ]
@@ -26,7 +27,7 @@ def headline(state: State) -> str:
     if state.concluded and status in ("verified", "failed"):
         return state.concluded.headline
     word = {"failed": "Not verified", "error": "Stopped by an error"}.get(status, status.capitalize())
-    word = "Pilot verified" if status == "verified" and state.is_pilot else word
+    word = "Pilot verified" if status == "verified" and pilot.is_pilot(state) else word
     if not state.lots:
         return f"{word}: no lot has run" if state.started.kind in ("run", "plan") else word
     merged = {"verified": ", and the merged result too", "pending": ""}
@@ -37,7 +38,7 @@ def headline(state: State) -> str:
 def cost_line(state: State) -> str:
     if state.started.recording:
         return f"nothing spent (the recorded replies come to an estimated {usd(state.cost)})"
-    unconfirmed = f", and up to {usd(state.unconfirmed)} unconfirmed" if state.unconfirmed else ""
+    unconfirmed = f", and up to {usd(state.spending.unconfirmed)} unconfirmed" if state.spending.unconfirmed else ""
     return f"{usd(state.cost)} spent of {usd(state.settings.budget)}{unconfirmed}"
 
 
@@ -55,8 +56,8 @@ def caveats(state: State) -> Iterator[str]:
         yield f"The verifier missed {len(missed)} of {len(state.canaries)} planted canary faults: {some(missed, 3)}."
     if unruled := [each.lot for each in state.canaries if each.result == "unverified"]:
         yield f"The verifier gave no valid verdict on the canary in {some(unruled, 3)}, so it did not catch that fault."
-    if state.is_pilot:
-        left = count(len(state.lots) - len(state.chosen), "other lot")
+    if pilot.is_pilot(state):
+        left = count(len(pilot.left_out(state)), "other lot")
         yield f"This is a pilot (--only): {left} and the merged result were left out."
     if unread := [
         each.lot.id for each in verified if each is not state.done and each.outcome and not each.outcome.rulings
@@ -66,9 +67,13 @@ def caveats(state: State) -> Iterator[str]:
     if unchecked := sorted({piece.file for piece in evidence if piece.kind == "unchecked"}):
         yield f"Code could not check quotes from these images or scans against text: {some(unchecked, 5)}."
     for each in verified:
-        if gaps := [need for need in each.lot.needs if state.lots[need].status != "verified"]:
+        if gaps := list(state.basis_of(each).inputs.gaps if each.lot.allow_missing else ()):
             yield f"Lot {each.lot.id} was done without these missing lots: {some(gaps)}."
-    for asked, answered in sorted(state.stand_ins):
+    yield from _broken_checks(state)
+    for id, family in state.graph.families.items():
+        if family.delivers and not family.members:
+            yield f"The family {id} is empty: when its needs had ended, no file matched {family.lot.for_each}."
+    for asked, answered in sorted(state.spending.stand_ins):
         yield f"{answered} answered calls that asked for {asked}."
     if not state.sandboxed:
         yield "Commands were allowed to run without a sandbox (--no-sandbox)."
@@ -76,14 +81,35 @@ def caveats(state: State) -> Iterator[str]:
     yield from (f"Warning: {text}." for text in (*plan, *(note.text for note in state.notes if note.warning)))
 
 
+def _broken_checks(state: State) -> Iterator[str]:
+    """Checks of earlier lots that a later lot of the user's broke, and that no lot has mended since."""
+    broken: dict[str, str] = {}
+    for lot in state.lots.values():
+        if not lot.delivers or not lot.outcome:
+            continue
+        for check in lot.outcome.checks:
+            broken.pop(check.id, None)
+        for check in lot.outcome.waived:
+            earlier, _, number = check.id.partition(".")
+            how = "no longer passes" if check.status == "failed" else "could not be run again"
+            broken[check.id] = (
+                f"Lot {lot.id} changed the work of lot {earlier}, whose check {number} ({check.criterion}) {how}: "
+                f"{one_line(check.detail)}."
+            )
+    yield from broken.values()
+
+
 def still_open(state: State) -> Iterator[str]:
     if state.ended and state.ended.message:
         yield state.ended.message + (f" (hint: {state.ended.hint})" if state.ended.hint else "")
-    lots = [state.lots[id] for id in state.chosen]
+    lots = pilot.lots_in_scope(state)
     for each in filter(None, [*lots, state.done]):
         if each.status in ("failed", "unverified"):
             name = "The merged result" if each is state.done else f"Lot {each.lot.id}"
             yield f"{name} {'failed' if each.status == 'failed' else 'is unverified'}. {each.reason}"
+    for id, family in state.graph.families.items():
+        if family.grows and not family.members and not family.delivers and id not in pilot.left_out(state):
+            yield f"The family {id} is {family.status}, and has no lots. {family.reason}".strip()
     for status in ("blocked", "pending"):
         if ids := [each.lot.id for each in lots if each.status == status]:
             yield f"{count(len(ids), 'lot')} {status}: {some(ids)}."
@@ -95,6 +121,6 @@ def next_command(state: State, folder: Path) -> str:
     status, run = status_of(state), shlex.quote(str(folder))
     if state.concluded and status in ("verified", "failed"):
         return state.concluded.next
-    if status != "verified" or state.is_pilot:
+    if status != "verified" or pilot.is_pilot(state):
         return state.ended.resume if state.ended else f"tour resume {run}"
     return f"tour apply {run}" if state.deliverables and not (state.applying and state.applying.finished) else ""

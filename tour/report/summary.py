@@ -4,13 +4,15 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from tour.engine.state import AttemptRecord, LotState, State
+from tour.engine import pilot
+from tour.engine.lots import AttemptRecord, LotState
+from tour.engine.state import State
 from tour.files.workspace import Files
 from tour.journal import past
 from tour.journal.record import Record, adapter
 from tour.report import outcome
 from tour.schema.attempt import Ruling
-from tour.schema.text import count
+from tour.schema.text import count, distinct
 from tour.verify.verifier import prompt_version
 
 Json = dict[str, Any]
@@ -18,7 +20,15 @@ Json = dict[str, Any]
 
 def summarise(state: State, record: Record, folder: Path) -> Json:
     started, planned = state.started, state.planned
-    snapshot, chosen = record.load(Files, started.snapshot), dict.fromkeys(state.chosen)
+    snapshot, chosen = record.load(Files, started.snapshot), pilot.lots_in_scope(state)
+    members: dict[tuple[str, ...], list[str]] = {}
+
+    def needs_of(needs: list[str]) -> list[str]:
+        """report.json names a family's lots one by one. Lots with the same needs share one list."""
+        if tuple(needs) not in members:
+            members[tuple(needs)] = distinct(lot.id for lot in state.graph.lots_of(needs))
+        return members[tuple(needs)]
+
     last_writer = {path: id for id, each in state.lots.items() for path in each.accepted}
     produced = [
         {
@@ -40,7 +50,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "goal": started.task.goal,
         "replay": outcome.replay_notice(state),
         "cost_usd": state.cost,
-        "unconfirmed_usd": state.unconfirmed,
+        "unconfirmed_usd": state.spending.unconfirmed,
         "budget_usd": state.settings.budget,
         "seconds": round(state.seconds, 3),
         "caveats": list(outcome.caveats(state)),
@@ -50,29 +60,29 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "applied": state.is_applied,
         "result": state.concluded and state.concluded.model_dump(include={"lines", "files", "data"}),
         "produced": produced,
-        "lots": [_lot(state.lots[id], started.time) for id in chosen],
-        "left_out": [id for id in state.lots if id not in chosen],
-        "done": state.done and _lot(state.done, started.time),
+        "lots": [_lot(lot, needs_of(lot.lot.needs), started.time) for lot in chosen],
+        "left_out": pilot.left_out(state),
+        "done": state.done and _lot(state.done, [], started.time),
         "plan": plan,
         "canaries": [each.model_dump(include={"lot", "fault", "result"}) for each in state.canaries],
         "costs": [
             dict(zip(("role", "tier", "model"), key, strict=True)) | asdict(tally)
-            for key, tally in state.tallies.items()
+            for key, tally in state.spending.tallies.items()
         ],
-        "failed_calls": state.faults,
+        "failed_calls": state.spending.failed_calls,
         "fetched": [{"path": path, "url": each.source, "time": each.time} for path, each in started.fetched.items()],
         "notes": [note.text for note in state.notes if not note.warning],
     }
 
 
-def _lot(each: LotState, start: float) -> Json:
+def _lot(each: LotState, needs: list[str], start: float) -> Json:
     return {
         "id": each.lot.id,
         "status": each.status,
         "reason": each.reason,
         "mission": each.lot.mission,
         "tier": each.lot.tier,
-        "needs": each.lot.needs,
+        "needs": needs,
         "files": list(each.accepted),
         "reused_from": each.reused_from,
         "cost_usd": each.cost,
@@ -83,7 +93,13 @@ def _lot(each: LotState, start: float) -> Json:
 
 
 def _attempt(tried: AttemptRecord, start: float, tier: str) -> Json:
-    about = {"number": tried.attempt.number, "tier": tier, "model": tried.model, "cost_usd": tried.cost}
+    about = {
+        "number": tried.attempt.number,
+        "reused_from": tried.reused_from,
+        "tier": tier,
+        "model": tried.model,
+        "cost_usd": tried.cost,
+    }
     times = {"began": round(tried.began - start, 3), "seconds": round(max(tried.ended - tried.began, 0), 3)}
     if not (ended := tried.outcome):
         return about | times | {"status": "unfinished", "complaints": [], "checks": [], "rulings": []}
@@ -96,6 +112,8 @@ def _attempt(tried: AttemptRecord, start: float, tier: str) -> Json:
     if ended.micro_fix:
         answered = [ruling.reason for ruling in ended.fixed_rulings]
         found["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": answered}
+    if ended.waived:
+        found["waived"] = [vars(check) for check in ended.waived]
     if ended.work.dropped:
         found["dropped"] = ended.work.dropped
     if fetched := ended.work.fetched.items():
@@ -122,7 +140,7 @@ def _canaries(state: State) -> list[str]:
 
 
 def _calibrations(state: State, folder: Path) -> list[str]:
-    tiers = dict.fromkeys(tier for role, tier, _ in state.tallies if role == "verifier")
+    tiers = dict.fromkeys(tier for role, tier, _ in state.spending.tallies if role == "verifier")
     models = dict.fromkeys(state.settings.routing.grid.verifier_of(tier).model for tier in tiers)
     known = [data for _, data in past.results(past.CALIBRATION_FILE, folder)] if models else []
     lines = []

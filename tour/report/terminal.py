@@ -13,7 +13,7 @@ from tour.schema.errors import TourError
 from tour.schema.events import Estimate
 from tour.schema.grid import PLANNER_TIER
 from tour.schema.task import Lot
-from tour.schema.text import both_ends, count, duration, one_line, printable, usd
+from tour.schema.text import both_ends, count, duration, one_line, printable, some, usd
 
 COLOURS = {
     **dict.fromkeys(["verified", "passed", "ok"], "green"),
@@ -67,6 +67,8 @@ def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[Rendera
         yield f"… and {len(lots) - MOST_ROWS:,} more"
     roles = ", ".join(f"{role} {usd(amount)}" for role, amount in estimate.by_role.items() if amount)
     yield f"Estimate, without retries: {usd(estimate.total)}{f' ({roles})' if roles else ''}; budget {usd(budget)}"
+    if estimate.unknown:
+        yield f"Not in the estimate, since their files are not made yet: {some(estimate.unknown)}"
     if estimate.total > estimate.top_model_alone and any(lot.tier != PLANNER_TIER for lot in lots):
         alone = f"the top model alone, unverified, at an estimated {usd(estimate.top_model_alone)}"
         yield text(f"warning: this may cost more than {alone}", "yellow")

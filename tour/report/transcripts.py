@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from tour.engine.state import LotState
+from tour.engine.lots import LotState
 from tour.journal.sqlite import Journal
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Json, Turn

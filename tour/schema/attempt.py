@@ -1,10 +1,9 @@
-"""An attempt as data: what goes in and what comes out, with files as hashes, so that it can run anywhere."""
+"""What the steps of an attempt give back: work, check results and a verdict. Files are named by their hashes."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from tour.schema.fields import Data
-from tour.schema.task import Lot, Task
 
 MISSION = "mission"
 
@@ -21,6 +20,14 @@ class Entry(NamedTuple):
 Changes = dict[str, Entry | None]  # None deletes the path
 
 
+class Attempt(NamedTuple):
+    """A rung of the ladder."""
+
+    number: int
+    tier: str
+    continues: bool = False  # in the conversation and on the files of the attempt before it
+
+
 class Fetched(Data):
     """A page or a tool's result, kept so that the verifier reads what the worker read."""
 
@@ -31,13 +38,34 @@ class Fetched(Data):
 
     @property
     def source(self) -> str:
-        return f"{self.origin} → {self.moved_to}" if self.moved_to else self.origin
+        if self.moved_to:
+            return f"{self.origin} → {self.moved_to}"
+        return self.origin
+
+
+class Work(Data):
+    """What a worker or a script left."""
+
+    changes: Changes = {}
+    dropped: tuple[str, ...] = ()  # paths that it changed without the right to
+    fetched: dict[str, Fetched] = {}
+    transcript: tuple[str, ...] = ()  # empty if the conversation cannot go on
+    looked_at: tuple[str, ...] = ()  # the paths and globs on which the work depends
+    fault: str = ""  # why there is nothing to verify
+
+    @property
+    def hashes(self) -> set[str]:
+        written = {entry.hash for entry in self.changes.values() if entry}
+        return written | {page.entry.hash for page in self.fetched.values()}
+
+
+CheckStatus = Literal["passed", "failed", "not_run"]
 
 
 class CheckResult(Data):
-    id: str
+    id: str  # `c2`, or `north.c2` for a check of the earlier lot `north`
     criterion: str
-    status: Literal["passed", "failed", "not_run"]
+    status: CheckStatus
     detail: str
     passed_before: bool | None = None  # for a command: on the untouched inputs
 
@@ -45,10 +73,28 @@ class CheckResult(Data):
     def history(self) -> str:
         if self.passed_before is None or self.status == "not_run":
             return ""
-        if self.status == "passed":
-            guard = "passed before too, so it only guards against regression"
-            return guard if self.passed_before else "failed before, passes now"
-        return "passed before, fails now" if self.passed_before else "failed before too"
+        return _HISTORIES[self.passed_before, self.status]
+
+
+_HISTORIES = {
+    (True, "passed"): "passed before too, so it only guards against regression",
+    (False, "passed"): "failed before, passes now",
+    (True, "failed"): "passed before, fails now",
+    (False, "failed"): "failed before too",
+}
+
+
+class Checks(Data):
+    """The results of all the mechanical checks on one piece of work."""
+
+    results: tuple[CheckResult, ...] = ()
+    waived: tuple[CheckResult, ...] = ()  # checks of earlier lots that this one broke, as a user's lot may
+
+    def having(self, status: CheckStatus) -> list[CheckResult]:
+        return [result for result in self.results if result.status == status]
+
+
+EvidenceKind = Literal["deliverable", "removed", "source", "tool", "unchecked"]
 
 
 @dataclass(frozen=True, slots=True)  # a run holds thousands, and a model takes four times the memory
@@ -57,7 +103,7 @@ class Evidence:
 
     file: str
     quote: str
-    kind: Literal["deliverable", "removed", "source", "tool", "unchecked"]
+    kind: EvidenceKind
     hash: str = ""
     line: int = 0
     place: str = ""  # the page or cell, or the URL and time
@@ -72,6 +118,16 @@ class Ruling:
     fix: str = ""
     evidence: tuple[Evidence, ...] = ()
 
+    @property
+    def complaint(self) -> str:
+        """What is wrong, the fix expected, and the criterion."""
+        text = self.reason
+        if self.fix:
+            text += f" Fix: {self.fix}"
+        if self.id != MISSION:
+            text += f" [{self.criterion}]"
+        return text
+
 
 class MicroFix(Data):
     file: str
@@ -79,26 +135,34 @@ class MicroFix(Data):
     new: str
 
 
-class Work(Data):
-    """What a worker or a script left."""
+class Verdict(Data):
+    """What one verification came to."""
 
-    changes: Changes = {}
-    dropped: tuple[str, ...] = ()
-    fetched: dict[str, Fetched] = {}
-    transcript: tuple[str, ...] = ()  # empty if the conversation cannot go on
-    looked_at: tuple[str, ...] = ()  # the paths and globs on which the result depends
-    fault: str = ""  # why there is nothing to verify
+    rulings: tuple[Ruling, ...] = ()
+    fault: str = ""  # why no valid verdict came
+    looked_at: tuple[str, ...] = ()  # the paths and globs on which the verdict depends
+    micro_fix: MicroFix | None = None
+    fixed_work: Work | None = None  # with the micro-fix applied, if it keeps the rules
+
+    @property
+    def passed(self) -> bool:
+        return not self.fault and all(ruling.passed for ruling in self.rulings)
 
     @property
     def hashes(self) -> set[str]:
-        entries = [*self.changes.values(), *(each.entry for each in self.fetched.values())]
-        return {entry.hash for entry in entries if entry}
+        hashes = {evidence.hash for ruling in self.rulings for evidence in ruling.evidence}
+        if self.fixed_work:
+            hashes |= self.fixed_work.hashes
+        return hashes
 
 
 class Outcome(Data):
+    """What an attempt came to, all its steps taken together."""
+
     status: Literal["verified", "rejected", "unverified"]
     work: Work
     checks: tuple[CheckResult, ...] = ()
+    waived: tuple[CheckResult, ...] = ()
     rulings: tuple[Ruling, ...] = ()
     reason: str = ""
     micro_fix: MicroFix | None = None  # it was kept if the status is verified
@@ -106,44 +170,23 @@ class Outcome(Data):
 
     @property
     def failures(self) -> dict[str, str]:
-        """For each id that failed, what is wrong, the fix expected, and the criterion."""
-        failed = {check.id: f"{check.detail} [{check.criterion}]" for check in self.checks if check.status == "failed"}
+        """The complaint about each criterion that failed, by its id."""
+        failures = {}
+        for check in self.checks:
+            if check.status == "failed":
+                failures[check.id] = f"{check.detail} [{check.criterion}]"
         for ruling in self.rulings:
             if not ruling.passed:
-                fix = f" Fix: {ruling.fix}" if ruling.fix else ""
-                failed[ruling.id] = ruling.reason + fix + (f" [{ruling.criterion}]" if ruling.id != MISSION else "")
-        return failed
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        return [each for ruling in (*self.rulings, *self.fixed_rulings) for each in ruling.evidence]
-
-    @property
-    def hashes(self) -> set[str]:
-        """Of the files and the evidence that it refers to."""
-        return self.work.hashes | {each.hash for each in self.evidence}
+                failures[ruling.id] = ruling.complaint
+        return failures
 
     @property
     def complaints(self) -> list[str]:
-        return [*filter(None, [self.reason]), *(f"{id}: {text}" for id, text in self.failures.items())]
+        complaints = [f"{id}: {text}" for id, text in self.failures.items()]
+        if self.reason:
+            complaints.insert(0, self.reason)
+        return complaints
 
-
-class Attempt(NamedTuple):
-    number: int
-    tier: str
-    continues: bool = False
-
-
-class Job(Data):
-    key: str  # of the work; stable across resumes
-    verification: int = 1  # a verification that is repeated gets new keys
-    task: Task
-    lot: Lot
-    attempt: Attempt
-    snapshot: str
-    inherited: Changes = {}  # the accepted changes of its ancestors
-    handed: tuple[str, ...] = ()  # the files of the lots that it needs
-    gaps: tuple[str, ...] = ()  # needs that were not verified
-    shared: tuple[str, ...] = ()  # its materials that other lots have too
-    previous: Outcome | None = None  # the rejected attempt before this one
-    work: Work | None = None  # given when only the verification is left to do
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [evidence for ruling in (*self.rulings, *self.fixed_rulings) for evidence in ruling.evidence]

@@ -4,8 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from tour.schema.criteria import Criteria
 from tour.schema.fields import AnyCase, Pattern, Sentence, UserFileModel, fault
-from tour.schema.task import Criteria, LotId
+from tour.schema.task import LotId
 
 
 class Case(UserFileModel):

@@ -6,12 +6,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from tour.schema.arguments import Arguments
-from tour.schema.attempt import Attempt, Changes, Fetched, Outcome
+from tour.schema.attempt import Attempt, Changes, Checks, Fetched, Outcome, Verdict, Work
 from tour.schema.errors import Status
 from tour.schema.fields import Data
 from tour.schema.grid import Usage
 from tour.schema.routing import Routing
+from tour.schema.status import LotStatus
 from tour.schema.task import Lot, Task
+from tour.schema.text import distinct
 
 
 class Event(Data):
@@ -37,6 +39,11 @@ class Started(Event):
     def kind(self) -> str:
         return self.arguments.kind
 
+    @property
+    def urls(self) -> dict[str, str]:
+        """The path in the snapshot of each URL material."""
+        return {page.origin: path for path, page in self.fetched.items()}
+
 
 class Settings(Data):
     """What a resume may change, and keeps otherwise. Trust is never among it: no file can grant that."""
@@ -56,6 +63,7 @@ class Opened(Event):
     type: Literal["opened"] = "opened"
     settings: Settings
     sandboxed: bool = True
+    mounts: str | None = None  # a fingerprint of the mounted folders, which no snapshot holds; format 1 took none
 
 
 class Step(Event):
@@ -107,6 +115,7 @@ class Estimate(Data):
     by_role: dict[str, float]
     by_lot: dict[str, float]
     top_model_alone: float
+    unknown: list[str] = []  # families that are left out, since their files do not exist yet
 
     @property
     def total(self) -> float:
@@ -127,12 +136,18 @@ class Plan(Data):
     warnings: list[str] = []
     review: PlanReview | None = None
 
+    def guiding(self, task: Task) -> Task:
+        """The task, with what was settled while it was planned. Workers and verifiers must know that too."""
+        answers = "\n\n".join(text for text in (task.answers, self.answers) if text)
+        assumptions = distinct([*task.assumptions, *self.assumptions])
+        return task.model_copy(update={"answers": answers, "assumptions": assumptions})
+
 
 class Planned(Event):
     type: Literal["planned"] = "planned"
     plan: Plan
-    lots: list[Lot]
-    groups: dict[str, list[str]] = {}  # the lots that each for_each made
+    lots: list[Lot]  # each after those that it needs; one that still has `for_each` expands during the run
+    groups: dict[str, list[str]] = {}  # the lots of each family that is known already
     estimate: Estimate
 
 
@@ -141,37 +156,87 @@ class LotAdded(Event):
 
     type: Literal["lot_added"] = "lot_added"
     lot: Lot
+    within: str = ""  # the lot that it serves, and that waits for it
 
 
-class AttemptStarted(Event):
-    type: Literal["attempt_started"] = "attempt_started"
+class LotEvent(Event):
+    """Something happened to one lot or family."""
+
     lot: str
-    job: str
+
+
+class FamilyExpanded(LotEvent):
+    """A family's lots joined the graph, in place of any that it had."""
+
+    type: Literal["family_expanded"] = "family_expanded"
+    members: list[Lot]
+    fault: str = ""  # why it could not be expanded
+
+
+class AttemptStarted(LotEvent):
+    type: Literal["attempt_started"] = "attempt_started"
+    job: str  # the attempt's key
     attempt: Attempt
     model: str
-    inputs: str  # a fingerprint: other inputs begin another ladder
+    is_retry: bool = False  # it is to mend the attempt before it
+    reused_from: str = ""  # the id of the run whose work it takes
 
 
-class AttemptEnded(Event):
+class WorkEnded(LotEvent):
+    type: Literal["work_ended"] = "work_ended"
+    work: Work
+
+
+class ChecksEnded(LotEvent):
+    type: Literal["checks_ended"] = "checks_ended"
+    checks: Checks
+    fixed: bool = False  # it is about the work with its micro-fix
+
+
+class VerificationStarted(LotEvent):
+    type: Literal["verification_started"] = "verification_started"
+    number: int
+    fixed: bool = False
+
+
+class VerificationEnded(LotEvent):
+    type: Literal["verification_ended"] = "verification_ended"
+    verdict: Verdict
+    fixed: bool = False
+
+
+class AttemptEnded(LotEvent):
     type: Literal["attempt_ended"] = "attempt_ended"
-    lot: str
     outcome: Outcome
 
 
-LotStatus = Literal["verified", "failed", "unverified", "blocked", "pending"]
-
-
-class LotEnded(Event):
+class LotEnded(LotEvent):
     type: Literal["lot_ended"] = "lot_ended"
-    lot: str
     status: LotStatus
     reason: str = ""
     reused_from: str = ""
 
 
-class Doing(Event):
+class FamilyEnded(LotEvent):
+    type: Literal["family_ended"] = "family_ended"
+    status: LotStatus
+    reason: str = ""
+
+
+class LotConfirmed(LotEvent):
+    """After a resume, a lot was found to stand as it had ended."""
+
+    type: Literal["lot_confirmed"] = "lot_confirmed"
+
+
+class LotReopened(LotEvent):
+    """Something that a delivered lot rested on has changed, so one of its steps must be done again."""
+
+    type: Literal["lot_reopened"] = "lot_reopened"
+
+
+class Doing(LotEvent):
     type: Literal["doing"] = "doing"
-    lot: str
     what: str
 
 
@@ -188,11 +253,14 @@ class Noted(Event):
     warning: bool = True
 
 
+CanaryResult = Literal["caught", "missed", "unverified"]
+
+
 class CanaryEnded(Event):
     type: Literal["canary_ended"] = "canary_ended"
     lot: str
     fault: str
-    result: Literal["caught", "missed", "unverified"]
+    result: CanaryResult
 
 
 class Proposed(Event):
@@ -248,9 +316,17 @@ AnyEvent = Annotated[
     | Leased
     | Planned
     | LotAdded
+    | FamilyExpanded
     | AttemptStarted
+    | WorkEnded
+    | ChecksEnded
+    | VerificationStarted
+    | VerificationEnded
     | AttemptEnded
     | LotEnded
+    | FamilyEnded
+    | LotConfirmed
+    | LotReopened
     | Doing
     | Waiting
     | Noted

@@ -1,15 +1,14 @@
-"""The task file: a goal, its lots and their criteria."""
+"""The task file: a goal and its lots."""
 
-import difflib
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from tour.schema import paths
+from tour.schema.criteria import Criteria, Criterion
 from tour.schema.fields import (
     AnyCase,
-    Count,
     Material,
     OneOrMany,
     Pattern,
@@ -22,101 +21,9 @@ from tour.schema.fields import (
     sentence,
 )
 
-DONE, REPAIR = "done", "repair"
-CHECKS = (
-    *("exists", "contains", "lacks", "matches", "min_words", "max_words", "parses", "schema"),
-    *("figures_from", "links", "command", "cites", "quotes"),
-)
-Text = Annotated[str, Field(min_length=1)]
-
-
-class Criterion(UserFileModel):
-    """A sentence for the verifier to judge, or one mechanical check for code to run."""
-
-    model_config = ConfigDict(serialize_by_alias=True)
-
-    text: Sentence | None = None
-    file: Pattern | None = None
-    exists: Pattern | None = None
-    contains: Text | None = None
-    lacks: Text | None = None
-    matches: Text | None = None
-    min_words: Count | None = None
-    max_words: Count | None = None
-    parses: Annotated[Literal["json", "yaml", "csv", "toml"], AnyCase] | None = None
-    schema_: Pattern | None = Field(default=None, alias="schema")
-    figures_from: Annotated[list[Material], OneOrMany, Field(min_length=1)] | None = None
-    links: bool | None = None
-    command: Text | None = None
-    cites: bool | None = None
-    quotes: bool | None = None
-
-    @classmethod
-    def from_shorthand(cls, value: Any) -> Any:
-        if isinstance(value, dict) and len(value) == 1:
-            key = str(next(iter(value)))
-            mistyped = difflib.get_close_matches(key.lower(), cls.known_keys(), n=1, cutoff=0.8)
-            if not mistyped and (" " in key or key[:1].isupper()):
-                value = sentence(value)
-        return {"text": value} if isinstance(value, str) else value
-
-    @classmethod
-    def hint_for(cls, key: str) -> str:
-        return super().hint_for(key) + " (if it is a sentence, quote this sentence)"
-
-    @field_validator("matches")
-    @classmethod
-    def _compiles(cls, pattern: str) -> str:
-        import regex
-
-        try:
-            regex.compile(pattern)
-        except (regex.error, RecursionError, OverflowError) as error:
-            raise fault(f'"{pattern}" is not a valid regular expression: {error}') from None
-        return pattern
-
-    @model_validator(mode="after")
-    def _is_one_thing(self) -> Self:
-        given = self._checks()
-        if len(given) > 1:
-            raise fault(f"a criterion has one check, not {' and '.join(given)}", "make a criterion of each")
-        if not given and not self.text:
-            raise fault("a criterion needs a sentence or a check", f"the checks are {', '.join(CHECKS)}")
-        if self.value is False:
-            raise fault(f'"{self.check}: false" checks nothing', "write true, or remove the criterion")
-        return self
-
-    def _checks(self) -> list[str]:
-        return [
-            name for field, value in vars(self).items() if value is not None and (name := field.rstrip("_")) in CHECKS
-        ]
-
-    @property
-    def check(self) -> str:
-        """The name of the mechanical check; empty for a judged criterion."""
-        return next(iter(self._checks()), "")
-
-    @property
-    def value(self) -> Any:
-        return self.schema_ or getattr(self, self.check, None)
-
-    @property
-    def sources(self) -> list[str]:
-        """What the check reads from the lot's inputs."""
-        return [self.schema_] if self.schema_ else self.figures_from or []
-
-    @property
-    def named_file(self) -> str | None:
-        return self.file or self.exists
-
-    @property
-    def takes_file(self) -> bool:
-        return self.check not in ("", "exists", "command")
-
-    def __str__(self) -> str:
-        value = ", ".join(self.value) if isinstance(self.value, list) else "true" if self.value is True else self.value
-        rule = ", ".join(filter(None, [self.check and f"{self.check}: {value}", self.file and f"file: {self.file}"]))
-        return f"{self.text} ({rule})" if self.text and rule else self.text or rule
+# The ids of the two lots that code builds.
+DONE = "done"
+REPAIR = "repair"
 
 
 def _lot_id(text: str) -> str:
@@ -132,9 +39,6 @@ def _file(path: str) -> str:
 
 
 LotId = Annotated[str, AfterValidator(_lot_id)]
-Criteria = Annotated[
-    list[Criterion], BeforeValidator(listed, json_schema_input_type=str | Criterion | list[str | Criterion])
-]
 
 
 class Lot(UserFileModel):
@@ -161,27 +65,42 @@ class Lot(UserFileModel):
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: given for key, given in value.items() if given != "" or key not in ("output", "for_each")}
-        return value
+        """The planner sends an empty string for a path that it leaves out."""
+        if not isinstance(value, dict):
+            return value
+        left_out = {key: None for key in ("output", "for_each") if value.get(key) == ""}
+        return value | left_out
 
     @property
     def reply_file(self) -> str | None:
-        return self.output or (None if self.writes else f"{self.id}.md")
+        """Where the worker's last reply is saved."""
+        if self.output or self.writes:
+            return self.output
+        return f"{self.id}.md"
 
     @property
     def writable(self) -> list[str]:
-        return [*filter(None, [self.reply_file]), *self.writes]
+        if self.reply_file:
+            return [self.reply_file, *self.writes]
+        return self.writes
 
     @property
     def checked_file(self) -> str | None:
         """The file of a check that names none."""
-        only = self.writable[0]
-        return self.reply_file or (only if len(self.writes) == 1 and not paths.is_glob(only) else None)
+        if self.reply_file:
+            return self.reply_file
+        if len(self.writes) == 1 and not paths.is_glob(self.writes[0]):
+            return self.writes[0]
+        return None
 
     @property
     def numbered(self) -> dict[str, Criterion]:
         return {f"c{number}": criterion for number, criterion in enumerate(self.criteria, 1)}
+
+    @property
+    def judged(self) -> list[Criterion]:
+        """The criteria that only a verifier can rule on."""
+        return [criterion for criterion in self.criteria if not criterion.check]
 
     @property
     def commands(self) -> list[str]:
@@ -195,7 +114,7 @@ class Lot(UserFileModel):
     @property
     def mechanical(self) -> bool:
         """Whether code alone can tell that the lot meets its criteria."""
-        return not self.writes and all(criterion.check for criterion in self.criteria)
+        return not self.writes and not self.judged
 
 
 class Limits(UserFileModel):
@@ -216,6 +135,10 @@ class Task(UserFileModel):
     materials: Annotated[list[Material], OneOrMany] = Field(default=[], description="Files, folders, globs or URLs.")
     design: Pattern | None = Field(default=None, description="A design document to build.")
     constraints: Annotated[list[Sentence], OneOrMany] = Field(default=[], description="Given to every model.")
+    answers: str = Field(default="", description="Questions about the task, with your answers. Given to every model.")
+    assumptions: Annotated[list[Sentence], OneOrMany] = Field(
+        default=[], description="What is taken to be so where the task is silent. Given to every model."
+    )
     done: Criteria = Field(default=[], description="Criteria for the merged result.")
     protect: Annotated[list[Pattern], OneOrMany] = Field(default=[], description="Globs that no lot may change.")
     mount: Annotated[list[Pattern], OneOrMany] = Field(
@@ -236,13 +159,14 @@ class Task(UserFileModel):
 
     def forbids(self, path: str) -> bool:
         """Whether no lot may change `path`. Case is ignored, as some file systems do."""
-        guarded = (*self.protect, *self.mount, *filter(None, [self.design]))
-        return paths.in_git(path) or paths.matches_any((pattern.lower() for pattern in guarded), path.lower())
+        guarded = [*self.protect, *self.mount]
+        if self.design:
+            guarded.append(self.design)
+        return paths.in_git(path) or paths.matches_any(map(str.lower, guarded), path.lower())
 
     def lets_write(self, lot: Lot, path: str) -> bool:
-        return (path == lot.reply_file or paths.matches_any(lot.writes, path)) and not self.forbids(path)
+        is_its_own = path == lot.reply_file or paths.matches_any(lot.writes, path)
+        return is_its_own and not self.forbids(path)
 
     def needs_verifier(self, lot: Lot) -> bool:
-        if lot.id == DONE:
-            return not all(criterion.check for criterion in lot.criteria)
-        return not (lot.mechanical and self.verify == "checks")
+        return not (self.verify == "checks" and lot.mechanical)

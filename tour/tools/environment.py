@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tour.files.workspace import Library, Workspace
 from tour.sandbox.commands import Commands
-from tour.schema.attempt import Job
+from tour.schema.job import Job
 from tour.tools.mcp_servers import McpTool
 
 

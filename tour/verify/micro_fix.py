@@ -9,16 +9,28 @@ MAX_CHARACTERS = 120
 
 def with_micro_fix(fix: MicroFix, work: Work, inputs: Workspace) -> Work | None:
     """None if the fix breaks a rule, in which case it is ignored."""
-    path, files = fix.file.removeprefix("./"), inputs.with_changes(work.changes)
-    small = all(len(side) <= MAX_CHARACTERS and "".join(side.splitlines()) == side for side in (fix.old, fix.new))
-    if not (entry := work.changes.get(path)) or not small or fix.old in ("", fix.new):
+    if not _is_small(fix.old) or not _is_small(fix.new) or fix.old in ("", fix.new):
         return None
-    saved = decode(files.read(path)) if files.document(path).kind == "text" else None
-    if not saved or not 0 <= saved.text.find(fix.old) == saved.text.rfind(fix.old):
+    path = fix.file.removeprefix("./")
+    entry = work.changes.get(path)
+    files = inputs.with_changes(work.changes)
+    if not entry or files.document(path).kind != "text":
+        return None
+    decoded = decode(files.read(path))
+    if not decoded or not _occurs_once(fix.old, decoded.text):
         return None
     try:
-        fixed = inputs.library.record.put_file(saved.edited(fix.old, fix.new), entry.mode)
-    except ValueError:
+        fixed = inputs.library.record.put_file(decoded.edited(fix.old, fix.new), entry.mode)
+    except ValueError:  # the file's encoding cannot hold it
         return None
-    changes = work.changes | {path: fixed}
-    return work.model_copy(update={"changes": changes})
+    return work.model_copy(update={"changes": work.changes | {path: fixed}})
+
+
+def _is_small(side: str) -> bool:
+    has_line_break = "".join(side.splitlines()) != side
+    return len(side) <= MAX_CHARACTERS and not has_line_break
+
+
+def _occurs_once(part: str, text: str) -> bool:
+    """Unlike str.count, this sees occurrences that overlap."""
+    return part in text and text.find(part) == text.rfind(part)

@@ -5,22 +5,12 @@ from dataclasses import dataclass
 
 from pydantic import StrictBool
 
-from tour.checks.quotes import MIN_CHARACTERS, find_in_text, find_quote, normal
-from tour.files.workspace import Workspace
 from tour.llm.structured import FaultyReply
-from tour.llm.turns import Json
-from tour.schema.attempt import MISSION, Evidence, MicroFix, Ruling, Work
+from tour.schema.attempt import MISSION, Evidence, MicroFix, Ruling, Verdict
 from tour.schema.fields import Data
 from tour.schema.task import Lot
-from tour.schema.text import one_line, some
-from tour.tools.tool import ToolResult
-
-TOOL = "tool"
-
-
-class Quote(Data):
-    file: str = ""
-    quote: str
+from tour.schema.text import some
+from tour.verify.evidence import EvidenceFinder, Quote
 
 
 class RulingReply(Data):
@@ -36,119 +26,63 @@ class VerdictReply(Data):
     micro_fix: MicroFix | None = None
 
 
-@dataclass(frozen=True)
-class Verdict:
-    rulings: tuple[Ruling, ...]
-    micro_fix: MicroFix | None
-
-    @property
-    def passed(self) -> bool:
-        return all(ruling.passed for ruling in self.rulings)
-
-
 def required_ids(lot: Lot) -> list[str]:
-    return [*(id for id, criterion in lot.numbered.items() if not criterion.check), MISSION]
+    judged = [id for id, criterion in lot.numbered.items() if not criterion.check]
+    return [*judged, MISSION]
 
 
 @dataclass
 class VerdictValidator:
-    """Checks a verdict against the very bytes that were judged."""
-
     lot: Lot
-    work: Work
-    inputs: Workspace
-    files: Workspace  # the inputs, the changes and what was fetched
-    results: list[tuple[Json, ToolResult]]  # of the verifier's own tools
+    finder: EvidenceFinder
 
     def accept(self, reply: VerdictReply) -> Verdict:
-        criteria = {id: str(criterion) for id, criterion in self.lot.numbered.items()} | {MISSION: self.lot.mission}
-        given, required = Counter(ruling.id for ruling in reply.criteria), required_ids(self.lot)
-        faults = [f'there is no ruling on "{id}"' for id in required if id not in given]
-        faults += [f'there are {number} rulings on "{id}"; give one' for id, number in given.items() if number > 1]
+        """Raises FaultyReply with every fault, so that the verifier can mend them all at once."""
+        criteria = {id: str(criterion) for id, criterion in self.lot.numbered.items()}
+        criteria[MISSION] = self.lot.mission
+        faults = self._count_faults(reply)
         rulings = []
         for ruling in reply.criteria:
-            if ruling.id not in criteria:
-                if not ruling.passed:
-                    faults.append(f'"{ruling.id}" is no criterion; use {", ".join(criteria)}')
-                continue
-            evidence, wrong = self._evidence(ruling)
-            if not ruling.passed and not ruling.reason.strip():
-                wrong.append("a fail needs a reason")
-            if ruling.passed and ruling.id in required and not wrong and not self._supports(ruling.id, evidence):
-                wrong.append(f"a pass must quote the deliverable ({some(list(self.work.changes), 5)})")
-            faults += [f"{ruling.id}: {fault}" for fault in wrong]
-            said = ruling.model_dump(exclude={"evidence"})
-            rulings.append(Ruling(**said, criterion=criteria[ruling.id], evidence=tuple(evidence)))
+            if ruling.id in criteria:
+                evidence, ruling_faults = self._examine(ruling)
+                faults += [f"{ruling.id}: {fault}" for fault in ruling_faults]
+                criterion = criteria[ruling.id]
+                rulings.append(Ruling(ruling.id, criterion, ruling.passed, ruling.reason, ruling.fix, tuple(evidence)))
+            elif not ruling.passed:
+                faults.append(f'"{ruling.id}" is no criterion; use {", ".join(criteria)}')
         if faults:
             raise FaultyReply(faults)
-        return Verdict(tuple(rulings), reply.micro_fix)
+        return Verdict(rulings=tuple(rulings), micro_fix=reply.micro_fix)
 
-    def _evidence(self, ruling: RulingReply) -> tuple[list[Evidence], list[str]]:
-        found, faults = [], []
+    def _count_faults(self, reply: VerdictReply) -> list[str]:
+        counts = Counter(ruling.id for ruling in reply.criteria)
+        missing = [f'there is no ruling on "{id}"' for id in required_ids(self.lot) if id not in counts]
+        repeated = [f'there are {number} rulings on "{id}"; give one' for id, number in counts.items() if number > 1]
+        return missing + repeated
+
+    def _examine(self, ruling: RulingReply) -> tuple[list[Evidence], list[str]]:
+        """The evidence that code found, and the faults of the ruling."""
+        evidence = []
+        faults = []
         for quote in ruling.evidence:
+            if not quote.file and not quote.quote:
+                continue
             try:
-                found += [self._locate(quote)] if quote.file or quote.quote else []
+                evidence.append(self.finder.locate(quote))
             except FaultyReply as faulty:
                 faults += faulty.faults
-        return found, faults
+        if not ruling.passed and not ruling.reason.strip():
+            faults.append("a fail needs a reason")
+        needs_support = ruling.passed and ruling.id in required_ids(self.lot)
+        if needs_support and not faults and not self._supports_a_pass(ruling.id, evidence):
+            faults.append(f"a pass must quote the deliverable ({some(list(self.finder.work.changes), 5)})")
+        return evidence, faults
 
-    def _supports(self, id: str, evidence: list[Evidence]) -> bool:
-        kinds = {each.kind for each in evidence}
-        # The job as a whole is never an absence, so a tool's result stands in only where there is no text.
-        return bool(kinds & {"deliverable", "removed"}) or (TOOL in kinds and (id != MISSION or not self._has_text()))
-
-    def _has_text(self) -> bool:
-        versions = ((files, path) for path in self.work.changes for files in (self.files, self.inputs))
-        return any(files.entry(path) and files.document(path).plain.strip() for files, path in versions)
-
-    def _locate(self, given: Quote) -> Evidence:
-        name = given.file.strip().removeprefix("./")
-        name = next(
-            (path for path, each in self.work.fetched.items() if name and name in (each.origin, each.moved_to)), name
-        )
-        path = self.files.find(name) or self.inputs.find(name) or name
-        changed, short, unreadable = path in self.work.changes, False, False
-        for files in (self.files, self.inputs) if changed else (self.files,):
-            if not files.entry(path):
-                continue
-            document = files.document(path)
-            found = find_quote(given.quote, document)
-            if found and found.substantial:
-                fetched = self.work.fetched.get(path)
-                return Evidence(
-                    file=path,
-                    quote=given.quote,
-                    kind="source" if not changed else "deliverable" if files is self.files else "removed",
-                    hash=files[path].hash,
-                    line=found.line,
-                    place=f"{fetched.source}, {fetched.time}" if fetched else found.place,
-                )
-            short, unreadable = short or bool(found), unreadable or bool(document.media_type)
-        is_text = self.files.entry(path) and self.files.document(path).text.strip()
-        if not is_text and (evidence := self._in_results(given.quote)):
-            return evidence
-        if unreadable and given.quote.strip():
-            return Evidence(file=path, quote=given.quote, kind="unchecked", hash=self._hash_of(path))
-        shown = f'"{one_line(given.quote, 80)}"'
-        if short:
-            raise FaultyReply([f"{shown} is too short: quote at least {MIN_CHARACTERS} characters or a whole line"])
-        if is_text or changed:
-            raise FaultyReply([f"{shown} is not in {path}: copy it exactly, with no ellipsis and no + or - of a diff"])
-        raise FaultyReply([f'{shown} is in no result of your tools, and "{given.file}" is no file with text'])
-
-    def _hash_of(self, path: str) -> str:
-        return (self.files.entry(path) or self.inputs[path]).hash
-
-    def _in_results(self, quote: str) -> Evidence | None:
-        for use, result in self.results:
-            is_its_own = any(normal(quote) in normal(str(given)) for given in use["input"].values())
-            if (
-                not result.is_file_text
-                and not is_its_own
-                and (found := find_in_text(quote, result.text))
-                and found.substantial
-            ):
-                hash = self.files.library.record.put(result.text.encode())
-                call = one_line(f"{use['name']} {' '.join(map(str, use['input'].values()))}")
-                return Evidence(file=TOOL, quote=quote, kind="tool", hash=hash, line=found.line, place=call)
-        return None
+    def _supports_a_pass(self, id: str, evidence: list[Evidence]) -> bool:
+        kinds = {piece.kind for piece in evidence}
+        if "deliverable" in kinds or "removed" in kinds:
+            return True
+        if "tool" not in kinds:
+            return False
+        # The job as a whole is never an absence, so for it a tool's result stands in only where there is no text.
+        return id != MISSION or not self.finder.deliverable_has_text()

@@ -10,20 +10,31 @@ from tour.llm.conversation import Conversation
 from tour.llm.prompts import Block, PromptBudget, fixed, render, template_source
 from tour.llm.structured import ask_for, schema_of
 from tour.llm.toolbox import Toolbox
-from tour.schema.attempt import CheckResult, Job, Work
+from tour.schema.attempt import CheckResult, Verdict, Work
 from tour.schema.events import Account
+from tour.schema.job import Job
 from tour.schema.text import fingerprint
 from tour.tools.editor import Editor
 from tour.tools.environment import Environment
 from tour.tools.external import ExternalTools
-from tour.verify.verdict import Verdict, VerdictReply, VerdictValidator, required_ids
+from tour.verify.evidence import EvidenceFinder
+from tour.verify.verdict import VerdictReply, VerdictValidator, required_ids
 
 LARGE_SOURCE = 30_000  # characters; a source that lots share is cached, so it may be larger
-_TESTING = re.compile(
-    r"(?i:(^|[/_.-])(tests?|specs?|testing|testdata|fixtures?|snapshots?|conftest|sitecustomize)([/_.-]|$))|Tests?\.\w+$"
-    r"|(^|/)(pytest\.ini|tox\.ini|setup\.(cfg|py)|pyproject\.toml|noxfile\.py|package\.json|Makefile|Cargo\.toml|pom\.xml"
-    r"|build\.gradle.*|\.mocharc.*|\.coveragerc|(jest|vitest|karma|playwright)\.conf.*|\.github/.*|\.ci/.*"
-    r"|(pytest|unittest)(\.py|/.*))$"
+_TEST_OR_ITS_SETTINGS = re.compile(
+    r"""
+    # A word for tests, anywhere in the path.
+    (?i: (^|[/_.-]) (tests?|specs?|testing|testdata|fixtures?|snapshots?|conftest|sitecustomize) ([/_.-]|$) )
+    | Tests?\.\w+$
+    # A file that says how tests are run, or that could stand in for their runner.
+    | (^|/) (
+        pytest\.ini | tox\.ini | setup\.(cfg|py) | pyproject\.toml | noxfile\.py | \.coveragerc
+        | package\.json | \.mocharc.* | (jest|vitest|karma|playwright)\.conf.*
+        | Makefile | Cargo\.toml | pom\.xml | build\.gradle.* | \.github/.* | \.ci/.*
+        | (pytest|unittest)(\.py|/.*)
+    )$
+    """,
+    re.VERBOSE,
 )
 
 
@@ -42,22 +53,16 @@ class Verifier:
 
     async def judge(self, key: str, work: Work, checks: tuple[CheckResult, ...]) -> Verdict:
         """Raises Unfinished if no valid verdict comes."""
-        job, lot = self.job, self.job.lot
-        async with Editor(
-            job.task, lot, self.inputs.with_changes(work.changes), self.environment.commands, {}
-        ) as throwaway:
-            # Its commands change the throwaway copy, never what it reads or quotes.
-            external = ExternalTools(self.inputs.with_changes(work.changes), work.fetched)
-            tools = [
-                external.mcp_tool(tool)
-                for tool in self.environment.mcp
-                if tool.read_only and tool.is_named_by(lot.tools)
-            ]
-            toolbox = Toolbox(external.files, tools + ([throwaway.run_tool] if lot.writes else []), lot.id)
-            talk = Conversation(
+        job = self.job
+        files = self.inputs.with_changes(work.changes)
+        # Its commands change the throwaway copy, never what it reads or quotes.
+        async with Editor(job.task, job.lot, files, self.environment.commands, {}) as throwaway:
+            external = ExternalTools(files, work.fetched)
+            toolbox = self._toolbox(external, throwaway)
+            conversation = Conversation(
                 self.client,
                 key,
-                Account(role=self.charged_to, lot=lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
+                Account(role=self.charged_to, lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
                 self.client.grid.verifier_of(job.attempt.tier),
                 fixed("verify/system"),
                 toolbox,
@@ -66,19 +71,29 @@ class Verifier:
             )
 
             def accept(reply: VerdictReply) -> Verdict:
-                seen = work.model_copy(update={"fetched": external.fetched})
-                return VerdictValidator(lot, seen, self.inputs, external.files, toolbox.results).accept(reply)
+                with_own_fetches = work.model_copy(update={"fetched": external.fetched})
+                finder = EvidenceFinder(with_own_fetches, self.inputs, external.files, toolbox.results)
+                return VerdictValidator(job.lot, finder).accept(reply)
 
-            return await ask_for(talk, self._message(work, checks, external.files, talk), VerdictReply, accept)
+            message = self._message(work, checks, external.files, conversation.model.context)
+            return await ask_for(conversation, message, VerdictReply, accept)
 
-    def _message(
-        self, work: Work, checks: tuple[CheckResult, ...], files: Workspace, talk: Conversation
-    ) -> list[Block]:
-        job, budget = self.job, PromptBudget.for_window(talk.model.context)
-        # The shared sources get at most part of the room, so that the deliverable always has some.
-        kept, budget.tokens_left = budget.tokens_left // 3, budget.tokens_left - budget.tokens_left // 3
+    def _toolbox(self, external: ExternalTools, throwaway: Editor) -> Toolbox:
+        lot = self.job.lot
+        read_only = [tool for tool in self.environment.mcp if tool.read_only and tool.is_named_by(lot.tools)]
+        tools = [external.mcp_tool(tool) for tool in read_only]
+        if lot.writes:
+            tools.append(throwaway.run_tool)
+        return Toolbox(external.files, tools, lot.id)
+
+    def _message(self, work: Work, checks: tuple[CheckResult, ...], files: Workspace, context: int) -> list[Block]:
+        job = self.job
+        budget = PromptBudget.for_window(context)
+        # The shared sources may not take all the tokens, so that the deliverable always has some.
+        set_aside = budget.tokens_left // 3
+        budget.tokens_left -= set_aside
         shared = briefing.shared_blocks(job, self.inputs, budget)
-        budget.tokens_left += kept
+        budget.tokens_left += set_aside
         text = render(
             "verify/lot",
             job=job,
@@ -88,10 +103,17 @@ class Verifier:
             fetched=budget.show(files, work.fetched, LARGE_SOURCE),
             origins=work.fetched,
             checks=checks,
-            tests=[path for path in work.changes if job.lot.writes and self._is_testing(path)],
+            tests=self._changed_tests(work),
+            earlier=briefing.earlier_criteria(job),
             ids=required_ids(job.lot),
         )
         return shared + budget.blocks(text)
 
-    def _is_testing(self, path: str) -> bool:
-        return bool(_TESTING.search(path)) or any(path in command for command in self.job.lot.commands)
+    def _changed_tests(self, work: Work) -> list[str]:
+        if not self.job.lot.writes:
+            return []
+        return [path for path in work.changes if self._is_part_of_testing(path)]
+
+    def _is_part_of_testing(self, path: str) -> bool:
+        is_run_by_a_check = any(path in command for command in self.job.lot.commands)
+        return is_run_by_a_check or bool(_TEST_OR_ITS_SETTINGS.search(path))

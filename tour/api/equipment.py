@@ -1,0 +1,81 @@
+"""Gives a run all that it works with: a client, a sandbox, tools and a user. It closes them when the run ends."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from tour.api.freezing import named_hosts
+from tour.api.options import Options
+from tour.engine.run import Run
+from tour.engine.state import State
+from tour.engine.steps import LocalPerformer, Performer
+from tour.files.workspace import Library
+from tour.journal import tracing
+from tour.journal.ledger import Ledger
+from tour.journal.questions import User
+from tour.journal.sqlite import Journal
+from tour.llm.client import Client
+from tour.llm.providers import Providers
+from tour.llm.turns import Recording
+from tour.sandbox.commands import Commands
+from tour.schema.errors import Paused
+from tour.schema.reader import read_text
+from tour.schema.text import some
+from tour.tools.environment import Environment
+from tour.tools.mcp_servers import McpTool, connected, read_servers
+
+
+@asynccontextmanager
+async def equipped(folder: Path, journal: Journal, state: State, options: Options) -> AsyncIterator[Run]:
+    if state.spending.leases and not options.temporal and not options.yes:
+        hint = "pass the same --temporal and --store to pick them up, or --yes to do them again here"
+        raise Paused("attempts of this run were out on workers", hint, flags="--temporal HOST:PORT --store URL")
+    async with AsyncExitStack() as stack:
+        warning = stack.enter_context(tracing.exporting())
+        if warning:
+            journal.note(warning)
+
+        providers = Providers()
+        stack.push_async_callback(providers.close)
+        client = _client(journal, state, providers, takes_up_leases=bool(options.temporal))
+
+        commands = _commands(journal, state, network=options.network, sandbox=not options.no_sandbox)
+        commands.sweep()
+        stack.push_async_callback(commands.close)
+        mcp_tools: list[McpTool] = []
+        if options.mcp:
+            mcp_tools = await stack.enter_async_context(connected(read_servers(Path(options.mcp))))
+        environment = Environment(Library(journal), commands, named_hosts(state.started.task), mcp_tools)
+
+        performer: Performer = LocalPerformer(client, environment)
+        if options.temporal and options.store and not state.started.recording:
+            from tour.remote.coordinator import coordinating
+
+            remote = coordinating(options.temporal, options.store, state, journal, client, environment)
+            performer = await stack.enter_async_context(remote)
+
+        answers = read_text(Path(options.answers)) if options.answers else ""
+        user = User(journal, options.ask, answers, options.yes)
+        yield Run(folder, journal, state, client, environment, user, performer)
+        if user.unused:
+            journal.note(f"no question took these answers from {options.answers}: {some(user.unused)}")
+
+
+def _client(journal: Journal, state: State, providers: Providers, *, takes_up_leases: bool) -> Client:
+    spent = state.cost + state.spending.unconfirmed
+    if takes_up_leases:  # the coordinator holds them in the ledger again
+        spent -= state.spending.leased
+    ledger = Ledger(state.settings.budget, spent)
+    recording = journal.load(Recording, state.started.recording) if state.started.recording else None
+    client = Client(journal, ledger, state.settings.routing, state.task.limits, providers, recording)
+    for asked, answered in state.spending.stand_ins:
+        client.pricing.note_answer(asked, answered)
+    return client
+
+
+def _commands(journal: Journal, state: State, *, network: bool, sandbox: bool) -> Commands:
+    """A command's recorded result is recalled only in the same round, and with the same mounted files."""
+    scope = f"{state.started.run_id}/{state.settings.round}"
+    if state.mounts:
+        scope += f"/{state.mounts}"
+    return Commands(journal, state.root, state.task, scope=scope, network=network, sandbox=sandbox)

@@ -1,0 +1,65 @@
+"""Runs the checks of earlier lots again, on the files that a later lot has changed.
+
+Otherwise a file could be delivered as verified although the checks that it was made for no longer pass.
+"""
+
+from collections.abc import AsyncIterator
+from dataclasses import replace
+
+from tour.checks.criteria import Checker
+from tour.files.workspace import Workspace
+from tour.schema import paths
+from tour.schema.attempt import CheckResult, Checks, Work
+from tour.schema.criteria import Criterion
+from tour.schema.job import EarlierLot, Job
+from tour.schema.status import LotKind
+
+
+async def with_earlier_checks(own: tuple[CheckResult, ...], checker: Checker, work: Work) -> Checks:
+    """`own` are the results of the lot's own checks."""
+    job = checker.job
+    if any(result.status == "failed" for result in own):
+        return Checks(results=own)
+    results = list(own)
+    waived = []
+    for earlier in job.earlier_lots:
+        async for result in _results_of(earlier, checker, work):
+            if result.status != "passed" and job.may_break_earlier_checks:
+                waived.append(result)
+            else:
+                results.append(result)
+    return Checks(results=tuple(results), waived=tuple(waived))
+
+
+async def _results_of(earlier: EarlierLot, checker: Checker, work: Work) -> AsyncIterator[CheckResult]:
+    """A check that was broken before this lot began is left out: that was another lot's doing."""
+    job = checker.job
+    earlier_job = replace(job, lot=earlier.lot, kind=LotKind.PLANNED, inherited=earlier.inherited, earlier_lots=())
+    earlier_inputs = Workspace(checker.inputs.library, job.snapshot, earlier.inherited)
+    earlier_work = Work(fetched=earlier.fetched)
+    changed = checker.inputs.with_changes(work.changes)
+    for number, criterion in earlier.lot.numbered.items():
+        if not _is_affected(criterion, earlier, job, work):
+            continue
+        id = f"{earlier.lot.id}.{number}"
+        # A command has no sources, and is compared with this lot's inputs.
+        runner = checker if criterion.command else Checker(earlier_job, earlier_inputs, checker.commands)
+        result = await runner.result_of(id, criterion, changed, earlier_work)
+        if result.status == "failed":
+            before = await runner.result_of(id, criterion, checker.inputs, earlier_work)
+            if before.status == "failed":
+                continue
+        yield result
+
+
+def _is_affected(criterion: Criterion, earlier: EarlierLot, job: Job, work: Work) -> bool:
+    if not criterion.check:
+        return False
+    if not criterion.command:
+        checked = criterion.named_file or earlier.lot.checked_file or ""
+        return any(paths.matches(checked, path) for path in work.changes)
+    if job.may_break_earlier_checks:  # every command runs on the merged result anyway
+        return False
+    # A test that was written to fail, as `! X`, is meant to be undone by the lot that makes `X` pass.
+    is_own = criterion.command.removeprefix("! ") in job.lot.commands or criterion.command in job.lot.commands
+    return not is_own and any(path in work.changes for path in earlier.files)

@@ -1,0 +1,114 @@
+"""Whether a finished step still holds.
+
+Each step remembers its basis: the task, the lot and the files as they were when it was taken. Work, checks and
+a verdict rest on different parts of that, so a change makes exactly the steps that rest on it stale.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+
+from tour.engine.inputs import Delivery, Inputs, inputs_from
+from tour.files.workspace import EVERYTHING
+from tour.schema import paths
+from tour.schema.attempt import Entry, Verdict, Work
+from tour.schema.task import Lot, Task
+
+# The files that differ between two sets, each as it was and as it is.
+Differences = Mapping[str, tuple[Entry | None, Entry | None]]
+SAME_MATERIALS: Differences = MappingProxyType({})
+
+_TOLD_OF_THE_TASK = {"goal", "constraints", "answers", "assumptions", "design", "protect"}
+_NOT_PART_OF_THE_WORK = {"criteria", "why", "needs", "allow_missing"}
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    task: Task
+    lot: Lot
+    snapshot: str
+    needs: tuple[Delivery, ...]
+    mounts: str | None  # None for a lot that runs no command, and in a run that did not record them
+
+    @property
+    def inputs(self) -> Inputs:
+        return inputs_from(self.needs)
+
+
+def has_same_files(then: Basis, now: Basis) -> bool:
+    """Whether a lot of one run starts from the very same files, with the same gaps."""
+    if then.needs == now.needs:
+        return True
+    return then.inputs.inherited == now.inputs.inherited and then.inputs.gaps == now.inputs.gaps
+
+
+def work_holds(work: Work, then: Basis, now: Basis, materials: Differences = SAME_MATERIALS) -> bool:
+    """Work holds for its mission and for the content of the files that it looked at. Criteria only judge it."""
+    if then == now:
+        return True
+    if _assignment(then) != _assignment(now):
+        return False
+    changed = _changed_files(then, now, materials)
+    if now.lot.script:
+        return not changed and _has_same_mounts(then, now)
+    # A model cannot see a mode, but a file that it rewrites keeps the mode that it had.
+    noticeable = [path for path, (old, new) in changed.items() if path in work.changes or _hash(old) != _hash(new)]
+    return not _includes_any(work.looked_at, noticeable)
+
+
+def verdict_holds(verdict: Verdict, then: Basis, now: Basis, materials: Differences = SAME_MATERIALS) -> bool:
+    """A verdict on given bytes holds for the criteria that it ruled on, and for the inputs exactly as they were."""
+    if then == now:
+        return True
+    if _judged_criteria(then) != _judged_criteria(now) or not _has_same_mounts(then, now):
+        return False
+    if then.lot.mission != now.lot.mission or _told_of(then.task) != _told_of(now.task):
+        return False
+    return not _includes_any(verdict.looked_at, list(_changed_files(then, now, materials)))
+
+
+def differences(old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]) -> Differences:
+    pairs = {path: (old.get(path), new.get(path)) for path in old.keys() | new.keys()}
+    return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def _assignment(basis: Basis) -> object:
+    lot = basis.lot.model_dump(exclude=_NOT_PART_OF_THE_WORK)
+    return _told_of(basis.task), lot, basis.inputs.handed.keys(), set(basis.inputs.gaps)
+
+
+def _told_of(task: Task) -> object:
+    return task.model_dump(include=_TOLD_OF_THE_TASK)
+
+
+def _judged_criteria(basis: Basis) -> list[str]:
+    """The lot's own, and those of the earlier lots whose files it may change."""
+    lots = [basis.lot, *(earlier.lot for earlier in basis.inputs.earlier_lots(basis.lot))]
+    return sorted(str(criterion) for lot in lots for criterion in lot.judged)
+
+
+def _has_same_mounts(then: Basis, now: Basis) -> bool:
+    return then.mounts is None or now.mounts is None or then.mounts == now.mounts
+
+
+def _changed_files(then: Basis, now: Basis, materials: Differences) -> Differences:
+    """A material that an ancestor replaced, both then and now, was never among the lot's inputs."""
+    old = then.inputs.inherited
+    new = now.inputs.inherited
+    changed = {path: pair for path, pair in materials.items() if path not in old or path not in new}
+    changed.update(differences(old, new))
+    # An ancestor's deletion leaves None, which is not the same as leaving the material alone.
+    changed.update({path: (old.get(path), new.get(path)) for path in old.keys() ^ new.keys()})
+    return changed
+
+
+def _hash(entry: Entry | None) -> object:
+    return entry.hash if entry else object()  # a file that comes or goes equals nothing
+
+
+def _includes_any(looked_at: tuple[str, ...], changed: list[str]) -> bool:
+    if not changed:
+        return False
+    if EVERYTHING in looked_at or not set(looked_at).isdisjoint(changed):
+        return True
+    return any(paths.matches_any(looked_at, path) for path in changed)

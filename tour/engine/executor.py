@@ -1,0 +1,134 @@
+"""Performs one action on one lot, and records it. Each ends in an event, so the state alone says what is left."""
+
+from typing import assert_never
+
+from tour.engine import actions
+from tour.engine.jobs import JobBuilder
+from tour.engine.lots import AttemptRecord, LotState
+from tour.engine.merged import merged_lot
+from tour.engine.reuse import EarlierRun
+from tour.engine.state import State
+from tour.engine.steps import Performer
+from tour.files.workspace import Library, Workspace
+from tour.journal.sqlite import Journal
+from tour.plan.families import CannotExpand, expand_family
+from tour.schema import events
+from tour.schema.attempt import Work
+from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.status import LotKind
+
+
+class Executor:
+    def __init__(
+        self, state: State, journal: Journal, library: Library, performer: Performer, earlier: EarlierRun | None
+    ) -> None:
+        self._state = state
+        self._journal = journal
+        self._library = library
+        self._performer = performer
+        self._earlier = earlier
+        self._jobs = self._job_builder()
+
+    def _job_builder(self) -> JobBuilder:
+        return JobBuilder(self._state, self._library.snapshot(self._state.started.snapshot))
+
+    async def take_step(self, lot: LotState, step: actions.StepAction) -> None:
+        match step:
+            case actions.DoWork():
+                await self._work(lot, step)
+            case actions.RunChecks():
+                await self._check(lot, step)
+            case actions.Verify():
+                await self._verify(lot, step)
+            case _:
+                assert_never(step)
+
+    async def _work(self, lot: LotState, step: actions.DoWork) -> None:
+        model = self._state.grid.worker_of(step.attempt.tier).model if lot.has_worker else ""
+        is_retry = step.rejected is not None
+        started = events.AttemptStarted(lot=lot.id, job=step.key, attempt=step.attempt, model=model, is_retry=is_retry)
+        self._journal.emit(started)
+        if lot.kind is LotKind.MERGE:
+            work = Work(changes=self._state.basis_of(lot).inputs.inherited)
+        else:
+            work = await self._performer.work(WorkStep(self._jobs.last_job(lot), step.rejected))
+        self._journal.emit(events.WorkEnded(lot=lot.id, work=work))
+
+    async def _check(self, lot: LotState, step: actions.RunChecks) -> None:
+        version = lot.attempts[-1].version(fixed=step.fixed)
+        checks = await self._performer.check(CheckStep(self._jobs.last_job(lot), version.work))
+        self._journal.emit(events.ChecksEnded(lot=lot.id, checks=checks, fixed=step.fixed))
+
+    async def _verify(self, lot: LotState, step: actions.Verify) -> None:
+        attempt = lot.attempts[-1]
+        version = attempt.version(fixed=step.fixed)
+        checks = version.checks.result.results if version.checks else ()
+        self._journal.emit(events.VerificationStarted(lot=lot.id, number=step.number, fixed=step.fixed))
+        key = _verification_key(attempt, step)
+        verdict = await self._performer.verify(VerifyStep(self._jobs.last_job(lot), key, version.work, checks))
+        self._journal.emit(events.VerificationEnded(lot=lot.id, verdict=verdict, fixed=step.fixed))
+
+    def reuse(self, lot: LotState, reuse: actions.Reuse) -> None:
+        """The run's folder must hold everything, since the earlier one may be deleted."""
+        assert self._earlier
+        work = reuse.work.model_copy(update={"transcript": ()})
+        with self._journal.together():
+            self._earlier.copy_files(work.hashes, self._journal)
+            self._journal.emit(
+                events.AttemptStarted(
+                    lot=lot.id, job=reuse.key, attempt=reuse.attempt, model=reuse.model, reused_from=reuse.run_id
+                )
+            )
+            self._journal.emit(events.WorkEnded(lot=lot.id, work=work))
+            if reuse.verdict:
+                verdict = reuse.verdict.model_copy(update={"fixed_work": None})
+                self._earlier.copy_files(verdict.hashes, self._journal)
+                self._journal.emit(events.VerificationEnded(lot=lot.id, verdict=verdict))
+
+    def conclude(self, lot: LotState, conclusion: actions.Conclude) -> None:
+        self._journal.emit(events.AttemptEnded(lot=lot.id, outcome=conclusion.outcome))
+
+    def expand(self, lot: LotState, expansion: actions.Expand) -> None:
+        if expansion.repair:
+            self._journal.emit(events.LotAdded(lot=expansion.repair, within=lot.id))
+        elif lot.kind is LotKind.MERGE:
+            self._journal.emit(events.LotAdded(lot=merged_lot(lot, self._state) or lot.lot))
+        else:
+            self._journal.emit(self._expanded(lot))
+        self._jobs = self._job_builder()
+
+    def _expanded(self, family: LotState) -> events.FamilyExpanded:
+        state = self._state
+        files = Workspace(self._library, state.started.snapshot, state.basis_of_expansion(family).inputs.inherited)
+        of_others = {id for id, node in (state.graph.nodes | state.graph.retired).items() if node.owner != family.id}
+        try:
+            members = expand_family(family.lot, state.task, files, taken=of_others)
+        except CannotExpand as cause:
+            return events.FamilyExpanded(lot=family.id, members=[], fault=str(cause))
+        return events.FamilyExpanded(lot=family.id, members=members)
+
+    def end(self, lot: LotState, ending: actions.Ending) -> None:
+        if is_confirmation(ending, lot):
+            self._journal.emit(events.LotConfirmed(lot=lot.id))
+        elif lot.kind is LotKind.FAMILY:
+            self._journal.emit(events.FamilyEnded(lot=lot.id, status=ending.status, reason=ending.reason))
+        else:
+            reused_from = lot.attempts[-1].reused_from if lot.attempts and isinstance(ending, actions.Accept) else ""
+            ended = events.LotEnded(lot=lot.id, status=ending.status, reason=ending.reason, reused_from=reused_from)
+            self._journal.emit(ended)
+
+    def reopen(self, lot: LotState) -> None:
+        self._journal.emit(events.LotReopened(lot=lot.id))
+
+
+def is_confirmation(action: actions.Action, lot: LotState) -> bool:
+    """Whether the action only says that the lot stands as it had ended."""
+    return isinstance(action, actions.Ending) and action.status == lot.status and action.reason == lot.reason
+
+
+def _verification_key(attempt: AttemptRecord, step: actions.Verify) -> str:
+    """Keys are part of the format: recordings and stopped runs name their replies by them."""
+    if not step.fixed:
+        return f"{attempt.key}/verify{step.number}"
+    key = f"{attempt.key}/verify{attempt.version(fixed=False).verifications}/fixed"
+    return key if step.number == 1 else f"{key}{step.number}"

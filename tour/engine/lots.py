@@ -1,0 +1,126 @@
+"""What the state knows of one lot: its place in the graph, its status, and the finished steps of its attempts."""
+
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from tour.engine.basis import Basis
+from tour.engine.inputs import Delivery
+from tour.schema.attempt import Attempt, Changes, Checks, Outcome, Verdict, Work
+from tour.schema.grid import Route
+from tour.schema.status import DELIVERING, LotKind, LotStatus
+from tour.schema.task import Lot
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Recorded(Generic[T]):
+    """What a step gave, and what it rested on."""
+
+    result: T
+    basis: Basis
+    opening: int  # which of the processes that took the run up recorded it
+
+
+@dataclass(slots=True)
+class Version:
+    """Exact bytes, and what was found of them."""
+
+    work: Work
+    checks: Recorded[Checks] | None = None
+    verdict: Recorded[Verdict] | None = None
+    verifications: int = 0  # begun
+    verifying: Basis | None = None  # of a verification that has begun and not ended
+
+
+@dataclass(slots=True)
+class AttemptRecord:
+    key: str
+    attempt: Attempt
+    model: str
+    verifier: Route
+    basis: Basis  # of its work
+    round: int
+    began: float
+    rejected: Outcome | None  # the attempt that it is to mend
+    reused_from: str
+    draft: Version | None = None  # None until the work has ended
+    fixed: Version | None = None  # the draft with the verifier's micro-fix
+    outcome: Outcome | None = None  # None while a step is left to take
+    ended: float = 0
+    cost: float = 0
+
+    def version(self, *, fixed: bool) -> Version:
+        version = self.fixed if fixed else self.draft
+        assert version, "only finished work is checked or verified"
+        return version
+
+    @property
+    def final_version(self) -> Version | None:
+        """The one whose bytes the outcome is about."""
+        if self.fixed and self.outcome and self.outcome.status == "verified":
+            return self.fixed
+        return self.draft
+
+
+@dataclass(slots=True, eq=False)
+class LotState:
+    """A node of the graph: a lot, or a family of lots."""
+
+    lot: Lot
+    kind: LotKind
+    needs: tuple[str, ...]
+    members: tuple[str, ...] = ()  # the lots that it expanded into, and waits for
+    owner: str = ""  # the node of which it is a member
+
+    grows: bool = False  # it expands during the run, once its needs have ended
+    expansion: Recorded[str] | None = None  # its result is the fault that kept it from expanding, if any
+
+    status: LotStatus = "pending"
+    reason: str = ""
+    reused_from: str = ""
+    has_ended: bool = False  # since the run was last taken up; a status from before that may be stale
+    activity: str = ""  # empty unless it is in flight
+    attempts: list[AttemptRecord] = field(default_factory=list)
+    delivery: Delivery | None = None  # kept by the graph, once a later lot has asked for it
+
+    @property
+    def id(self) -> str:
+        return self.lot.id
+
+    @property
+    def delivers(self) -> bool:
+        return self.status in DELIVERING
+
+    @property
+    def has_worker(self) -> bool:
+        """Whether a model does its work. A script or code would only do the same again, so neither is retried."""
+        return not self.lot.script and self.kind not in (LotKind.FAMILY, LotKind.MERGE)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Of its latest attempt that has one."""
+        for attempt in reversed(self.attempts):
+            if attempt.outcome:
+                return attempt.outcome
+        return None
+
+    @property
+    def accepted(self) -> Changes:
+        if self.delivers and self.outcome:
+            return self.outcome.work.changes
+        return {}
+
+    @property
+    def looked_at(self) -> set[str]:
+        """The paths and globs that its last worker and verifier read."""
+        version = self.attempts[-1].final_version if self.attempts else None
+        if version is None:
+            return set()
+        if version.verdict is None:
+            return set(version.work.looked_at)
+        return {*version.work.looked_at, *version.verdict.result.looked_at}
+
+    @property
+    def cost(self) -> float:
+        return sum(attempt.cost for attempt in self.attempts)

@@ -1,0 +1,84 @@
+"""What a run has spent, and what it may have spent, as a fold over its calls and leases."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tour.schema.events import CallEnded, CallStarted, Leased
+from tour.schema.grid import undated
+
+
+class Payer(NamedTuple):
+    role: str
+    tier: str
+    model: str
+
+
+@dataclass(slots=True)
+class Tally:
+    calls: int = 0
+    cost: float = 0
+    seconds: float = 0
+    input: int = 0
+    cache_read: int = 0
+    output: int = 0
+    searches: int = 0
+
+    def add(self, start: CallStarted, end: CallEnded) -> None:
+        self.calls += 1
+        self.cost += end.cost
+        self.seconds += end.time - start.time
+        if end.usage:
+            self.input += end.usage.prompt
+            self.cache_read += end.usage.cache_read
+            self.output += end.usage.output
+            self.searches += end.usage.searches
+
+
+class Spending:
+    def __init__(self) -> None:
+        self.cost = 0.0
+        self.tallies: dict[Payer, Tally] = {}
+        self.calls: dict[str, CallStarted] = {}  # in flight, or lost with a process
+        self.leases: dict[str, Leased] = {}
+        self.stand_ins: set[tuple[str, str]] = set()  # the model asked for, and the one that answered
+        self.failed_calls = 0
+        self.last_fault = ""
+        self._unreported = 0.0
+
+    @property
+    def leased(self) -> float:
+        return sum(lease.amount for lease in self.leases.values())
+
+    @property
+    def unconfirmed(self) -> float:
+        """What calls that never reported their usage may have cost."""
+        return self._unreported + sum(call.reserved for call in self.calls.values()) + self.leased
+
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys(payer.role for payer in self.tallies))
+
+    def cost_of(self, role: str) -> float:
+        return sum(tally.cost for payer, tally in self.tallies.items() if payer.role == role)
+
+    def start_call(self, start: CallStarted) -> None:
+        self.calls[start.call] = start
+
+    def end_call(self, end: CallEnded) -> None:
+        start = self.calls.pop(end.call)
+        model = end.model or start.model
+        payer = Payer(start.account.role, start.account.tier, model)
+        self.tallies.setdefault(payer, Tally()).add(start, end)
+        self.cost += end.cost
+        self._unreported += end.unconfirmed
+        self.last_fault = end.fault
+        if end.fault:
+            self.failed_calls += 1
+        if undated(model) != undated(start.model):
+            self.stand_ins.add((start.model, model))
+
+    def note_lease(self, lease: Leased) -> None:
+        if lease.closed:
+            del self.leases[lease.lease]
+        else:
+            self.leases[lease.lease] = lease

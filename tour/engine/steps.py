@@ -1,0 +1,93 @@
+"""The three steps of an attempt, from data to data: the work, the checks and the verdict."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from tour.checks.criteria import Checker
+from tour.checks.earlier import with_earlier_checks
+from tour.delegate.script import run_script
+from tour.delegate.worker import delegate
+from tour.files.workspace import Workspace
+from tour.llm.client import Client
+from tour.llm.conversation import Unfinished
+from tour.schema.attempt import Checks, Verdict, Work
+from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.status import LotKind
+from tour.schema.task import Lot
+from tour.tools.environment import Environment
+from tour.verify.micro_fix import with_micro_fix
+from tour.verify.verifier import Verifier
+
+
+class Performer(Protocol):
+    """The seam at which a step is done here, or sent to another machine."""
+
+    @property
+    def is_local(self) -> bool: ...
+
+    async def work(self, step: WorkStep) -> Work: ...
+
+    async def check(self, step: CheckStep) -> Checks: ...
+
+    async def verify(self, step: VerifyStep) -> Verdict: ...
+
+
+@dataclass
+class LocalPerformer:
+    client: Client
+    environment: Environment
+    checks_here: bool = True  # whether this same process will run the checks on its work
+    is_local = True
+
+    async def work(self, step: WorkStep) -> Work:
+        job = step.job
+        if self.checks_here:
+            Checker(job, self.environment.inputs_of(job), self.environment.commands).start_baselines()
+        inputs = self.environment.inputs_of(job)
+        if job.lot.script:
+            work = await run_script(job, inputs, self.environment)
+        else:
+            work = await delegate(job, step.rejected, inputs, self.client, self.environment)
+        fault = work.fault or _emptiness(work, job.lot, inputs)
+        looked_at = set(inputs.looked_at)
+        if step.rejected:  # a retry is shown the rejected work, so it depends on all that did
+            looked_at.update(step.rejected.work.looked_at)
+        return work.model_copy(update={"fault": fault, "looked_at": tuple(sorted(looked_at))})
+
+    async def check(self, step: CheckStep) -> Checks:
+        checker = Checker(step.job, self.environment.inputs_of(step.job), self.environment.commands)
+        checker.start_baselines()
+        return await with_earlier_checks(await checker.run(step.work), checker, step.work)
+
+    async def verify(self, step: VerifyStep) -> Verdict:
+        job = step.job
+        inputs = self.environment.inputs_of(job)
+        try:
+            verdict = await Verifier(job, inputs, self.client, self.environment).judge(step.key, step.work, step.checks)
+        except Unfinished as cause:
+            return Verdict(fault=f"No valid verdict: {cause}.")
+        fixed_work = None
+        # The merged result has no files of its own to fix: that is its repair's job.
+        if verdict.micro_fix and not verdict.passed and job.kind is not LotKind.MERGE:
+            fixed_work = with_micro_fix(verdict.micro_fix, step.work, inputs)
+        if fixed_work:
+            fixed_work = fixed_work.model_copy(update={"fault": _emptiness(fixed_work, job.lot, inputs)})
+        return verdict.model_copy(update={"fixed_work": fixed_work, "looked_at": tuple(sorted(inputs.looked_at))})
+
+
+def _emptiness(work: Work, lot: Lot, inputs: Workspace) -> str:
+    """Why the work is no deliverable at all, if it is none."""
+    if lot.reply_file:
+        if _has_content(lot.reply_file, work, inputs):
+            return ""
+        return f"The deliverable {lot.reply_file} is empty."
+    if any(inputs.entry(path) != entry for path, entry in work.changes.items()):
+        return ""
+    return "The deliverable is empty: no file that the lot may write was changed."
+
+
+def _has_content(path: str, work: Work, inputs: Workspace) -> bool:
+    if not work.changes.get(path):
+        return False
+    document = inputs.with_changes(work.changes).document(path)
+    return document.kind != "text" or bool(document.text.strip())

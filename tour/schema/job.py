@@ -1,0 +1,61 @@
+"""All that a step of an attempt is given. It is plain data, so the step can run on another machine."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tour.schema.attempt import Attempt, Changes, CheckResult, Fetched, Outcome, Work
+from tour.schema.status import LotKind
+from tour.schema.task import Lot, Task
+
+
+@dataclass(frozen=True)
+class EarlierLot:
+    """An ancestor whose files a lot may change, and whose criteria therefore still matter."""
+
+    lot: Lot
+    files: tuple[str, ...]  # those that it wrote
+    inherited: Changes  # what it started from, where its checks read their sources
+    fetched: dict[str, Fetched]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    key: str  # of the attempt; stable across resumes
+    task: Task
+    lot: Lot
+    kind: LotKind = LotKind.WRITTEN
+    attempt: Attempt
+    snapshot: str
+    inherited: Changes = field(default_factory=dict)  # the accepted changes of its ancestors
+    handed: tuple[str, ...] = ()  # the files of the lots that it needs
+    gaps: tuple[str, ...] = ()  # needs that delivered nothing
+    shared: tuple[str, ...] = ()  # its materials that other lots have too
+    earlier_lots: tuple[EarlierLot, ...] = ()
+
+    @property
+    def may_break_earlier_checks(self) -> bool:
+        """Only the user can mean a later lot to undo an earlier one, as in "draft, then shorten"."""
+        return self.kind is LotKind.WRITTEN
+
+
+@dataclass(frozen=True)
+class WorkStep:
+    job: Job
+    rejected: Outcome | None = None  # the attempt that this one is to mend
+    name: Literal["work"] = "work"
+
+
+@dataclass(frozen=True)
+class CheckStep:
+    job: Job
+    work: Work
+    name: Literal["check"] = "check"
+
+
+@dataclass(frozen=True)
+class VerifyStep:
+    job: Job
+    key: str  # a verification that is repeated gets a new one
+    work: Work
+    checks: tuple[CheckResult, ...]
+    name: Literal["verify"] = "verify"
