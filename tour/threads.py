@@ -14,11 +14,12 @@ async def in_thread(work: Callable[[], T]) -> T:
     result: Future[T] = Future()
 
     def run() -> None:
-        if result.set_running_or_notify_cancel():
-            try:
-                result.set_result(work())
-            except Exception as error:
-                result.set_exception(error)
+        if not result.set_running_or_notify_cancel():
+            return  # it was cancelled before the thread began
+        try:
+            result.set_result(work())
+        except Exception as error:
+            result.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
     return await asyncio.wrap_future(result)

@@ -4,66 +4,91 @@ import asyncio
 import heapq
 import itertools
 from enum import IntEnum
+from typing import NamedTuple
 
 from tour.schema.errors import OutOfBudget
 
 
 class Urgency(IntEnum):
-    """Begun work is finished before more is begun."""
+    """The lowest is served first, so that begun work is finished before more is begun."""
 
     VERIFY = 0
     GO_ON = 1
     BEGIN = 2
 
 
+class _Waiter(NamedTuple):
+    """A call that waits for its reservation. Waiters sort by urgency, then by arrival."""
+
+    urgency: Urgency
+    arrival: int
+    amount: float
+    granted: asyncio.Future[None]
+
+
 class Ledger:
+    """What is spent, and what is reserved for the calls in flight. All amounts are in USD."""
+
     def __init__(self, budget: float, spent: float = 0) -> None:
-        self.budget, self.spent = budget, spent
-        self._held: list[float] = []
-        self._queue: list[tuple[Urgency, int, float, asyncio.Future[None]]] = []
+        self.budget = budget
+        self.spent = spent
+        self._reservations: list[float] = []
+        self._waiters: list[_Waiter] = []  # a heap
         self._arrivals = itertools.count()
 
     @property
     def left(self) -> float:
+        """What is not spent yet, reserved or not."""
         return self.budget - self.spent
 
     async def reserve(self, amount: float, urgency: Urgency) -> None:
         """Wait until `amount` fits. Raise OutOfBudget once nothing in flight could make room for it."""
         granted = asyncio.get_running_loop().create_future()
-        heapq.heappush(self._queue, (urgency, next(self._arrivals), amount, granted))
-        self._serve()
+        heapq.heappush(self._waiters, _Waiter(urgency, next(self._arrivals), amount, granted))
+        self._serve_waiters()
         try:
             await granted
         except asyncio.CancelledError:
-            if not granted.cancelled() and not granted.exception():
-                self.settle(amount, 0)
+            # A caller that is cancelled just after its grant will never settle it.
+            if not granted.cancelled() and granted.exception() is None:
+                self.settle(amount, cost=0)
             raise
 
     def hold(self, amount: float) -> None:
         """Set aside what an earlier process had reserved, and is still being spent."""
-        self._held.append(amount)
+        self._reservations.append(amount)
 
     def raise_to(self, reserved: float, amount: float) -> bool:
-        """Enlarge a reservation now, if that fits."""
-        if fits := sum(self._held) - reserved + amount <= self.left:
-            self._held[self._held.index(reserved)] = amount
-        return fits
+        """Enlarge a reservation without waiting, if that fits. Returns whether it did."""
+        reserved_by_others = sum(self._reservations) - reserved
+        if reserved_by_others + amount > self.left:
+            return False
+        index = self._reservations.index(reserved)
+        self._reservations[index] = amount
+        return True
 
     def settle(self, reserved: float, cost: float) -> None:
-        self._held.remove(reserved)
+        """Replace a reservation by what the call really cost."""
+        self._reservations.remove(reserved)
         self.spent += cost
-        self._serve()
+        self._serve_waiters()
 
-    def _serve(self) -> None:
-        while self._queue:
-            _, _, amount, granted = self._queue[0]
-            if granted.cancelled():
+    def _serve_waiters(self) -> None:
+        """Grant or refuse in order. No waiter overtakes one that may yet fit."""
+        while self._waiters:
+            waiter = self._waiters[0]
+            if waiter.granted.cancelled():
                 pass
-            elif not amount or amount + sum(self._held) <= self.left:
-                self.hold(amount)
-                granted.set_result(None)
-            elif self._held:
-                return
+            elif self._fits(waiter.amount):
+                self._reservations.append(waiter.amount)
+                waiter.granted.set_result(None)
+            elif self._reservations:
+                return  # a call in flight may cost less than it reserved
             else:
-                granted.set_exception(OutOfBudget(amount))
-            heapq.heappop(self._queue)
+                waiter.granted.set_exception(OutOfBudget(waiter.amount))
+            heapq.heappop(self._waiters)
+
+    def _fits(self, amount: float) -> bool:
+        if amount == 0:
+            return True  # a free call fits even when the budget is overspent
+        return amount + sum(self._reservations) <= self.left

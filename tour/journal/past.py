@@ -1,4 +1,4 @@
-"""What earlier runs established."""
+"""What earlier runs established, read from the JSON files in their folders. A damaged file is skipped."""
 
 import json
 from collections.abc import Iterator
@@ -12,7 +12,10 @@ CALIBRATION_FILE = "calibration.json"
 
 
 def results(name: str, beside: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
-    """The JSON file of that name in each run that has one, the latest first: in reports/, and beside this run."""
+    """The folder and data of each run that has a JSON file of this name, the latest first.
+
+    Runs are looked for in `reports/`, and next to the run folder `beside`.
+    """
     for folder in run_folders(beside.absolute().parent):
         try:
             data = json.loads((folder / name).read_bytes())
@@ -23,6 +26,8 @@ def results(name: str, beside: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 
 def review_of(hash: str, beside: Path) -> tuple[Path, dict[str, Any]] | None:
-    """The latest whole review of exactly these bytes."""
-    reviews = results(REVIEW_FILE, beside)
-    return next((found for found in reviews if found[1].get("hash") == hash and found[1].get("complete")), None)
+    """The latest complete review of the document with this hash, and the folder of its run."""
+    for folder, review in results(REVIEW_FILE, beside):
+        if review.get("hash") == hash and review.get("complete"):
+            return folder, review
+    return None

@@ -13,7 +13,7 @@ from tour.schema.text import digest
 
 T = TypeVar("T")
 
-
+# Building an adapter is slow, so there is one for each type.
 adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
@@ -28,24 +28,29 @@ def dump_event(event: Event) -> str:
 
 
 class Record(ABC):
-    @abstractmethod
-    def put(self, data: bytes) -> str:
-        """Store `data` under its hash."""
+    """A subclass stores bytes and events. Typed values and steps are built on those here."""
 
     @abstractmethod
-    def get(self, hash: str) -> bytes: ...
+    def put(self, data: bytes) -> str:
+        """Store `data` under its hash, and return that."""
+
+    @abstractmethod
+    def get(self, hash: str) -> bytes:
+        """The data that was stored under this hash."""
 
     @abstractmethod
     def emit(self, event: Event) -> None:
         """Record an event, unless its key has been recorded."""
 
     @abstractmethod
-    def recall(self, key: str) -> Event | None: ...
+    def recall(self, key: str) -> Event | None:
+        """The event with this key, if there is one."""
 
     def put_file(self, data: bytes, mode: int = 0o644) -> Entry:
         return Entry(self.put(data), mode, len(data))
 
     def save(self, kind: type[T], value: T) -> str:
+        """Store a value as JSON, and return its hash."""
         return self.put(adapter(kind).dump_json(value))
 
     def load(self, kind: type[T], hash: str) -> T:
@@ -53,17 +58,26 @@ class Record(ABC):
         return value
 
     def recalled(self, key: str, kind: type[T]) -> T | None:
-        step = self.recall(key)
-        return self.load(kind, step.value) if isinstance(step, Step) else None
+        """The value of the step with this key; None if that step has not ended."""
+        event = self.recall(key)
+        if not isinstance(event, Step):
+            return None
+        return self.load(kind, event.value)
 
     def remember(self, key: str, kind: type[T], value: T) -> T:
+        """Record `value` as the result of a step, and return it."""
         self.emit(Step(key=key, value=self.save(kind, value)))
         return value
 
     async def step(self, key: str, kind: type[T], do: Callable[[], Awaitable[T]]) -> T:
         """Do something once in the life of the run; after a resume, return what it gave."""
         recorded = self.recalled(key, kind)
-        return self.remember(key, kind, await do()) if recorded is None else recorded
+        if recorded is not None:
+            return recorded
+        value = await do()
+        return self.remember(key, kind, value)
 
     def note(self, text: str, *, warning: bool = True) -> None:
-        self.emit(Noted(key=f"note/{digest(text.encode())}", text=text, warning=warning))
+        """Tell the user something. The same text is recorded only once in a run."""
+        key = f"note/{digest(text.encode())}"
+        self.emit(Noted(key=key, text=text, warning=warning))

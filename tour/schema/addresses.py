@@ -5,10 +5,13 @@ import socket
 from urllib.parse import urlsplit
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+# A NAT64 address carries an IPv4 address in its last four bytes.
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 def host_of(url: str) -> str:
+    """The host that a URL names; empty if it names none or is malformed."""
     try:
         return urlsplit(url).hostname or ""
     except ValueError:
@@ -18,32 +21,44 @@ def host_of(url: str) -> str:
 def parse_address(text: str) -> Address:
     """An IPv6 address that only wraps an IPv4 one counts as that one."""
     address = ipaddress.ip_address(text)
-    if isinstance(address, ipaddress.IPv6Address):
-        wrapped = ipaddress.IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
-        return address.ipv4_mapped or address.sixtofour or wrapped or address
+    if isinstance(address, ipaddress.IPv4Address):
+        return address
+    if address.ipv4_mapped is not None:
+        return address.ipv4_mapped
+    if address.sixtofour is not None:
+        return address.sixtofour
+    if address in _NAT64:
+        return ipaddress.IPv4Address(address.packed[-4:])
     return address
 
 
 def resolve(host: str) -> list[Address]:
+    """The addresses of a host; none if it cannot be looked up."""
     try:
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+        records = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         return []
-    return [parse_address(str(place[4][0])) for place in found]
+    return [parse_address(str(socket_address[0])) for *_, socket_address in records]
 
 
 def is_public(address: Address) -> bool:
-    return address.is_global and not (address.is_multicast or address.is_reserved)
+    return address.is_global and not address.is_multicast and not address.is_reserved
 
 
 def on_this_machine(url: str) -> bool:
     """Decided by the spelling alone: a name that resolves to loopback today may not tomorrow."""
+    host = host_of(url)
+    if host == "localhost":
+        return True
     try:
-        return host_of(url) == "localhost" or parse_address(host_of(url)).is_loopback
+        return parse_address(host).is_loopback
     except ValueError:
         return False
 
 
 def on_private_network(url: str) -> bool:
+    """Whether the host can be looked up, and none of its addresses is public."""
     addresses = resolve(host_of(url))
-    return bool(addresses) and not any(map(is_public, addresses))
+    if not addresses:
+        return False
+    return not any(is_public(address) for address in addresses)

@@ -10,15 +10,17 @@ from tour.schema.task import LotId
 
 
 class Case(UserFileModel):
+    """A mission, a deliverable for it, and the verdict that a sound verifier would give."""
+
     id: LotId
     mission: Sentence
-    sources: dict[Pattern, str] = {}
+    sources: dict[Pattern, str] = {}  # the text of each source, by its path
     criteria: Annotated[Criteria, Field(min_length=1)]
-    deliverable: str
-    file: Pattern = "deliverable.md"
+    deliverable: str  # its text
+    file: Pattern = "deliverable.md"  # the path under which the verifier sees it
     verdict: Annotated[Literal["pass", "fail"], AnyCase]
-    fault: str = ""
-    split: str = ""
+    fault: str = ""  # the kind of fault that a failing deliverable has
+    split: str = ""  # the subset that `--split` selects
     note: str = ""
 
     @model_validator(mode="after")

@@ -10,16 +10,25 @@ Status = Literal["verified", "failed", "error", "paused", "interrupted"]
 EXIT_CODES: dict[str, int] = {"verified": 0, "failed": 1, "error": 3, "paused": 4, "interrupted": 130}
 BAD_INPUT = 2
 
+_MAX_WORDS_COMPARED = 5000
+_MAX_WORDS_LISTED = 20
+
 
 @dataclass(frozen=True)
 class Problem:
+    """One thing that is wrong, printed as a compiler would print it."""
+
     message: str
     hint: str = ""
-    where: str = ""
+    where: str = ""  # such as "task.yaml:14:5"
 
     def __str__(self) -> str:
-        head = f"{self.where}: error" if self.where else "error"
-        return f"{head}: {self.message}" + (f"\n  hint: {self.hint}" if self.hint else "")
+        text = f"error: {self.message}"
+        if self.where:
+            text = f"{self.where}: {text}"
+        if self.hint:
+            text += f"\n  hint: {self.hint}"
+        return text
 
 
 class TourError(Exception):
@@ -34,8 +43,10 @@ class TourError(Exception):
 
     @staticmethod
     def from_os(error: OSError) -> "TourError":
+        file = error.filename or "a file"
+        reason = error.strerror or error
         hint = "check that the disk has room and that the folder can be written, then try again"
-        return TourError(f"cannot use {error.filename or 'a file'}: {error.strerror or error}", hint)
+        return TourError(f"cannot use {file}: {reason}", hint)
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))
@@ -50,6 +61,7 @@ class InputError(TourError):
 
     @classmethod
     def of(cls, problems: Iterable[Problem]) -> "InputError":
+        """One error that reports all these problems, each of them once."""
         error = cls("bad input")
         error.problems = list(dict.fromkeys(problems))
         return error
@@ -72,6 +84,8 @@ class Paused(TourError):
 
 
 class OutOfBudget(Paused):
+    """The next call could cost `needed` USD, which is more than is left."""
+
     def __init__(self, needed: float) -> None:
         super().__init__("the next call does not fit in the budget")
         self.needed = needed
@@ -80,17 +94,24 @@ class OutOfBudget(Paused):
 def suggest(word: str, known: Iterable[str]) -> str:
     """A hint that names the nearest valid word, or all of them when they are few."""
     words = list(known)
-    if nearest := difflib.get_close_matches(word.lower(), words[:5000], n=1):
+    nearest = difflib.get_close_matches(word.lower(), words[:_MAX_WORDS_COMPARED], n=1)
+    if nearest:
         return f'did you mean "{nearest[0]}"?'
-    return f"choose from: {', '.join(words)}" if 0 < len(words) <= 20 else ""
+    if 0 < len(words) <= _MAX_WORDS_LISTED:
+        return f"choose from: {', '.join(words)}"
+    return ""
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    for module in modules:
-        try:
-            found = importlib.util.find_spec(module)
-        except ModuleNotFoundError:
-            found = None
-        if not found:
-            hint = f"in a clone of tour-de-controle, run: pip install '.[{extra}]'"
-            raise InputError(f'this needs the extra "tour-de-controle[{extra}]", which is not installed', hint)
+    """Raise InputError, saying how to install the extra, unless all these modules of it are there."""
+    if all(_is_installed(module) for module in modules):
+        return
+    hint = f"in a clone of tour-de-controle, run: pip install '.[{extra}]'"
+    raise InputError(f'this needs the extra "tour-de-controle[{extra}]", which is not installed', hint)
+
+
+def _is_installed(module: str) -> bool:
+    try:
+        return importlib.util.find_spec(module) is not None
+    except ModuleNotFoundError:  # the package that would hold it is missing too
+        return False

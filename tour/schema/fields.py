@@ -10,15 +10,24 @@ from pydantic_core import PydanticCustomError
 from tour.schema import paths
 from tour.schema.errors import suggest
 
-_OTHER_WORDS = {
+# Words that people bring from other tools, and the key that each of them means here.
+_SYNONYMS = {
     **dict.fromkeys(["depends_on", "depends", "dependencies", "after", "requires"], "needs"),
     **dict.fromkeys(["inputs", "files", "sources"], "materials"),
     **dict.fromkeys(["tasks", "steps", "jobs"], "lots"),
     **dict.fromkeys(["checks", "tests", "done"], "criteria"),
 }
+_MIN_LIKENESS_TO_SYNONYM = 0.8
+
+_CURRENCY_OR_SPACING = re.compile(r"us\$|usd|\$|[\s_]", re.IGNORECASE)
+_AMBIGUOUS_COMMA = re.compile(r"[1-9]\d{0,2},\d{3}")  # 1,000 is a thousand in English and one in French
+_DECIMAL_NUMBER = re.compile(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_GROUPED_THOUSANDS = re.compile(r"\d{1,3}([,.'\s]\d{3})+")
 
 
 class Data(BaseModel):
+    """An immutable model. Its validator is built on first use, which keeps imports quick."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
@@ -30,19 +39,22 @@ class UserFileModel(Data):
     @model_validator(mode="before")
     @classmethod
     def _read(cls, value: Any) -> Any:
-        value = cls.from_shorthand(value)
-        if not isinstance(value, dict):
-            return value
-        # An unknown key carries its hint as its value, which is where pydantic's error finds it.
-        known = cls.known_keys()
-        return {
-            key: given if key in known else cls.hint_for(key)
-            for key, given in value.items()
-            if given is not None or key not in known
-        }
+        mapping = cls.from_shorthand(value)
+        if not isinstance(mapping, dict):
+            return mapping
+        known_keys = cls.known_keys()
+        fields: dict[str, Any] = {}
+        for key, field_value in mapping.items():
+            if key not in known_keys:
+                # Pydantic's error for an unknown key quotes its value, so the hint travels in place of the value.
+                fields[key] = cls.hint_for(key)
+            elif field_value is not None:
+                fields[key] = field_value
+        return fields
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
+        """A subclass overrides this to expand a short form into keys and values."""
         return value
 
     @classmethod
@@ -51,67 +63,95 @@ class UserFileModel(Data):
 
     @classmethod
     def hint_for(cls, key: str) -> str:
-        meant = difflib.get_close_matches(key.lower(), _OTHER_WORDS, n=1, cutoff=0.8)
-        return suggest(
-            _OTHER_WORDS[meant[0]] if meant and _OTHER_WORDS[meant[0]] in cls.known_keys() else key, cls.known_keys()
-        )
+        """What to tell a user who wrote this unknown key."""
+        known_keys = cls.known_keys()
+        synonyms = difflib.get_close_matches(key.lower(), _SYNONYMS, n=1, cutoff=_MIN_LIKENESS_TO_SYNONYM)
+        if synonyms:
+            intended_key = _SYNONYMS[synonyms[0]]
+            if intended_key in known_keys:
+                return suggest(intended_key, known_keys)
+        return suggest(key, known_keys)
 
     def written(self) -> dict[str, Any]:
+        """The keys and values as a user would write them, without the defaults."""
         return self.model_dump(by_alias=True, exclude_defaults=True)
 
 
 def fault(message: str, hint: str = "") -> PydanticCustomError:
+    """The error for a validator to raise when the user should see exactly these words."""
     return PydanticCustomError("fault", "{message}", {"hint": hint, "message": message})
 
 
 def listed(value: Any) -> Any:
-    return [item for item in value if item is not None] if isinstance(value, list | tuple) else [value]
+    """One value stands for a list of one, and the empty entries of a list are dropped."""
+    if not isinstance(value, list | tuple):
+        return [value]
+    return [entry for entry in value if entry is not None]
 
 
 def sentence(value: Any) -> Any:
     """YAML reads `Tone: formal` as a mapping; where a sentence is expected, it is one."""
+    if isinstance(value, str):
+        return value.strip()
     if isinstance(value, dict) and len(value) == 1:
-        ((key, rest),) = value.items()
-        if rest is None or isinstance(rest, str):
-            return f"{key}: {sentence(rest) or ''}".strip()
+        [(before_colon, after_colon)] = value.items()
+        if after_colon is None:
+            after_colon = ""
+        if isinstance(after_colon, str):
+            return f"{before_colon}: {after_colon.strip()}".strip()
     if isinstance(value, dict | list):
         raise fault("expected a sentence", "quote this sentence: YAML reads colons and brackets as structure")
-    return value.strip() if isinstance(value, str) else value
+    return value
 
 
 def amount(value: Any) -> Any:
+    """Read US dollars, written as `$2.50`, `2,50`, `3 USD` or `1.234,50`."""
     if not isinstance(value, str):
         return value
-    number = re.sub(r"(?i)us\$|usd|\$|[\s_]", "", value)
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", number):
-        raise fault(
-            f'"{value}" could mean two amounts', f"write {number.replace(',', '')} or {number.replace(',', '.')}"
-        )
-    decimal_comma = number.count(",") == 1 and number.rfind(",") > number.rfind(".")
-    number = number.replace(".", "").replace(",", ".") if decimal_comma else number.replace(",", "")
-    if not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", number):
+    number = _CURRENCY_OR_SPACING.sub("", value)
+    if _AMBIGUOUS_COMMA.fullmatch(number):
+        as_thousands = number.replace(",", "")
+        as_decimal = number.replace(",", ".")
+        raise fault(f'"{value}" could mean two amounts', f"write {as_thousands} or {as_decimal}")
+    number = _with_decimal_point(number)
+    if not _DECIMAL_NUMBER.fullmatch(number):
         raise fault(f'"{value}" is not an amount of US dollars', "write it like 2.50")
     return float(number)
 
 
-def _whole(value: Any) -> Any:
-    grouped = isinstance(value, str) and re.fullmatch(r"\d{1,3}([,.'\s]\d{3})+", value)
-    return re.sub(r"\D", "", value) if grouped else value
+def _with_decimal_point(number: str) -> str:
+    """Drop the separators of thousands, and turn a decimal comma into a point."""
+    has_decimal_comma = number.count(",") == 1 and number.rfind(",") > number.rfind(".")
+    if has_decimal_comma:
+        return number.replace(".", "").replace(",", ".")
+    return number.replace(",", "")
 
 
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+def _ungrouped(value: Any) -> Any:
+    """Read `200,000` and `200 000` as 200000."""
+    if isinstance(value, str) and _GROUPED_THOUSANDS.fullmatch(value):
+        return re.sub(r"\D", "", value)
+    return value
 
 
-def _material(value: str) -> str:
-    return value if paths.is_url(value) else paths.inside(value)
+def _lower_case(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.strip().lower()
+    return value
 
 
-AnyCase = BeforeValidator(_lower)
+def _url_or_path(value: str) -> str:
+    if paths.is_url(value):
+        return value
+    return paths.inside(value)
+
+
+AnyCase = BeforeValidator(_lower_case)
 OneOrMany = BeforeValidator(listed, json_schema_input_type=str | list[str])
+
 Sentence = Annotated[str, Field(min_length=1), BeforeValidator(sentence)]
-Pattern = Annotated[str, Field(min_length=1), AfterValidator(paths.inside)]
-Material = Annotated[str, Field(min_length=1), AfterValidator(_material)]
+Pattern = Annotated[str, Field(min_length=1), AfterValidator(paths.inside)]  # a path or a glob in the root
+Material = Annotated[str, Field(min_length=1), AfterValidator(_url_or_path)]  # a pattern or a URL
 Usd = Annotated[float, Field(ge=0, allow_inf_nan=False), BeforeValidator(amount, json_schema_input_type=float | str)]
-Count = Annotated[int, Field(ge=0), BeforeValidator(_whole)]
-Positive = Annotated[int, Field(gt=0), BeforeValidator(_whole)]
+Count = Annotated[int, Field(ge=0), BeforeValidator(_ungrouped)]
+Positive = Annotated[int, Field(gt=0), BeforeValidator(_ungrouped)]

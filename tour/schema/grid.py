@@ -15,12 +15,24 @@ Persona = Literal["architect", "newcomer", "critic", "structure", "style", "tech
 PERSONAS: tuple[str, ...] = get_args(Persona)
 PLANNER_TIER = "planner"  # stands for the planner's model where it does a lot itself
 
+_TOKENS_PER_PRICE = 1e6
+# What the cache costs, as a multiple of the input price, where a grid does not say.
+_CACHE_READ_FACTOR = 0.1
+_CACHE_WRITE_FACTOR = 1.25
+
+_VERSION_SUFFIX = re.compile(r"[-@]\d{8}$|:latest$")
+# With one of these, a URL could hold a secret, or reach another host than the one that it seems to name.
+_FORBIDDEN_IN_BASE_URL = frozenset("@?\\ ")
+
 
 def undated(model: str) -> str:
-    return re.sub(r"[-@]\d{8}$|:latest$", "", model)
+    """The name of a model without the date or tag that a provider may add to it."""
+    return _VERSION_SUFFIX.sub("", model)
 
 
 class Usage(Data):
+    """The tokens and web searches for which a call is billed."""
+
     input: int = 0
     output: int = 0
     cache_read: int = 0
@@ -29,6 +41,7 @@ class Usage(Data):
 
     @property
     def prompt(self) -> int:
+        """All the tokens of the prompt, cached or not."""
         return self.input + self.cache_read + self.cache_write
 
 
@@ -41,14 +54,20 @@ class Prices(UserFileModel):
     cache_write: Usd | None = None
 
     def of_tokens(self, usage: Usage) -> float:
-        read = self.input * 0.1 if self.cache_read is None else self.cache_read
-        write = self.input * 1.25 if self.cache_write is None else self.cache_write
+        read_price = self.cache_read
+        if read_price is None:
+            read_price = self.input * _CACHE_READ_FACTOR
+        write_price = self.cache_write
+        if write_price is None:
+            write_price = self.input * _CACHE_WRITE_FACTOR
+
         uncached = usage.input * self.input + usage.output * self.output
-        return (uncached + usage.cache_read * read + usage.cache_write * write) / 1e6
+        total = uncached + usage.cache_read * read_price + usage.cache_write * write_price
+        return total / _TOKENS_PER_PRICE
 
 
 class LongContext(Prices):
-    above: Positive
+    above: Positive  # these prices hold for a prompt of more tokens than this
 
 
 class Model(Prices):
@@ -63,22 +82,30 @@ class Model(Prices):
     @field_validator("base_url")
     @classmethod
     def _plain_url(cls, url: str) -> str:
-        if url and (not is_url(url) or not host_of(url) or set(url) & set("@?\\ ")):
+        if not url:
+            return url
+        if not is_url(url) or not host_of(url) or _FORBIDDEN_IN_BASE_URL.intersection(url):
             raise fault("base_url must look like http://host:port", "a key belongs in the variable of api_key_env")
         return url
 
     @property
     def needs_consent(self) -> bool:
         """Whether it could send the user's files or a secret somewhere that they did not choose."""
-        return bool(self.api_key_env or (self.base_url and not on_this_machine(self.base_url)))
+        if self.api_key_env:
+            return True
+        return bool(self.base_url) and not on_this_machine(self.base_url)
 
     def cost(self, usage: Usage) -> float:
-        prices = self.long_context if self.long_context and usage.prompt > self.long_context.above else self
+        prices: Prices = self
+        if self.long_context and usage.prompt > self.long_context.above:
+            prices = self.long_context
         return prices.of_tokens(usage) + usage.searches * self.search
 
     def worst_case(self, prompt: int, output: int, searches: int = 0) -> float:
-        plain = Usage(input=prompt, output=output, searches=searches)
-        return max(self.cost(plain), self.cost(Usage(cache_write=prompt, output=output, searches=searches)))
+        """The most that a call of this size can cost, whether or not its prompt is written to the cache."""
+        uncached = Usage(input=prompt, output=output, searches=searches)
+        cached = Usage(cache_write=prompt, output=output, searches=searches)
+        return max(self.cost(uncached), self.cost(cached))
 
 
 class Route(UserFileModel):
@@ -87,22 +114,24 @@ class Route(UserFileModel):
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
-        return {"model": value} if isinstance(value, str) else value
+        if isinstance(value, str):
+            return {"model": value}
+        return value
 
 
 class Tier(Route):
     name: Annotated[str, AnyCase, Field(min_length=1)]
-    when: Sentence = "any work"
+    when: Sentence = "any work"  # tells the planner what work suits this tier
     verifier: Route | None = None
-    reviews: Annotated[list[Annotated[Persona, AnyCase]], OneOrMany] = []
+    reviews: Annotated[list[Annotated[Persona, AnyCase]], OneOrMany] = []  # the personas that its model plays
 
 
 class Grid(UserFileModel):
     planner: Route
     verifier: Route
-    default: Annotated[str, AnyCase]
+    default: Annotated[str, AnyCase]  # the tier of a lot that names none
     retries: Annotated[Count, Field(le=2)]
-    tiers: list[Tier] = Field(min_length=1)
+    tiers: list[Tier] = Field(min_length=1)  # the cheapest first
     reviewer: Route | None = None
     author: Route | None = None
     synthesizer: Route | None = None
@@ -115,24 +144,40 @@ class Grid(UserFileModel):
         return [tier.name for tier in self.tiers]
 
     def above(self, tier: str) -> str:
+        """The tier to escalate to. The top tier stays, and so does a name that is not in `tiers`."""
         names = self.tier_names
-        return names[min(names.index(tier) + 1, len(names) - 1)] if tier in names else tier
+        if tier not in names or tier == names[-1]:
+            return tier
+        return names[names.index(tier) + 1]
 
     def worker_of(self, tier: str) -> Route:
-        return next((each for each in self.tiers if each.name == tier), self.planner)
+        """The planner does the work of a tier that is not in `tiers`, such as PLANNER_TIER."""
+        for candidate in self.tiers:
+            if candidate.name == tier:
+                return candidate
+        return self.planner
 
     def verifier_of(self, tier: str) -> Route:
-        return next((each.verifier for each in self.tiers if each.name == tier and each.verifier), self.verifier)
+        for candidate in self.tiers:
+            if candidate.name == tier and candidate.verifier:
+                return candidate.verifier
+        return self.verifier
 
     def reviewer_of(self, persona: str) -> Route:
-        named = (route for name, route in self.personas.items() if name == persona)
-        tiers = (tier for tier in self.tiers if persona in tier.reviews)
-        return next(named, None) or next(tiers, None) or self.reviewer or self.verifier
+        """The most specific setting wins: `personas`, a tier's `reviews`, `reviewer`, and last `verifier`."""
+        for name, route in self.personas.items():
+            if name == persona:
+                return route
+        for tier in self.tiers:
+            if persona in tier.reviews:
+                return tier
+        return self.reviewer or self.verifier
 
     def routes(self) -> Iterator[tuple[Location, Route]]:
         """Every use of a model, with its place in the grid."""
         for role in ("planner", "verifier", "reviewer", "author", "synthesizer", "resolver"):
-            if route := getattr(self, role):
+            route = getattr(self, role)
+            if route is not None:
                 yield (role,), route
         for index, tier in enumerate(self.tiers):
             yield ("tiers", index), tier
@@ -142,4 +187,5 @@ class Grid(UserFileModel):
             yield ("personas", persona), route
 
     def used_models(self) -> dict[str, Model]:
+        """The models that some role uses, by name."""
         return {route.model: self.models[route.model] for _, route in self.routes()}

@@ -1,7 +1,6 @@
-"""Reads YAML with every scalar as text and every position kept, so that an error can name its line."""
+"""Reads the files that a user writes into models, so that every error names its line and is in the user's words."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,15 +12,18 @@ from pydantic_core import ErrorDetails
 from tour.schema.encoding import decode
 from tour.schema.errors import InputError, Problem, suggest
 from tour.schema.text import one_line
+from tour.schema.yaml_parser import YamlParser
 
 M = TypeVar("M", bound=BaseModel)
-Location = tuple[str | int, ...]
+Location = tuple[str | int, ...]  # the keys and list indexes that lead to a value
 
 MAX_BYTES = 10_000_000
-MAX_VALUES = 1_000_000
-MAX_DEPTH = 40
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_ALWAYS_TEXT = {"id", "goal", "mission", "text", "contains", "lacks", "matches"}
+_MAX_QUOTED_CHARACTERS = 60
+
+_DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)  # PyYAML may be built without its C part
+_DUMP_WIDTH = 110
+
+# What a key takes, by the type of pydantic's error.
 _EXPECTED = {
     "dict_type": "keys and values",
     "model_type": "keys and values",
@@ -31,6 +33,7 @@ _EXPECTED = {
     "int_type": "a whole number",
     "bool_parsing": "true or false",
 }
+_QUOTED_CHOICE = re.compile(r"[\w-]+(?=')")  # pydantic lists the choices as "'a', 'b' or 'c'"
 
 
 @dataclass
@@ -39,18 +42,22 @@ class Source:
 
     name: str
     data: Any = None
-    places: dict[Location, str] = field(default_factory=dict)
+    places: dict[Location, str] = field(default_factory=dict)  # each as "file:line:column"
 
     def where(self, *location: str | int) -> str:
+        """The place of a value or, if it is not in the file, of the nearest one that would hold it."""
         while location and location not in self.places:
             location = location[:-1]
         return self.places.get(location, self.name)
 
     def validate(self, model: type[M]) -> M:
+        """The data as a `model`. Raises InputError with all that is wrong."""
+        data = {} if self.data is None else self.data
         try:
-            return model.model_validate({} if self.data is None else self.data)
+            return model.model_validate(data)
         except ValidationError as error:
-            raise InputError.of(self._problem(details) for details in error.errors()) from None
+            problems = [self._problem(details) for details in error.errors()]
+            raise InputError.of(problems) from None
 
     def _problem(self, error: ErrorDetails) -> Problem:
         message, hint = explain(error)
@@ -58,27 +65,38 @@ class Source:
 
 
 def explain(error: ErrorDetails) -> tuple[str, str]:
-    """Pydantic's error in the user's words, with a hint."""
-    key = next((part for part in reversed(error["loc"]) if isinstance(part, str)), "the file")
-    context, given = error.get("ctx", {}), one_line(str(error["input"]), 60)
+    """Pydantic's error in the user's words, as a message and a hint."""
+    key = _innermost_key(error["loc"])
+    value = one_line(str(error["input"]), _MAX_QUOTED_CHARACTERS)
+    context = error.get("ctx", {})
     match error["type"]:
         case "fault":
             return context["message"], context["hint"]
         case "value_error":
             return str(context["error"]), ""
         case "extra_forbidden":
-            return f'unknown key "{error["loc"][-1]}"', str(error["input"])
+            hint = str(error["input"])  # UserFileModel puts it in place of the value
+            return f'unknown key "{error["loc"][-1]}"', hint
         case "missing" | "too_short" | "string_too_short":
             return f'"{key}" is missing or empty', ""
         case "literal_error":
-            return f'"{given}" is not a valid {key}', suggest(given, re.findall(r"[\w-]+(?=')", context["expected"]))
+            choices = _QUOTED_CHOICE.findall(context["expected"])
+            return f'"{value}" is not a valid {key}', suggest(value, choices)
         case kind if kind in _EXPECTED:
-            return f'"{key}" takes {_EXPECTED[kind]}, not "{given}"', ""
-    return f'"{key}" cannot be "{given}"', error["msg"].replace("Input", "it")
+            return f'"{key}" takes {_EXPECTED[kind]}, not "{value}"', ""
+        case _:
+            return f'"{key}" cannot be "{value}"', error["msg"].replace("Input", "it")
+
+
+def _innermost_key(location: Location) -> str:
+    for step in reversed(location):
+        if isinstance(step, str):
+            return step
+    return "the file"
 
 
 def read_text(path: Path) -> str:
-    """A file that the user named on the command line."""
+    """The text of a file that the user named. Raises InputError if it is missing, too large or binary."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -87,9 +105,10 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}", suggest(str(path), siblings)) from None
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
-    if (saved := decode(data)) is None:
+    decoded = decode(data)
+    if decoded is None:
         raise InputError(f"{path} is not a text file", "save it as plain text")
-    return saved.text
+    return decoded.text
 
 
 def read_yaml(path: Path) -> Source:
@@ -97,117 +116,11 @@ def read_yaml(path: Path) -> Source:
 
 
 def parse_yaml(text: str, name: str) -> Source:
-    try:
-        return _Builder(text, name).build()
-    except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, text, name) from None
-    except yaml.reader.ReaderError:
-        bad = yaml.reader.Reader.NON_PRINTABLE.search(text)
-        line = text.count("\n", 0, bad.start() if bad else 0) + 1
-        raise InputError("a control character is not allowed here", "delete it", f"{name}:{line}") from None
+    """Every scalar stays text. `name` is what errors call the file."""
+    parser = YamlParser(text, name)
+    data = parser.parse()
+    return Source(name, data, parser.places)
 
 
 def dump_yaml(data: object) -> str:
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    return yaml.dump(data, Dumper=dumper, allow_unicode=True, sort_keys=False, width=110)
-
-
-def _syntax_error(error: yaml.MarkedYAMLError, text: str, name: str) -> InputError:
-    line, column = (error.problem_mark.line, error.problem_mark.column) if error.problem_mark else (0, 0)
-    lines = [*re.split("[\n\x85\u2028\u2029]", text), "", ""]
-    source = lines[line]
-    message, hint = f"not valid YAML: {error.problem}", "check the indentation, brackets and quotes up to this line"
-    if re.match(r"[ -]*\t", source):
-        message, hint = "a tab indents this line", "YAML indents with spaces only"
-    elif spaces := [at for at in (line, line - 1) if re.match(r"( *|[ -]*\w+:|\s*-)\xa0", lines[at])]:
-        line, message, hint = spaces[0], "YAML does not count a no-break space as a space", "type an ordinary one"
-    elif "escape" in str(error.problem) or "hex" in str(error.problem):
-        hint = "use single quotes around text with backslashes"
-    elif re.search(r":\s.*:(\s|$)|[:-]\s+[*&!%@`\"'\[{]", source):
-        hint = "quote this sentence: YAML reads colons, stars and brackets as structure"
-    return InputError(message, hint, f"{name}:{line + 1}:{column + 1}")
-
-
-class _Builder:
-    """Builds from the parser's events, so that depth and alias expansion are bounded as it goes."""
-
-    def __init__(self, text: str, name: str) -> None:
-        self.events: Iterator[Any] = yaml.parse(text, _LOADER)
-        self.source, self.lines = Source(name), text.split("\n")
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.size = 0
-        self.problems: list[Problem] = []
-
-    def build(self) -> Source:
-        for event in self.events:
-            if isinstance(event, yaml.DocumentStartEvent):
-                value = self._value(next(self.events), ())
-                if value is not None and self.source.data is not None:
-                    raise InputError("the file holds a second document", 'remove the "---"', self._place(event))
-                self.source.data = self.source.data if value is None else value
-        if self.problems:
-            raise InputError.of(self.problems)
-        return self.source
-
-    def _place(self, event: Any) -> str:
-        return f"{self.source.name}:{event.start_mark.line + 1}:{event.start_mark.column + 1}"
-
-    def _grow(self, by: int, event: Any, location: Location) -> None:
-        self.size += by
-        if self.size > MAX_VALUES or len(location) > MAX_DEPTH:
-            message = f"the file passes the limit of {MAX_VALUES:,} values (aliases expanded) or {MAX_DEPTH} levels"
-            raise InputError(message, where=self._place(event))
-
-    def _value(self, event: Any, location: Location) -> Any:
-        self.source.places.setdefault(location, self._place(event))
-        before = self.size
-        value: Any
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise InputError(f'unknown alias "*{event.anchor}"', "quote this text", self._place(event))
-            value, size = self.anchors[event.anchor]
-            self._grow(size, event, location)
-            return value
-        self._grow(1 + len(getattr(event, "value", "")) // 50, event, location)
-        if getattr(event, "tag", None) not in (None, "!", "tag:yaml.org,2002:str"):
-            raise InputError(f'YAML reads "{event.tag}" as a tag', "quote this text", self._place(event))
-        if isinstance(event, yaml.ScalarEvent):
-            value = self._scalar(event, location)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = []
-            while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
-                if (built := self._value(item, (*location, len(value)))) is not None:
-                    value.append(built)
-        else:
-            value = self._mapping(location)
-        if event.anchor:
-            self.anchors[event.anchor] = value, self.size - before
-        return value
-
-    def _scalar(self, event: Any, location: Location) -> str | None:
-        key = location[-1] if location else ""
-        end = event.end_mark
-        rest = "".join(self.lines[end.line : end.line + 1])[end.column : end.column + 60]
-        if not event.style and " " in event.value and re.match(r" #\d", rest):
-            message = f'YAML would drop "{rest.strip()}" as a comment'
-            self.problems.append(Problem(message, "quote this sentence", self._place(event)))
-        means_none = event.value in ("~", "null", "Null", "NULL") and isinstance(key, str) and key not in _ALWAYS_TEXT
-        return None if not event.style and (means_none or not event.value) else str(event.value)
-
-    def _mapping(self, location: Location) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            if not isinstance(event, yaml.ScalarEvent):
-                raise InputError("a key must be plain text", "quote this sentence", self._place(event))
-            place = (*location, event.value)
-            if event.value in own:
-                hint = f"it is already set at {self.source.places[place]}"
-                self.problems.append(Problem(f'repeated key "{event.value}"', hint, self._place(event)))
-            self.source.places[place] = self._place(event)
-            own[event.value] = self._value(next(self.events), place)
-        merged = own.pop("<<", [])
-        for base in merged if isinstance(merged, list) else [merged]:
-            if not isinstance(base, dict):
-                raise InputError('"<<" takes an alias of a mapping', where=self.source.where(*location, "<<"))
-            own = base | own
-        return own
+    return yaml.dump(data, Dumper=_DUMPER, allow_unicode=True, sort_keys=False, width=_DUMP_WIDTH)

@@ -10,6 +10,7 @@ from tour.schema.routing import FILE_NAME, packaged_grid
 from tour.schema.task import Task
 from tour.schema.text import some
 
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _TASK = """\
 # What to achieve. A planner cuts it into lots, unless you write `lots` yourself.
 goal: Say here what you want, and for whom.
@@ -37,23 +38,47 @@ budget: 5
 
 
 def json_schema(kind: str) -> str:
-    schema: dict[str, Any] = (Task if kind == "task" else Grid).model_json_schema()
-    if kind != "task":  # a user's grid is laid over the default, so it need not be whole
-        parts = schema["$defs"]
-        for part in (schema, parts["Model"], parts["Route"], parts["LongContext"]):
-            del part["required"]
-        parts["Route"] = {"anyOf": [{"type": "string"}, parts["Route"]]}
-    return json.dumps({"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}, indent=1) + "\n"
+    """The schema of a task file if `kind` is "task", and otherwise that of a grid."""
+    schema = Task.model_json_schema() if kind == "task" else _grid_schema()
+    return json.dumps({"$schema": _DIALECT, **schema}, indent=1) + "\n"
+
+
+def _grid_schema() -> dict[str, Any]:
+    schema = Grid.model_json_schema()
+    definitions = schema["$defs"]
+
+    # A user's grid is laid over the default, so it need not be whole.
+    del schema["required"]
+    for name in ("Model", "Route", "LongContext"):
+        del definitions[name]["required"]
+
+    # A route may be just the name of a model.
+    definitions["Route"] = {"anyOf": [{"type": "string"}, definitions["Route"]]}
+    return schema
 
 
 def write_starter(folder: Path) -> list[Path]:
-    files = {}
-    for kind, name, text in [("task", "task.yaml", _TASK), ("routing", FILE_NAME, packaged_grid())]:
-        files[folder / name] = f"# yaml-language-server: $schema=.tour/{kind}.schema.json\n{text}"
-        files[folder / ".tour" / f"{kind}.schema.json"] = json_schema(kind)
-    if taken := [str(file) for file in files if file.suffix == ".yaml" and (file.exists() or file.is_symlink())]:
-        raise InputError(f"nothing was written, since this is there already: {some(taken)}", "name another folder")
+    """Write the files and return their paths. If a task or a grid is there already, nothing is written."""
+    files = _starter_files(folder)
+    existing = [str(file) for file in files if _would_overwrite_yaml(file)]
+    if existing:
+        raise InputError(f"nothing was written, since this is there already: {some(existing)}", "name another folder")
     for file, text in files.items():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, "utf-8")
     return list(files)
+
+
+def _starter_files(folder: Path) -> dict[Path, str]:
+    files = {}
+    for kind, name, text in [("task", "task.yaml", _TASK), ("routing", FILE_NAME, packaged_grid())]:
+        schema_path = f".tour/{kind}.schema.json"
+        files[folder / name] = f"# yaml-language-server: $schema={schema_path}\n{text}"
+        files[folder / schema_path] = json_schema(kind)
+    return files
+
+
+def _would_overwrite_yaml(file: Path) -> bool:
+    if file.suffix != ".yaml":
+        return False
+    return file.exists() or file.is_symlink()
