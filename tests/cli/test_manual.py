@@ -24,12 +24,12 @@ PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 
 
 def examples(kind):
-    found = [
-        (page.name, text)
-        for page in PAGES
-        for text in re.findall(rf"(?ms)^```{kind}\n(.*?)^```", page.read_text("utf-8"))
-    ]
-    return [pytest.param(text, id=name) for name, text in found]
+    """The code blocks of this kind in all the pages, as parameters of a test."""
+    blocks = []
+    for page in PAGES:
+        for text in re.findall(rf"(?ms)^```{kind}\n(.*?)^```", page.read_text("utf-8")):
+            blocks.append(pytest.param(text, id=page.name))
+    return blocks
 
 
 @pytest.mark.parametrize("text", examples("yaml task"))
@@ -53,14 +53,16 @@ def test_each_grid_in_the_docs_is_valid_and_fits_the_schema(project, text):
 @pytest.mark.parametrize("text", examples("python"))
 def test_the_python_example_runs(project, text):
     project.task(lot("a"))
-    exec(text, names := {})
-    assert names["result"].report["status"] == "verified" and "ended" in [each.type for each in names["events"]]
+    names = {}
+    exec(text, names)
+    assert names["result"].report["status"] == "verified"
+    assert "ended" in [event.type for event in names["events"]]
 
 
 def test_each_command_in_the_docs_and_the_help_parses():
-    lines = [
-        line for page in PAGES for line in re.findall(r"(?m)^(?:  Example: )?tour ([^|>\n]*)", page.read_text("utf-8"))
-    ]
+    lines = []
+    for page in PAGES:
+        lines += re.findall(r"(?m)^(?:  Example: )?tour ([^|>\n]*)", page.read_text("utf-8"))
     assert len(lines) > 40
     for words in map(shlex.split, lines):
         command = typer.main.get_command(app)
@@ -77,9 +79,14 @@ def test_the_command_reference_is_current():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_no_link_in_the_docs_is_dead(page):
     for link in markdown.links(page.read_text("utf-8")):
-        if target := markdown.local_target(link.text, page.name):
-            file = page.parent / target[0]
-            assert file.exists() and (not target[1] or target[1] in markdown.anchors(file.read_text("utf-8"))), link
+        target = markdown.local_target(link.text, page.name)
+        if not target:
+            continue
+        path, anchor = target
+        file = page.parent / path
+        assert file.exists(), link
+        if anchor:
+            assert anchor in markdown.anchors(file.read_text("utf-8")), link
 
 
 @pytest.mark.parametrize("task", sorted(REPOSITORY.glob("tasks/*/task.yaml")), ids=lambda task: task.parent.name)
@@ -88,16 +95,14 @@ def test_each_example_task_is_valid(project, task):
 
 
 def test_init_writes_files_that_check_and_never_overwrites(project):
-    assert [project.tour(*words).code for words in (["init", "new"], ["check", "new/task.yaml"], ["init", "new"])] == [
-        0,
-        0,
-        2,
-    ]
+    assert project.tour("init", "new").code == 0
+    assert project.tour("check", "new/task.yaml").code == 0
+    assert project.tour("init", "new").code == 2
     for name in ("task", "routing"):
         text = project.read(f"new/{name}.yaml")
-        jsonschema.validate(
-            yaml.safe_load(text), json.loads(project.read("new/" + re.search(r"\$schema=(.*)", text)[1]))
-        )
+        schema_path = re.search(r"\$schema=(.*)", text)[1]
+        schema = json.loads(project.read(f"new/{schema_path}"))
+        jsonschema.validate(yaml.safe_load(text), schema)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +113,9 @@ def test_nothing_slow_is_imported_before_it_is_needed(project, words, unwanted):
     run = subprocess.run(
         [sys.executable, "-X", "importtime", "-m", "tour", *words.split()], capture_output=True, text=True
     )
-    assert run.returncode == 0 and " typer" in run.stderr and unwanted not in run.stderr
+    assert run.returncode == 0
+    assert " typer" in run.stderr
+    assert unwanted not in run.stderr
 
 
 def test_cancelling_the_coroutine_leaves_reports_and_a_run_to_resume(project, server):
@@ -123,6 +130,10 @@ def test_cancelling_the_coroutine_leaves_reports_and_a_run_to_resume(project, se
     assert json.loads((project.out / "report.json").read_text())["status"] == "interrupted"
     server.script = honest
     assert tour.resume(project.out).status == "verified"
-    for wrong in [{"budget": "2"}, {"parallel": 1.5}, {"only": "ab"}, {"on_event": asyncio.sleep}]:
-        with pytest.raises(tour.InputError):
-            tour.run("task.yaml", **wrong)
+
+
+@pytest.mark.parametrize("wrong", [{"budget": "2"}, {"parallel": 1.5}, {"only": "ab"}, {"on_event": asyncio.sleep}])
+def test_a_wrong_keyword_is_an_input_error(project, wrong):
+    project.task(lot("a"))
+    with pytest.raises(tour.InputError):
+        tour.run("task.yaml", **wrong)

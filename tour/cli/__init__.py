@@ -1,4 +1,7 @@
-"""The command line: parse arguments, call one function, print. Each command imports what it needs when it runs."""
+"""The command line: parse arguments, call one function, print.
+
+Each command imports what it needs when it runs, so that `tour --help` stays quick.
+"""
 
 import atexit
 import gc
@@ -13,23 +16,36 @@ from tour.schema.text import printable
 
 __all__ = ["app", "designing", "main", "reading", "running", "tuning"]
 
+# A run makes many objects that live to its end; the default thresholds would scan them again and again.
+_GC_THRESHOLDS = (50_000, 20, 100)
+
 
 def main() -> None:
-    # A run makes many objects that live to its end; the default setting would scan them again and again.
-    gc.set_threshold(50_000, 20, 100)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(*_GC_THRESHOLDS)
+    _escape_unencodable_output()
+    # `--debug` is read here, so that it may stand anywhere on the line.
+    arguments = [word for word in sys.argv[1:] if word != "--debug"]
     try:
-        app([word for word in sys.argv[1:] if word != "--debug"], prog_name="tour")
-    except Exception as error:
+        app(arguments, prog_name="tour")
+    except Exception as exception:
         if "--debug" in sys.argv:
             raise
-        if isinstance(error, OSError):
-            error = TourError.from_os(error)
-        elif not isinstance(error, TourError):
-            error = TourError(f"a fault in tour itself: {error!r}", "run again with --debug, and report the traceback")
+        error = _as_tour_error(exception)
         print(printable(str(error)), file=sys.stderr)
         sys.exit(error.exit_code)
     finally:
         atexit.register(gc.freeze)  # or Python spends a second collecting the SDK's objects on its way out
+
+
+def _escape_unencodable_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _as_tour_error(exception: Exception) -> TourError:
+    if isinstance(exception, TourError):
+        return exception
+    if isinstance(exception, OSError):
+        return TourError.from_os(exception)
+    return TourError(f"a fault in tour itself: {exception!r}", "run again with --debug, and report the traceback")

@@ -1,4 +1,4 @@
-"""Runs anything that is a run, under the live view, and exits with its code."""
+"""Starts or resumes a run of any kind under the live view, and exits with its code."""
 
 import asyncio
 import os
@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, NoReturn
 
 import typer
@@ -14,63 +15,94 @@ from tour.api import Options, Result
 from tour.api.intake import Intake
 from tour.api.signals import blocking
 from tour.api.start import start
-from tour.cli.app import Flags
+from tour.cli.flags import Flags
 from tour.report import terminal
 from tour.report.live import View
 from tour.schema.errors import InputError
 from tour.schema.fields import amount
 from tour.schema.text import printable
 
+_MAX_ANSWER_BYTES = 65_536
 
-def options_from(flags: Flags) -> Flags:
+
+def api_keywords(flags: Flags) -> dict[str, Any]:
     """The flags as the keywords of the Python API."""
-    keywords = {name: value for name, value in flags.items() if name != "json"}
+    keywords = dict(flags)
+    keywords.pop("json", None)  # it only changes what is printed
     if "budget" in flags:
-        try:
-            keywords["budget"] = amount(flags["budget"])
-        except ValueError as error:
-            raise InputError(f"--budget: {error}", "write it like 2.50") from None
+        keywords["budget"] = _parse_budget(flags["budget"])
     if "only" in flags:
-        keywords["only"] = [id.strip() for given in flags["only"] for id in given.split(",")]
+        keywords["only"] = _parse_ids(flags["only"])
     return keywords
+
+
+def _parse_budget(text: str) -> float:
+    try:
+        return float(amount(text))
+    except ValueError as error:
+        raise InputError(f"--budget: {error}", "write it like 2.50") from None
+
+
+def _parse_ids(values: list[str]) -> list[str]:
+    """Each value may hold several ids, with commas between them."""
+    ids = ",".join(values).split(",")
+    return [lot_id.strip() for lot_id in ids]
 
 
 def launch(flags: Flags, action: Callable[..., Result]) -> NoReturn:
     """`action` takes the keywords of the Python API."""
     view = View()
-    ask = partial(_ask, view) if sys.stdin and sys.stdin.isatty() and sys.stderr.isatty() else None
+    ask = partial(_ask, view) if _is_interactive() else None
     try:
-        result = action(**options_from(flags), watch=view.watch, ask=ask)
+        result = action(**api_keywords(flags), watch=view.watch, ask=ask)
     finally:
         view.pause()
     terminal.say(view.out, terminal.closing(result.state, result.folder, result.error))
-    if flags.get("json") and (result.folder / "report.json").exists():
-        with (result.folder / "report.json").open(encoding="utf-8") as report:
-            shutil.copyfileobj(report, sys.stdout)
+    if flags.get("json"):
+        _print_report(result.folder / "report.json")
     raise typer.Exit(result.exit_code)
 
 
-def launch_new(flags: Flags, intake: Callable[[Options], Intake]) -> NoReturn:
+def launch_new(flags: Flags, read_input: Callable[[Options], Intake]) -> NoReturn:
+    """Start a run from what `read_input` gives."""
+
     def action(**keywords: Any) -> Result:
         options = Options(**keywords)
-        return blocking(start(intake(options), options))
+        intake = read_input(options)
+        return blocking(start(intake, options))
 
     launch(flags, action)
 
 
+def _print_report(file: Path) -> None:
+    if not file.exists():
+        return
+    with file.open(encoding="utf-8") as report:
+        shutil.copyfileobj(report, sys.stdout)
+
+
+def _is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
 async def _ask(view: View, question: str) -> str:
-    """Reads through the event loop, so that Ctrl-C ends the run cleanly in the middle of a question."""
     view.pause()
     print(f"\n{printable(question)}\n> ", end="", file=sys.stderr, flush=True)
-    loop, typed = asyncio.get_running_loop(), asyncio.Event()
-    loop.add_reader(sys.stdin, typed.set)
-    try:
-        await typed.wait()
-        line = os.read(sys.stdin.fileno(), 1 << 16)
-    except OSError:
-        line = b""
-    finally:
-        loop.remove_reader(sys.stdin)
+    line = await _read_line()
     if not line:
         raise EOFError
     return line.decode(sys.stdin.encoding, "replace")
+
+
+async def _read_line() -> bytes:
+    """Waits in the event loop, so that Ctrl-C ends the run cleanly in the middle of a question."""
+    loop = asyncio.get_running_loop()
+    readable = asyncio.Event()
+    loop.add_reader(sys.stdin, readable.set)
+    try:
+        await readable.wait()
+        return os.read(sys.stdin.fileno(), _MAX_ANSWER_BYTES)
+    except OSError:
+        return b""  # the terminal has gone
+    finally:
+        loop.remove_reader(sys.stdin)

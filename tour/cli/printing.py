@@ -1,0 +1,130 @@
+"""Prints the results of the commands that start no run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tour.engine.state import State
+from tour.journal.sqlite import is_live
+from tour.measure.stats import TierStats, advice
+from tour.report import outcome, terminal
+from tour.schema.reader import Location, Source
+from tour.schema.text import count, one_line, usd
+
+if TYPE_CHECKING:  # these are slow to import, and no command needs them all
+    from tour.api.check import CheckedTask
+    from tour.measure.audit import Audit
+    from tour.measure.doctor import Diagnosis
+    from tour.schema.grid import Grid
+
+_MAX_GOAL_CHARACTERS = 60
+
+
+def print_check(task_file: Path, checked: CheckedTask) -> None:
+    out = terminal.console()
+    if checked.estimate:
+        terminal.say(out, terminal.plan(checked.lots, checked.estimate, checked.budget))
+    for note in checked.notes:
+        terminal.say(out, [f"note: {note}"])
+    for warning in checked.warnings:
+        terminal.say(out, [terminal.text(f"warning: {warning}", "yellow")])
+
+    files = count(checked.files, "file")
+    lots = count(len(checked.lots), "lot") if checked.lots else "to be planned"
+    terminal.say(out, [terminal.text(f"{task_file} is valid: {files}, {lots}.", "green")])
+
+
+def print_runs(runs: Iterable[tuple[Path, State]]) -> None:
+    out = terminal.console()
+    rows = [_run_row(folder, state) for folder, state in runs]
+    if not rows:
+        terminal.say(out, ["There is no run in reports/ yet."])
+        return
+    terminal.say(out, [terminal.table(["run!", "status!", "lots>", "cost>", "goal"], rows)])
+
+
+def _run_row(folder: Path, state: State) -> list[str]:
+    status = "running" if is_live(folder) else outcome.status_of(state)
+    verified = [lot for lot in state.lots.values() if lot.status == "verified"]
+    lots = f"{len(verified)}/{len(state.lots)}" if state.lots else ""
+    cost = "replay" if state.started.recording else usd(state.cost)
+    goal = one_line(state.started.task.goal, _MAX_GOAL_CHARACTERS)
+    return [folder.name, status, lots, cost, goal]
+
+
+def print_audit(audit: Audit, state: State) -> None:
+    status = "failed" if audit.faults else "passed"
+    style = f"bold {terminal.COLOURS[status]}"
+    conclusion = terminal.text(f"The audit {status}: {_audit_scope(audit)} were checked again.", style)
+    terminal.say(terminal.console(), [*audit.faults, conclusion, f"The run itself: {outcome.headline(state)}."])
+
+
+def write_audit_as_junit(audit: Audit, run_id: str, file: Path) -> None:
+    """One failed case for each fault, or one that passed if there is none."""
+    from tour.report.junit import JunitCase, write_junit
+
+    cases = [JunitCase(f"fault {number}", "failed", fault) for number, fault in enumerate(audit.faults, 1)]
+    if not cases:
+        cases = [JunitCase(_audit_scope(audit), "verified")]
+    write_junit(file, f"audit {run_id}", cases)
+
+
+def _audit_scope(audit: Audit) -> str:
+    return f"{count(audit.files, 'file')}, {count(audit.quotes, 'quote')} and {count(audit.checks, 'check')}"
+
+
+def print_diagnoses(diagnoses: list[Diagnosis]) -> None:
+    out = terminal.console()
+    for subject, fault, cure in diagnoses:
+        if fault:
+            terminal.say(out, [terminal.text(f"failed  {subject}: {fault}", "red")])
+        else:
+            terminal.say(out, [terminal.text(f"ok      {subject}", "green")])
+        if cure:
+            terminal.say(out, [f"        hint: {cure}"])
+
+
+def print_grid(grid: Grid, source: Source) -> None:
+    """Every value that a file sets, and its line. Models that no role uses are left out."""
+    values = grid.model_dump(exclude_unset=True)
+    values["models"] = {name: values["models"][name] for name in grid.used_models()}
+
+    rows = []
+    for location, value in _leaves(values, ()):
+        key = ".".join(str(step) for step in location)
+        file_and_line, _, _column = source.where(*location).rpartition(":")
+        rows.append((key, value, file_and_line))
+    terminal.say(terminal.console(), [terminal.table(["key", "value", "from"], rows)])
+
+
+def _leaves(value: Any, location: Location) -> Iterator[tuple[Location, object]]:
+    """Each single value in nested data, with its location. A list of words counts as one value."""
+    if isinstance(value, dict):
+        for key, child in value.items():
+            yield from _leaves(child, (*location, key))
+    elif not isinstance(value, list):
+        yield location, value
+    elif all(isinstance(entry, str) for entry in value):
+        yield location, ", ".join(value)
+    else:
+        for index, child in enumerate(value):
+            yield from _leaves(child, (*location, index))
+
+
+def print_stats(tiers: dict[tuple[str, str], TierStats], run_count: int) -> None:
+    out = terminal.console()
+    if not tiers:
+        terminal.say(out, ["No run has a lot to learn from yet."])
+        return
+    columns = ["starting tier", "lots>", "first pass>", "escalated>", "verified>", "cost per verified>", "model"]
+    rows = [_tier_row(tier, model, stats) for (tier, model), stats in tiers.items()]
+    scope = f"From {count(run_count, 'run')}. Costs include retries and verification; replays are left out."
+    terminal.say(out, [terminal.table(columns, rows), scope, *advice(tiers)])
+
+
+def _tier_row(tier: str, model: str, stats: TierStats) -> list[object]:
+    first_pass = f"{stats.first_pass / stats.lots:.0%}"
+    cost = usd(stats.cost_per_verified) if stats.cost_per_verified else "-"
+    return [tier, stats.lots, first_pass, stats.escalated, stats.verified, cost, model]
