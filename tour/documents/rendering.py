@@ -4,6 +4,7 @@ Stored runs hold quotes from that text and offsets into it, so the same bytes mu
 """
 
 import gc
+import re
 import warnings
 from pathlib import PurePosixPath
 
@@ -15,9 +16,12 @@ from tour.schema.encoding import decode
 from tour.schema.text import one_line
 
 WEB_FOLDER = "_web/"
-RENDERED = (".pdf", ".docx", ".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm")
+RENDERED = (".pdf", ".docx", *WORKBOOKS)
 # Both .doc and .xls start with these bytes, and so does a newer Office file that has a password.
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+# A piece of a split file keeps the file's name, but holds our own text of it, which starts with a marker.
+_PIECE_START = re.compile(rb"\[(page \d+|sheet .*)\]\n")
 
 
 def format_of(path: str) -> str:
@@ -62,6 +66,8 @@ def _parse_or_warn(data: bytes, suffix: str) -> Document:
 
 def _parse(data: bytes, suffix: str) -> Document:
     """Each parser is slow to import, so it is imported only for a file of its format."""
+    if _PIECE_START.match(data):
+        return Document("rendered", data.decode())
     if suffix == ".pdf":
         from tour.documents.pdf import render_pdf
 

@@ -1,0 +1,91 @@
+"""Cuts a document into sections of at most so many words.
+
+Every line is in exactly one section, so the sections of a text file, joined in order, give back its text. A section
+of a PDF or a Word file starts with the marker of its page, so that a quote from it has the place that it has in the
+whole.
+"""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from tour.documents.document import MARKER, Document
+from tour.documents.rendering import WORKBOOKS
+from tour.documents.splitting.blocks import Block
+from tour.documents.splitting.errors import CannotSplit
+from tour.documents.splitting.markdown_blocks import MARKDOWN_SUFFIXES, markdown_blocks
+from tour.documents.splitting.packing import pack
+from tour.documents.splitting.text_blocks import pdf_blocks, plain_blocks, word_blocks
+
+_LEAVE_OUT = "leave it out of `for_each`, or drop `split` so that a lot takes the whole file"
+
+
+@dataclass(frozen=True)
+class Section:
+    data: bytes  # in UTF-8
+    first_line: int  # line n of the section is line first_line + n - 1 of the document's text
+
+
+def split_sections(path: str, document: Document, max_words: int) -> list[Section]:
+    """Only a single block, with the headings above it, makes a section longer than `max_words`. Raises CannotSplit."""
+    suffix = PurePosixPath(path).suffix.lower()
+    _check_has_text(path, suffix, document)
+    lines = document.text.split("\n")
+    markers = _marker_lines(lines) if document.kind == "rendered" else set()
+    plain_lines = ["" if index in markers else line for index, line in enumerate(lines)]
+    blocks = [_from_its_marker(block, markers) for block in _blocks(plain_lines, suffix)]
+
+    sections = []
+    marker = ""
+    for span in pack(plain_lines, blocks, max_words):
+        text = "\n".join(lines[span.start : span.stop])
+        if span.stop < len(lines):
+            text += "\n"
+        if marker and span.start not in markers:
+            sections.append(Section(f"{marker}\n{text}".encode(), first_line=span.start))
+        else:
+            sections.append(Section(text.encode(), first_line=span.start + 1))
+        own_markers = markers.intersection(span)
+        if own_markers:
+            marker = lines[max(own_markers)]
+    return sections
+
+
+def _check_has_text(path: str, suffix: str, document: Document) -> None:
+    if suffix in WORKBOOKS:
+        raise CannotSplit(f"{path}: a workbook has no sections", "use `split: rows`")
+    if document.kind == "image":
+        raise CannotSplit(f"{path}: it is an image, which has no text to split", _LEAVE_OUT)
+    if document.kind == "scan":
+        raise CannotSplit(f"{path}: it {document.warning}", f"give it a text layer with OCR, or {_LEAVE_OUT}")
+    if document.kind != "binary" and document.plain.strip():
+        return
+    if document.warning:
+        raise CannotSplit(f"{path}: it {document.warning}", "mend it, or leave it out of `for_each`")
+    if document.kind == "binary":
+        raise CannotSplit(f"{path}: it is not text", "save it as text, PDF or .docx, or leave it out of `for_each`")
+    raise CannotSplit(f"{path}: it is empty", "fill it, or leave it out of `for_each`")
+
+
+def _marker_lines(lines: list[str]) -> set[int]:
+    markers = set()
+    for index, line in enumerate(lines):
+        if line.startswith("[page ") and MARKER.fullmatch(line):
+            markers.add(index)
+    return markers
+
+
+def _blocks(lines: list[str], suffix: str) -> list[Block]:
+    if suffix in MARKDOWN_SUFFIXES:
+        return markdown_blocks(lines)
+    if suffix == ".pdf":
+        return pdf_blocks(lines)
+    if suffix == ".docx":
+        return word_blocks(lines)
+    return plain_blocks(lines)
+
+
+def _from_its_marker(block: Block, markers: set[int]) -> Block:
+    """The first block of a page starts at the page's marker."""
+    if block.start - 1 in markers:
+        return Block(block.start - 1, block.rank)
+    return block
