@@ -10,7 +10,7 @@ import sys
 
 from benchmarks.rig import TOUR, rig
 from tests.project import RIGHT, lot
-from tests.server import Say
+from tests.server import Say, refuse
 
 VERIFY_SECONDS = 0.2
 
@@ -89,6 +89,18 @@ def growth():
     print(f"10,000   tour: {span / 10:.2f} ms a lot, {span / sum(small):.2f} times that of 1,000; {mib:.0f} MiB")
 
 
+def families(size=1500):
+    """A family that needs a family. The first request is refused, so the peak is that of the start."""
+    with rig(lambda _: refuse(402, "billing_error")) as bench:
+        for number in range(size):
+            bench.write(f"in/{number}.txt", f"File {number}.")
+        first = lot("first", for_each="in/*.txt", output="rows/$stem.md")
+        bench.task([first, lot("second", for_each="in/*.txt", needs="first", materials="rows/$stem.md")])
+        result = bench.run()
+        start = bench.server.requests[0].came - result.began
+        print(f"{size:,} lots that need {size:,}: first request at {start:.2f} s; {result.mib:.0f} MiB")
+
+
 def help_time():
     with rig(None) as bench:
         bench.write("bare.py", "import typer\n\ndef hello(name: str): ...\n\ntyper.run(hello)\n")
@@ -104,6 +116,7 @@ BENCHMARKS = {
     "1000": lambda: compare("1,000", instant(1000), 32, ["tour", "bare", "langgraph, same size"], 3),
     "10000": growth,
     "start": lambda: compare("one lot", instant(1), 1, ALL, 7),
+    "families": families,
     "help": help_time,
 }
 

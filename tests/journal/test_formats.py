@@ -291,14 +291,11 @@ DAMAGE = {
     "an event that lacks a field": ("attempt_ended", "json_remove(body, '$.outcome')"),
     "a start without its kind": ("started", "json_remove(body, '$.kind')"),
 }
-FOUND_ONLY_AFTER_THE_MIGRATION = {"an event of an unknown type"}
 
 
 @pytest.mark.parametrize("command", ["show", "resume"])
 @pytest.mark.parametrize("damage", DAMAGE)
-def test_a_damaged_journal_is_refused_and_stays_in_its_format(request, project, server, old_run, damage, command):
-    if command == "resume" and damage in FOUND_ONLY_AFTER_THE_MIGRATION:
-        request.applymarker(pytest.mark.xfail(strict=True, reason="a migration commits events that it has not parsed"))
+def test_a_damaged_journal_is_refused_and_stays_in_its_format(project, server, old_run, damage, command):
     journal = old_run("format-1-family")
     event_type, damaged_body = DAMAGE[damage]
     last_of_its_type = f"SELECT max(number) FROM events WHERE json_extract(body, '$.type') = '{event_type}'"

@@ -15,6 +15,7 @@ from tour.plan.families import CannotExpand, expand_family
 from tour.schema import events
 from tour.schema.attempt import Work
 from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.members import Member
 from tour.schema.status import LotKind
 
 
@@ -105,7 +106,7 @@ class Executor:
             members = expand_family(family.lot, state.task, files, taken=of_others)
         except CannotExpand as cause:
             return events.FamilyExpanded(lot=family.id, members=[], fault=str(cause))
-        return events.FamilyExpanded(lot=family.id, members=members)
+        return events.FamilyExpanded(lot=family.id, members=[Member(lot=lot) for lot in members])
 
     def end(self, lot: LotState, ending: actions.Ending) -> None:
         if is_confirmation(ending, lot):

@@ -214,7 +214,7 @@ class State:
             case events.Doing() if lot.status == "pending":
                 lot.activity = event.what
             case events.FamilyExpanded():
-                self.graph.set_members(lot, event.members, kind_of_lots(self.started))
+                self.graph.set_members(lot, [member.lot for member in event.members], kind_of_lots(self.started))
                 lot.expansion = Recorded(event.fault, self.basis_of_expansion(lot), self.openings)
             case events.AttemptStarted():
                 self._on_attempt_started(event, lot)

@@ -204,7 +204,9 @@ def _uri(folder: Path | None, write: bool) -> str:
 
 def _as_row(event: dict[str, Any]) -> tuple[str | None, str]:
     key = event.get("key") or None
-    return key, json.dumps(event)
+    body = json.dumps(event)
+    parse_event(body)  # a damaged journal must be found out while it is still in its own format
+    return key, body
 
 
 def is_live(folder: Path) -> bool:

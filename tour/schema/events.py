@@ -10,6 +10,7 @@ from tour.schema.attempt import Attempt, Changes, Checks, Fetched, Outcome, Verd
 from tour.schema.errors import Status
 from tour.schema.fields import Data
 from tour.schema.grid import Usage
+from tour.schema.members import Member
 from tour.schema.routing import Routing
 from tour.schema.status import LotStatus
 from tour.schema.task import Lot, Task
@@ -169,7 +170,7 @@ class FamilyExpanded(LotEvent):
     """A family's lots joined the graph, in place of any that it had."""
 
     type: Literal["family_expanded"] = "family_expanded"
-    members: list[Lot]
+    members: list[Member]
     fault: str = ""  # why it could not be expanded
 
 
