@@ -24,7 +24,7 @@ _FLAGS = {
     "parallel": _Flag(int, "N", "Lots in flight at once. By default 8."),
     "apply": _Flag(bool, None, "Copy the changes into the root if the run is verified."),
     "only": _Flag(list[str], "ID", "A pilot of this lot and its needs. May be repeated."),
-    "reuse": _Flag(str, "RUN", "Keep that run's verified lots whose definition and inputs are unchanged."),
+    "reuse": _Flag(str, "RUN", "Keep that run's work and verdicts wherever they still hold."),
     "replay": _Flag(Path, "FILE", "Answer model calls from a recording; needs no key."),
     "retry_failed": _Flag(bool, None, "Give each failed lot a new ladder."),
     "solo": _Flag(bool, None, "Do the task as one lot on the planner's model, to compare with."),

@@ -2,8 +2,8 @@
 
 A check takes a Subject and the criterion's value. It returns what it found, or raises Fails or CannotRun.
 
-To add one, write it in the module for its kind and list it below. Then give `Criterion` in schema/task.py a field of
-the same name, and add that name to `CHECKS` there. `exists` and `command` read no file, and are run by criteria.py.
+To add one, write it in the module for its kind and list it below. Then give `Criterion` in schema/criteria.py a field
+of the same name. `exists` and `command` read no file, and are run by checks/criteria.py.
 """
 
 from collections.abc import Awaitable, Callable
