@@ -1,18 +1,18 @@
-"""Finds a quote in a file.
+"""Finds a quote in a file, and says where it is and whether it is long enough to be evidence.
 
-White space and Unicode form may differ between the two. Every other character must be the same.
+The quote may differ from the file in white space, Unicode form, typography and layout, but never in what it says.
+An exact match always wins, since stored runs are audited by the line at which their quotes are found.
 """
 
 import unicodedata
-from bisect import bisect_right
-from itertools import accumulate
 from typing import NamedTuple
 
-from tour.documents.document import MARKER, Document
+from tour.documents.document import Document
+from tour.documents.passages.exact import Passage
+from tour.documents.passages.search import SearchableText, searchable
 from tour.files.workspace import Workspace
 
 MIN_CHARACTERS = 12
-_CELL_SEPARATOR = " | "
 
 
 class QuoteMatch(NamedTuple):
@@ -20,48 +20,23 @@ class QuoteMatch(NamedTuple):
     last_line: int
     substantial: bool  # long enough to mean something, or a whole line
     place: str = ""  # the page or cell, in a rendered file
+    start: int = 0  # the passage is `text[start:end]`, in the text as it was given
+    end: int = 0
 
 
 def normal(text: str) -> str:
-    """The form in which quotes are compared."""
+    """The form in which two texts are the same but for white space and Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def find_in_text(quote: str, text: str) -> QuoteMatch | None:
     """A line that is the whole quote is preferred to an earlier one that only holds it."""
-    quote = normal(quote)
-    if not quote:
-        return None
-    numbers, lines = _normal_lines(text)
-    if quote in lines:
-        number = numbers[lines.index(quote)]
-        return QuoteMatch(number, number, substantial=True)
-
-    start = " ".join(lines).find(quote)
-    if start < 0:
-        return None
-    line_ends = list(accumulate(len(line) + 1 for line in lines))
-    first = bisect_right(line_ends, start)
-    last = bisect_right(line_ends, start + len(quote) - 1)
-    is_whole_lines = " ".join(lines[first : last + 1]) == quote
-    substantial = is_whole_lines or len(quote) >= MIN_CHARACTERS
-    return QuoteMatch(numbers[first], numbers[last], substantial)
+    return _find(quote, searchable(text))
 
 
 def find_quote(quote: str, document: Document) -> QuoteMatch | None:
     """A quote from a rendered file may keep or leave out its page and cell markers."""
-    if document.kind == "text":
-        return find_in_text(quote, document.text)
-    unmarked = MARKER.sub("", quote).strip()
-    if not unmarked:
-        return None
-    match = find_in_text(quote, document.text)
-    if match is None:
-        match = find_in_text(unmarked, document.plain)
-    if match is None:
-        return None
-    offset = _offset_of(unmarked, document.text, match.line)
-    return match._replace(place=document.place(offset))
+    return _find(quote, _searchable(document))
 
 
 def find_in_file(quote: str, name: str, files: Workspace) -> QuoteMatch | None:
@@ -72,23 +47,51 @@ def find_in_file(quote: str, name: str, files: Workspace) -> QuoteMatch | None:
     return find_quote(quote, files.document(path))
 
 
-def _normal_lines(text: str) -> tuple[list[int], list[str]]:
-    """The numbers of the lines that are not blank, and those lines in normal form."""
-    numbers = []
-    lines = []
-    for number, raw_line in enumerate(text.split("\n"), 1):
-        line = normal(raw_line)
-        if line:
-            numbers.append(number)
-            lines.append(line)
-    return numbers, lines
+def has_pages(document: Document) -> bool:
+    return _searchable(document).places.has_pages
 
 
-def _offset_of(quote: str, text: str, line_number: int) -> int:
-    """Where in `text` the quote's first cell stands on that line; failing that, where the line starts."""
-    lines = text.split("\n")
-    index = line_number - 1
-    line_start = sum(len(line) + 1 for line in lines[:index])
-    first_cell = quote.split(_CELL_SEPARATOR)[0]
-    column = lines[index].find(first_cell)
-    return line_start + max(column, 0)
+def pages_with_quote(quote: str, document: Document) -> list[int]:
+    """The pages of every occurrence, in order. One that runs over the end of a page is on both."""
+    text = _searchable(document)
+    pages: set[int] = set()
+    for passage in text.passages(quote):
+        pages |= text.places.pages_of(passage.start, passage.end)
+    return sorted(pages)
+
+
+def _searchable(document: Document) -> SearchableText:
+    return searchable(document.text, has_markers=document.kind != "text")
+
+
+def _find(quote: str, text: SearchableText) -> QuoteMatch | None:
+    passage = next(text.exact_passages(quote), None)
+    if passage is None:
+        passage = _best_tolerant_passage(quote, text)
+    if passage is None:
+        return None
+    return QuoteMatch(
+        line=text.line_at(passage.start),
+        last_line=text.line_at(passage.end - 1),
+        substantial=_is_substantial(passage),
+        place=text.places.name_at(passage.start),
+        start=passage.start,
+        end=passage.end,
+    )
+
+
+def _best_tolerant_passage(quote: str, text: SearchableText) -> Passage | None:
+    """The first that is substantial; failing that, the first."""
+    first = None
+    for passage in text.tolerant_passages(quote):
+        if _is_substantial(passage):
+            return passage
+        if first is None:
+            first = passage
+    return first
+
+
+def _is_substantial(passage: Passage) -> bool:
+    if passage.fills_lines:
+        return passage.length > 0
+    return passage.length >= MIN_CHARACTERS

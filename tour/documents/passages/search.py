@@ -1,0 +1,100 @@
+"""A text prepared for many searches. An exact passage always comes before one that needs tolerance.
+
+Each part is prepared when it is first needed, so a text whose quotes are all exact never pays for tolerance.
+"""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from tour.documents.document import MARKER
+from tour.documents.passages.exact import NormalText, Passage
+from tour.documents.passages.mapped import MappedText
+from tour.documents.passages.places import Places
+from tour.documents.passages.tolerant import TolerantText
+
+MAX_TEXTS_KEPT = 8
+LARGE_TEXT_CHARACTERS = 1_000_000  # of the texts above this size, only the last is kept
+
+_LINE_BREAK = re.compile("\n")
+
+
+class SearchableText:
+    def __init__(self, text: str, has_markers: bool = False) -> None:
+        self._text = text
+        self._has_markers = has_markers
+
+    def exact_passages(self, quote: str) -> Iterator[Passage]:
+        """A quote from a rendered file may keep or leave out its page and cell markers."""
+        unmarked = self._without_markers(quote)
+        if not unmarked.strip():
+            return
+        yield from self._exact.passages(quote)
+        if self._has_markers:
+            yield from self._exact_without_markers.passages(unmarked)
+
+    def tolerant_passages(self, quote: str) -> Iterator[Passage]:
+        unmarked = self._without_markers(quote)
+        if not unmarked.strip():
+            return
+        if self._has_markers:
+            yield from self._tolerant_without_markers.passages(unmarked)
+        # A page marker is not taken out of a quote that has it in the middle of a line.
+        if not self._has_markers or "[" in unmarked:
+            yield from self._tolerant.passages(quote)
+
+    def passages(self, quote: str) -> Iterator[Passage]:
+        """Every occurrence, the best first. One may come more than once."""
+        yield from self.exact_passages(quote)
+        yield from self.tolerant_passages(quote)
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
+
+    @cached_property
+    def places(self) -> Places:
+        return Places(self._text if self._has_markers else "")
+
+    def _without_markers(self, quote: str) -> str:
+        if self._has_markers:
+            return MARKER.sub("", quote)
+        return quote
+
+    @cached_property
+    def _line_starts(self) -> "array[int]":
+        starts = array("q", [0])
+        starts.extend(line_break.end() for line_break in _LINE_BREAK.finditer(self._text))
+        return starts
+
+    @cached_property
+    def _plain(self) -> MappedText:
+        return MappedText.of(self._text).without(MARKER)
+
+    @cached_property
+    def _exact(self) -> NormalText:
+        return NormalText(MappedText.of(self._text))
+
+    @cached_property
+    def _exact_without_markers(self) -> NormalText:
+        return NormalText(self._plain)
+
+    @cached_property
+    def _tolerant(self) -> TolerantText:
+        return TolerantText(MappedText.of(self._text))
+
+    @cached_property
+    def _tolerant_without_markers(self) -> TolerantText:
+        return TolerantText(self._plain)
+
+
+_recent_texts = lru_cache(maxsize=MAX_TEXTS_KEPT)(SearchableText)
+_last_large_text = lru_cache(maxsize=1)(SearchableText)
+
+
+def searchable(text: str, *, has_markers: bool = False) -> SearchableText:
+    """The last few texts are kept, since quotes tend to come from the same text one after another."""
+    if len(text) > LARGE_TEXT_CHARACTERS:
+        return _last_large_text(text, has_markers)
+    return _recent_texts(text, has_markers)
