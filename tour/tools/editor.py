@@ -23,6 +23,7 @@ from tour.schema.task import Lot, Task
 from tour.schema.text import some
 from tour.threads import in_thread
 from tour.tools.litter import Litter
+from tour.tools.near_miss import describe_near_miss
 from tour.tools.reading import existing_path
 from tour.tools.tool import Tool, ToolCall, ToolError, ToolResult, define
 
@@ -79,7 +80,7 @@ class Editor(AsyncExitStack):
         current = decode(self.files.read(path))
         if current is None:
             raise ToolError(f'"{path}" is not a text file. Change it with `run`.')
-        _require_one_occurrence(old, current.text, path)
+        await _require_one_occurrence(old, current.text, path)
         new = call.text("new")
         with _explaining_encoding_errors(current):
             data = current.edited(old, new)
@@ -202,8 +203,11 @@ class Editor(AsyncExitStack):
         self.changes[path] = self._record.put_file(data, mode)
 
 
-def _require_one_occurrence(old: str, text: str, path: str) -> None:
+async def _require_one_occurrence(old: str, text: str, path: str) -> None:
     if not old or old not in text:
+        near_miss = await in_thread(lambda: describe_near_miss(old, text))
+        if near_miss:
+            raise ToolError(f'`old` is not in "{path}", so nothing was changed. {near_miss}')
         raise ToolError(f'`old` is not in "{path}". Read the file again and copy it exactly, white space included.')
     occurrences = text.count(old)
     if occurrences > 1:
