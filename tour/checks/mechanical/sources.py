@@ -3,18 +3,20 @@
 The sources are the lot's inputs, so a worker cannot make its claims true by changing them.
 """
 
+import json
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from tour.checks import formats, symbols
+from tour.checks import formats, pages, symbols
 from tour.checks.figures import FigureComparison, Sources
 from tour.checks.mechanical.data import parse_or_fail
-from tour.checks.quotes import find_in_file
+from tour.checks.quotes import find_quote, has_pages, pages_with_quote
 from tour.checks.subject import CannotRun, Fails, Subject
 from tour.documents.document import Document
 from tour.files.workspace import Workspace
-from tour.schema.text import count, one_line, some
+from tour.schema.text import count, distinct, one_line, some
 from tour.threads import in_thread
 
 MAX_FILES_SHOWN = 3
@@ -120,28 +122,78 @@ def _is_defined(symbol: str, path: str, sources: Workspace) -> bool:
     return symbol.replace("::", ".") in names
 
 
+class _StatedQuote(NamedTuple):
+    file: str
+    quote: str
+    page: object  # as the JSON has it
+
+
 async def quotes(subject: Subject, _enabled: bool) -> str:
-    """Each {"file", "quote"} object in a JSON file must be found in that input."""
+    """Each {"file", "quote"} object in a JSON file must be found in that input, and on its "page" if it has one."""
     data = parse_or_fail(subject.text, "json")
-    files_and_quotes = list(_quotes_in(data))
+    stated_quotes = list(_quotes_in(data))
     faults = []
-    for file, quote in files_and_quotes:
-        match = find_in_file(quote, file, subject.sources)
-        excerpt = one_line(quote, MAX_QUOTE_CHARACTERS)
-        if match is None:
-            faults.append(f'"{excerpt}" is not in {file}')
-        elif not match.substantial:
-            faults.append(f'"{excerpt}" is too short a quote from {file}')
+    files_without_pages = []
+    for stated in stated_quotes:
+        document = _source_document(stated.file, subject.sources)
+        fault = _quote_fault(stated, document)
+        if fault:
+            faults.append(f'"{one_line(stated.quote, MAX_QUOTE_CHARACTERS)}" {fault}')
+        elif pages.is_stated(stated.page) and not has_pages(document):
+            files_without_pages.append(stated.file)
     if faults:
         raise Fails(some(faults))
-    return f"{count(len(files_and_quotes), 'quote')}, all found"
+
+    summary = f"{count(len(stated_quotes), 'quote')}, all found"
+    if files_without_pages:
+        names = some(distinct(files_without_pages), MAX_FILES_SHOWN)
+        return f"{summary}; {count(len(files_without_pages), 'stated page')} not checked (no pages in {names})"
+    return summary
 
 
-def _quotes_in(data: object) -> Iterator[tuple[str, str]]:
-    """The file and the quote of each object that has a quote, at any depth."""
+def _source_document(name: str, sources: Workspace) -> Document:
+    """A file that is not there has no text."""
+    path = sources.find(name)
+    if not path:
+        return Document("text")
+    return sources.document(path)
+
+
+def _quote_fault(stated: _StatedQuote, document: Document) -> str | None:
+    """A file without pages may still print page numbers in its text, so a page stated for one is no fault."""
+    match = find_quote(stated.quote, document)
+    if match is None:
+        return f"is not in {stated.file}"
+    if not match.substantial:
+        return f"is too short a quote from {stated.file}"
+    if pages.is_stated(stated.page) and has_pages(document):
+        return _page_fault(stated, document)
+    return None
+
+
+def _page_fault(stated: _StatedQuote, document: Document) -> str | None:
+    true_pages = pages_with_quote(stated.quote, document)
+    if not true_pages:
+        return f"is only a page marker of {stated.file}"
+    noun = "page" if len(true_pages) == 1 else "pages"
+    numbers = some([str(page) for page in true_pages])
+    whereabouts = f"is on {noun} {numbers} of {stated.file}"
+    shown = one_line(json.dumps(stated.page, ensure_ascii=False), MAX_ITEM_CHARACTERS)
+
+    stated_ranges = pages.page_ranges(stated.page)
+    if stated_ranges is None:
+        return f'{whereabouts}, and its "page", {shown}, is not a number or a range such as "7-8"'
+    for stated_range in stated_ranges:
+        if any(page in stated_range for page in true_pages):
+            return None
+    return f'{whereabouts}, but its "page" is {shown}'
+
+
+def _quotes_in(data: object) -> Iterator[_StatedQuote]:
+    """Each object that has a quote, at any depth."""
     if isinstance(data, dict):
         if "quote" in data:
-            yield str(data.get("file")), str(data["quote"])
+            yield _StatedQuote(str(data.get("file")), str(data["quote"]), data.get("page"))
         for value in data.values():
             yield from _quotes_in(value)
     elif isinstance(data, list):
