@@ -8,6 +8,7 @@ PARAGRAPH = 7
 NESTED = 8  # an item of a list, or a block in one; each level of nesting adds one
 SENTENCE = 100  # a line that follows the end of a sentence
 LINE = 101
+UNDER_HEADING = 102
 
 
 class Block(NamedTuple):

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from tour.documents.splitting.layout import RawRow, count_titles
 
 _DELIMITERS = ("\t", ";", "|", ",")  # in a tie the first wins, since it is the least likely to be part of a value
 _DELIMITER_LINE = re.compile(r'"?sep=([^"\w\n])"?[,;\s]*', re.IGNORECASE)  # Excel's way to name the delimiter
 _SAMPLE_ROWS = 50
-_MAX_FIELD_CHARACTERS = 2**31 - 1
 
 
 class BadQuoting(Exception):
@@ -33,9 +33,17 @@ class CsvDialect:
     has_quoting: bool = True
 
 
+class _Fit(NamedTuple):
+    """How well a dialect makes a table. The greater is the better, and the first field counts most."""
+
+    is_regular: bool  # there is no title, and every row is as wide as the header
+    matching_rows: int
+    is_unspaced: bool
+    columns: int
+
+
 def read_rows(lines: list[str], dialect: CsvDialect) -> Iterator[RawRow]:
     """The rows that are not blank. Raises BadQuoting."""
-    csv.field_size_limit(_MAX_FIELD_CHARACTERS)
     skipped = 1 if dialect.is_declared else 0
     reader = csv.reader(
         islice(lines, skipped, None),
@@ -116,18 +124,19 @@ def _sample(lines: list[str], dialect: CsvDialect) -> list[RawRow]:
     return rows
 
 
-def _fit(rows: list[RawRow], dialect: CsvDialect) -> tuple[int, bool, int] | None:
-    """A key by which the better dialect is the greater. None if the delimiter does not part these rows at all."""
+def _fit(rows: list[RawRow], dialect: CsvDialect) -> _Fit | None:
+    """None if the delimiter does not part these rows at all."""
     if not rows:
         return None
     header, *data = rows[count_titles(rows) :]
     width = len(header.fields)
     if width > 1:
         matching = [row for row in data if len(row.fields) == width]
-        return len(matching), not dialect.is_spaced, width
+        is_regular = bool(matching) and len(matching) == len(rows) - 1
+        return _Fit(is_regular, len(matching), not dialect.is_spaced, width)
 
     # One field above rows that all have several may be a title or a header. That must be refused, not guessed.
     widths = {len(row.fields) for row in data}
     if len(data) > 1 and len(widths) == 1 and widths != {1}:
-        return 0, False, width
+        return _Fit(is_regular=False, matching_rows=0, is_unspaced=False, columns=1)
     return None

@@ -23,6 +23,7 @@ _MIN_SENTENCE_WORDS = 5
 class CsvTable:
     def __init__(self, path: str, text: str, suffix: str) -> None:
         self._path = path
+        csv.field_size_limit(max(len(text), csv.field_size_limit()))  # the limit is global, so it is never lowered
         lines = io.StringIO(text.removesuffix(_END_OF_FILE_MARK)).readlines()
         if not lines:
             raise empty_file(path)

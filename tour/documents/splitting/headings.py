@@ -52,7 +52,8 @@ def heading_level(line: str, stands_alone: bool) -> int | None:
         return None
     if text.isupper():
         return _CAPITALS_LEVEL
-    if stands_alone and _is_title(text):
+    is_labelled_value = ": " in text  # as in the footer of a page, or the head of a letter
+    if stands_alone and _is_title(text) and not is_labelled_value:
         return _TITLE_LEVEL
     return None
 

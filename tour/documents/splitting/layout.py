@@ -4,19 +4,21 @@ Only what is blank is dropped without a word. All else is data, or is named in a
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.table import index_name
-from tour.schema.text import one_line
+from tour.schema.text import count, one_line
 
 _MAX_TITLE_ROWS = 10
 _MAX_TITLE_FIELDS = 2  # a label and its value, such as "Exported on" and a date
 _SAMPLE_ROWS = 20
 _SHOWN_CHARACTERS = 60
 _DIGIT = re.compile(r"\d")
+_YEAR = re.compile(r"(19|20)\d\d")
+_TOTAL = re.compile(r"((grand )?total|totals|totaal|totale|sum|summe|gesamt|合计|合計):?", re.IGNORECASE)
 
 Locate = Callable[[int], str]  # from the number of a line or a row to the start of a message, such as "a.csv:7"
 
@@ -49,16 +51,8 @@ def find_layout(rows: list[RawRow], locate: Locate, check_row: Callable[[RawRow,
     """`check_row` is given the header and each row of data, and may raise CannotSplit."""
     titles = count_titles(rows)
     header = rows[titles]
-    notes = [f"{locate(row.number)}: left out as a title above the header: {_shown(row)}" for row in rows[:titles]]
-    if any(_is_numeric(name) for name in header.fields):
-        notes.append(f"{locate(header.number)}: taken as the header, though it holds numbers: {_shown(header)}")
-
-    data = []
-    for row in rows[titles + 1 :]:
-        if _repeats(header, row):
-            notes.append(f"{locate(row.number)}: left out, since it repeats the header")
-        else:
-            data.append(row)
+    below = rows[titles + 1 :]
+    data = [row for row in below if not _repeats(header, row)]
     if not data:
         raise CannotSplit(
             f"{locate(header.number)}: there is a header and no row below it",
@@ -70,7 +64,24 @@ def find_layout(rows: list[RawRow], locate: Locate, check_row: Callable[[RawRow,
         if check_row is not None:
             check_row(header, row)
         _check_all_named(row, names, locate)
+    notes = [*_left_out(rows[:titles], header, below, locate), *_doubts(header, data, locate)]
     return Layout(header, names, data, notes)
+
+
+def _left_out(titles: list[RawRow], header: RawRow, below: list[RawRow], locate: Locate) -> Iterator[str]:
+    for title in titles:
+        yield f"{locate(title.number)}: left out as a title above the header: {_shown(title)}"
+    repeats = [row for row in below if _repeats(header, row)]
+    if repeats:
+        yield f"{locate(repeats[0].number)}: left out, since it repeats the header ({count(len(repeats), 'such row')})"
+
+
+def _doubts(header: RawRow, data: list[RawRow], locate: Locate) -> Iterator[str]:
+    if any(_is_numeric(name) for name in header.fields):
+        yield f"{locate(header.number)}: taken as the header, though it holds numbers: {_shown(header)}"
+    last = data[-1]
+    if _TOTAL.fullmatch(last.filled()[0].strip()):
+        yield f"{locate(last.number)}: taken as a row like the others, though it looks like a total: {_shown(last)}"
 
 
 def count_titles(rows: Sequence[RawRow]) -> int:
@@ -115,6 +126,9 @@ def _heads_numbers(row: RawRow, below: Sequence[RawRow]) -> bool:
 
 
 def _is_numeric(field: str) -> bool:
+    """Whether this is a number, an amount or a date, which no column is named. A year may well name one."""
+    if _YEAR.fullmatch(field.strip()):
+        return False
     has_letter = any(character.isalpha() for character in field)
     return not has_letter and bool(_DIGIT.search(field))
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tour.documents.splitting.blocks import NESTED, PARAGRAPH, Block
+from tour.documents.splitting.blocks import NESTED, PARAGRAPH, SENTENCE, Block
 from tour.documents.splitting.text_blocks import blocks_within_paragraph
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ def markdown_blocks(lines: list[str]) -> list[Block]:
         if is_first_on_its_line:
             blocks.append(Block(start, _rank(token)))
         if token.type == "paragraph_open":
-            blocks.extend(blocks_within_paragraph(lines, range(start, end)))
+            for block in blocks_within_paragraph(lines, range(start, end)):
+                blocks.append(Block(block.start, max(block.rank, SENTENCE)))  # only the parser names headings
     return blocks
 
 

@@ -1,23 +1,31 @@
 """Packs the blocks of a document into pieces. A cut is made only where no better one would make the piece fit."""
 
+from collections.abc import Iterator
 from itertools import accumulate, groupby, pairwise
 
 import regex
 
-from tour.documents.splitting.blocks import DEEPEST_HEADING, PARAGRAPH, Block
+from tour.documents.splitting.blocks import DEEPEST_HEADING, PARAGRAPH, UNDER_HEADING, Block
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _UNSPACED_ALPHABETIC = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
 _CHARACTERS_PER_WORD = 2
 _LETTERS_PER_WORD = 5
+_SCRAP_SHARE = 0.25  # a piece with less than this share of the limit is hardly worth a lot
 
 
-def pack(lines: list[str], blocks: list[Block], max_words: int) -> list[range]:
-    """The lines of each piece. Together they are all the lines, in order."""
-    words_before = [0, *accumulate(_size(line) for line in lines)]
-    packer = _Packer(words_before, max_words)
-    cuts = _keep_headings_with_text(packer.with_words(blocks))
-    return packer.pieces(range(len(lines)), cuts[1:])
+def pack(lines: list[str], blocks: list[Block], max_words: int, headings_are_guessed: bool) -> list[range]:
+    """The lines of each piece. Together they are all the lines, in order.
+
+    A heading stays with the block under it, even if the two pass the limit. One that is only guessed gives way.
+    """
+    packer = _Packer(lines, max_words)
+    cuts = []
+    for block, words in packer.sized(_rank_around_headings(packer.with_words(blocks))):
+        may_leave_heading = headings_are_guessed and words <= max_words
+        if block.rank != UNDER_HEADING or may_leave_heading:
+            cuts.append(block)
+    return packer.pieces(range(len(lines)), cuts[1:])  # the first block starts the text, so it is no cut
 
 
 def _size(line: str) -> int:
@@ -30,63 +38,85 @@ def _size(line: str) -> int:
     return len(words) + characters // _CHARACTERS_PER_WORD + letters // _LETTERS_PER_WORD
 
 
-def _keep_headings_with_text(blocks: list[Block]) -> list[Block]:
-    """The blocks, without those that directly follow a heading."""
-    kept: list[Block] = []
-    follows_heading = False
+def _rank_around_headings(blocks: list[Block]) -> list[Block]:
+    """Make one block of headings that follow one another, and mark the block under them as the worst cut."""
+    ranked: list[Block] = []
     for is_heading, group in groupby(blocks, key=lambda block: block.is_heading):
-        run = list(group)
+        first, *others = group
         if not is_heading:
-            kept.extend(run[1:] if follows_heading else run)
-        elif len(run) > DEEPEST_HEADING:  # so many in a row are a list, such as a table of contents
-            kept.append(run[0])
-            kept.extend(Block(block.start, PARAGRAPH) for block in run[1:])
+            rank = UNDER_HEADING if ranked else first.rank
+            ranked.append(Block(first.start, rank))
+            ranked.extend(others)
+        elif len(others) >= DEEPEST_HEADING:  # so many in a row are a list, such as a table of contents
+            ranked.append(first)
+            ranked.extend(Block(block.start, PARAGRAPH) for block in others)
         else:
-            kept.append(Block(run[0].start, min(block.rank for block in run)))
-        follows_heading = is_heading
-    return kept
+            ranked.append(Block(first.start, min(block.rank for block in [first, *others])))
+    return ranked
 
 
 class _Packer:
-    def __init__(self, words_before: list[int], max_words: int) -> None:
-        self._words_before = words_before  # for each line, and for the end of the text
+    def __init__(self, lines: list[str], max_words: int) -> None:
+        self._line_count = len(lines)
+        self._words_before = [0, *accumulate(_size(line) for line in lines)]
         self._max_words = max_words
+
+    def sized(self, blocks: list[Block]) -> Iterator[tuple[Block, int]]:
+        """Each block, with the number of its words."""
+        end = Block(self._line_count, PARAGRAPH)
+        for block, following in pairwise([*blocks, end]):
+            yield block, self._words(range(block.start, following.start))
 
     def with_words(self, blocks: list[Block]) -> list[Block]:
         """A block without a word, such as a rule, stays with the one before it."""
-        end = Block(len(self._words_before) - 1, PARAGRAPH)
-        kept = []
-        for block, following in pairwise([*blocks, end]):
-            if self._words(range(block.start, following.start)) > 0:
-                kept.append(block)
-        return kept
+        return [block for block, words in self.sized(blocks) if words > 0]
 
     def pieces(self, span: range, cuts: list[Block]) -> list[range]:
         """Cut the span at the best of the cuts within it, cut further what is still too long, and join what fits."""
-        if not cuts or self._words(span) <= self._max_words:
+        if not cuts or self._fits(span):
             return [span]
-        best_rank = min(cut.rank for cut in cuts)
-        pieces = []
-        start = span.start
-        lesser_cuts: list[Block] = []
-        for cut in [*cuts, Block(span.stop, best_rank)]:
-            if cut.rank > best_rank:
-                lesser_cuts.append(cut)
-                continue
-            pieces.extend(self.pieces(range(start, cut.start), lesser_cuts))
-            start = cut.start
-            lesser_cuts = []
-        return self._joined(pieces)
-
-    def _joined(self, pieces: list[range]) -> list[range]:
-        joined = [pieces[0]]
-        for piece in pieces[1:]:
-            both = range(joined[-1].start, piece.stop)
-            if self._words(both) <= self._max_words:
-                joined[-1] = both
+        pieces: list[range] = []
+        for part, lesser_cuts in _parts_at_best_cuts(span, cuts):
+            must_be_cut = bool(lesser_cuts) and not self._fits(part)
+            if must_be_cut and pieces and self._is_scrap(pieces[-1]):
+                scrap = pieces.pop()
+                self._add(pieces, self._pieces_with_scrap(scrap, part, lesser_cuts))
             else:
-                joined.append(piece)
-        return joined
+                self._add(pieces, self.pieces(part, lesser_cuts))
+        return pieces
+
+    def _pieces_with_scrap(self, scrap: range, part: range, cuts: list[Block]) -> list[range]:
+        """A part that is cut in any case can take in a few words before it, such as a title page."""
+        seam = Block(part.start, min(cut.rank for cut in cuts))
+        return self.pieces(range(scrap.start, part.stop), [seam, *cuts])
+
+    def _add(self, pieces: list[range], further: list[range]) -> None:
+        for piece in further:
+            if pieces and self._fits(range(pieces[-1].start, piece.stop)):
+                pieces[-1] = range(pieces[-1].start, piece.stop)
+            else:
+                pieces.append(piece)
+
+    def _fits(self, span: range) -> bool:
+        return self._words(span) <= self._max_words
+
+    def _is_scrap(self, span: range) -> bool:
+        return self._words(span) < self._max_words * _SCRAP_SHARE
 
     def _words(self, span: range) -> int:
         return self._words_before[span.stop] - self._words_before[span.start]
+
+
+def _parts_at_best_cuts(span: range, cuts: list[Block]) -> Iterator[tuple[range, list[Block]]]:
+    """Each part, with the lesser cuts that lie within it."""
+    best_rank = min(cut.rank for cut in cuts)
+    start = span.start
+    lesser_cuts: list[Block] = []
+    for cut in cuts:
+        if cut.rank > best_rank:
+            lesser_cuts.append(cut)
+            continue
+        yield range(start, cut.start), lesser_cuts
+        start = cut.start
+        lesser_cuts = []
+    yield range(start, span.stop), lesser_cuts

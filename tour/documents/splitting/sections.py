@@ -5,11 +5,13 @@ of a PDF or a Word file starts with the marker of its page, so that a quote from
 whole.
 """
 
+import html
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from tour.documents.document import MARKER, Document
-from tour.documents.rendering import WORKBOOKS
+from tour.documents.rendering import WORKBOOKS, format_of
 from tour.documents.splitting.blocks import Block
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.markdown_blocks import MARKDOWN_SUFFIXES, markdown_blocks
@@ -33,21 +35,30 @@ def split_sections(path: str, document: Document, max_words: int) -> list[Sectio
     markers = _marker_lines(lines) if document.kind == "rendered" else set()
     plain_lines = ["" if index in markers else line for index, line in enumerate(lines)]
     blocks = [_from_its_marker(block, markers) for block in _blocks(plain_lines, suffix)]
+    spans = pack(plain_lines, blocks, max_words, headings_are_guessed=suffix not in MARKDOWN_SUFFIXES)
+    if format_of(path) == ".html":
+        lines = [_as_html(line) for line in lines]
+    return list(_sections(lines, spans, markers))
 
-    sections = []
+
+def _sections(lines: list[str], spans: list[range], markers: set[int]) -> Iterator[Section]:
     marker = ""
-    for span in pack(plain_lines, blocks, max_words):
+    for span in spans:
         text = "\n".join(lines[span.start : span.stop])
         if span.stop < len(lines):
             text += "\n"
         if marker and span.start not in markers:
-            sections.append(Section(f"{marker}\n{text}".encode(), first_line=span.start))
+            yield Section(f"{marker}\n{text}".encode(), first_line=span.start)
         else:
-            sections.append(Section(text.encode(), first_line=span.start + 1))
+            yield Section(text.encode(), first_line=span.start + 1)
         own_markers = markers.intersection(span)
         if own_markers:
             marker = lines[max(own_markers)]
-    return sections
+
+
+def _as_html(line: str) -> str:
+    """A section of a web page is read as HTML again, so its text must come through that."""
+    return html.escape(line, quote=False) + "<br>"
 
 
 def _check_has_text(path: str, suffix: str, document: Document) -> None:

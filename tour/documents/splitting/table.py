@@ -6,7 +6,7 @@ from typing import Protocol
 from tour.documents.splitting.errors import CannotSplit
 from tour.schema.encoding import decode
 from tour.schema.rows import SourceRow
-from tour.schema.text import unique
+from tour.schema.text import unfence, unique
 
 _INDEX_NAME = "index"
 
@@ -40,9 +40,19 @@ def table_text(path: str, data: bytes) -> str:
     decoded = decode(data)
     if decoded is None:
         raise CannotSplit(f"{path}: it is not text", "save it as CSV, as JSON, or as a workbook named .xlsx")
-    if not decoded.text.strip():
+    text = _without_fence(decoded.text)
+    if not text.strip():
         raise empty_file(path)
-    return decoded.text
+    return text
+
+
+def _without_fence(text: str) -> str:
+    """A table that was copied from a chat may still be in a code block. Its lines keep their numbers."""
+    _, content = unfence(text)
+    if content == text:
+        return text
+    lines_above = text.count("\n", 0, text.index("`")) + 1
+    return "\n" * lines_above + content + "\n"
 
 
 def index_name(other_names: Iterable[str]) -> str:

@@ -37,22 +37,20 @@ def plain_blocks(lines: list[str]) -> list[Block]:
 def word_blocks(lines: list[str]) -> list[Block]:
     """Each line is a paragraph, or a row of a table. The markers of pages must have been blanked."""
     filled = _filled_lines(lines)
-    rows = {index for index in filled if "|" in lines[index]}
-    blocks = []
+    rows = {position for position, index in enumerate(filled) if "|" in lines[index]}
+    blocks: list[Block] = []
     for position, index in enumerate(filled):
-        previous = filled[position - 1] if position > 0 else None
-        following = filled[position + 1] if position + 1 < len(filled) else None
-        if index in rows and previous in rows:
+        follows_row = position - 1 in rows
+        if position in rows and follows_row:
             continue
-        level = heading_level(lines[index], stands_alone=previous not in rows or following not in rows)
-        if index not in rows and level is not None:
-            blocks.append(Block(index, level))
-        elif previous in rows and following in rows:
-            blocks.append(Block(index, LINE))  # it may be a merged row, or the second line of a cell
-        elif index in rows and blocks and blocks[-1].rank == LINE:
-            blocks.append(Block(index, LINE))
+        if position in rows:
+            resumes_table = bool(blocks) and blocks[-1].rank == LINE
+            rank = LINE if resumes_table else PARAGRAPH
+        elif follows_row and position + 1 in rows:
+            rank = _heading_or(LINE, lines[index])  # it may be a merged row, or the second line of a cell
         else:
-            blocks.append(Block(index, PARAGRAPH))
+            rank = _heading_or(PARAGRAPH, lines[index], stands_alone=True)
+        blocks.append(Block(index, rank))
     return blocks
 
 
@@ -118,12 +116,12 @@ def _first_line_rank(lines: list[str], paragraph: range) -> int:
         level = underline_level(lines[paragraph.start + 1])
         if level is not None:
             return level
-    level = heading_level(first_line, stands_alone=len(paragraph) == 1)
-    return PARAGRAPH if level is None else level
+    return _heading_or(PARAGRAPH, first_line, stands_alone=len(paragraph) == 1)
 
 
-def _heading_or(rank: int, line: str) -> int:
-    level = heading_level(line, stands_alone=False)
+def _heading_or(rank: int, line: str, stands_alone: bool = False) -> int:
+    """The line's level if it is a heading, or else this rank."""
+    level = heading_level(line, stands_alone)
     if level is None or _is_table_row(line):
         return rank
     return level
