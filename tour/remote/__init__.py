@@ -1,1 +1,1 @@
-"""Attempts on other machines, through Temporal. Nothing here is imported unless it is asked for."""
+"""The steps of attempts on other machines, through Temporal. Nothing here is imported unless it is asked for."""

@@ -1,4 +1,7 @@
-"""`tour worker`: does attempts for a coordinator, with its own key and its own trust flags."""
+"""`tour worker`: takes steps for the coordinators of runs.
+
+It uses its own key and its own trust flags. An order can narrow what they allow, and never widen it.
+"""
 
 import asyncio
 import os
@@ -7,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
+from typing import assert_never
 
 from temporalio import activity
 from temporalio.worker import Worker
@@ -15,21 +19,35 @@ from tour.engine.steps import LocalPerformer
 from tour.files.workspace import Library
 from tour.journal import tracing
 from tour.journal.ledger import Ledger
-from tour.journal.record import Record, dump_event
+from tour.journal.record import Record
 from tour.journal.sqlite import Journal
 from tour.llm.client import Client
 from tour.llm.providers import KEY, Providers
-from tour.remote.protocol import ACTIVITY, QUEUE, Answer, AttemptWorkflow, Order, Payload, Ticket, connect, log_of
-from tour.remote.store import LogEntry, SharedStore
+from tour.remote.protocol import (
+    ACTIVITY,
+    QUEUE,
+    Answer,
+    AnyStep,
+    Order,
+    Payload,
+    StepWorkflow,
+    Ticket,
+    connect,
+    needs_sandbox,
+)
+from tour.remote.record import SharedRecord
+from tour.remote.store import SharedStore
 from tour.sandbox.commands import Commands
 from tour.schema import paths
 from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.errors import OutOfBudget, TourError
-from tour.schema.events import CallEnded, CallStarted, Event
+from tour.schema.grid import Model
 from tour.schema.job import CheckStep, VerifyStep, WorkStep
 from tour.schema.routing import Routing, load_routing
 from tour.schema.version import __version__
 from tour.tools.environment import Environment
+
+HEARTBEAT_SECONDS = 0.5  # It is short because a cancellation comes back only with a heartbeat.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,153 +62,135 @@ class WorkerFlags:
     no_sandbox: bool = False
 
 
-class SharedRecord(Record):
-    """The record of one job. Whoever takes the job up next finds its finished steps."""
-
-    def __init__(self, store: SharedStore, cache: Journal, ticket: Ticket) -> None:
-        self.store, self.cache, self.ticket = store, cache, ticket
-        self.order = self.load(Order, ticket.order)
-        self._log = log_of(ticket.run, self.order.step.job.key)
-        self._entries = store.catch_up(self._log, {})
-        self._keyed = {event.key: event for entry in self._entries.values() if (event := entry.event).key}
-        self._stored: set[str] = set()
-        self._unlisted: list[str] = []
-
-    def put(self, data: bytes) -> str:
-        if (hash := self.cache.put(data)) not in self._stored:
-            self._stored.add(self.store.put(self.ticket.run, data))
-            self._unlisted.append(hash)
-        return hash
-
-    def get(self, hash: str) -> bytes:
-        if not self.cache.has(hash):
-            self.cache.put(self.store.get(self.ticket.run, hash))
-        return self.cache.get(hash)
-
-    def recall(self, key: str) -> Event | None:
-        return self._keyed.get(key)
-
-    def emit(self, event: Event) -> None:
-        if event.key in self._keyed:
-            return
-        files, self._unlisted = self._unlisted, []
-        entry = LogEntry(lease=self.ticket.lease, body=dump_event(event), files=files)
-        self._entries[self.store.append(self._log, entry)] = entry
-        self._keyed |= {event.key: event} if event.key else {}
-        # A worker that Temporal gave up on may still be alive. Each writes its claim, and only then
-        # reads the others', so two can never both spend the last of a lease, nor one spend a closed lease.
-        if isinstance(event, CallStarted):
-            self.store.catch_up(self._log, self._entries)
-            if self.spent > self.ticket.amount + 1e-9 or self.store.is_closed(self.ticket.run, self.ticket.lease):
-                self.emit(CallEnded(call=event.call, fault="the lease could not cover it"))
-                raise OutOfBudget(event.reserved)
-
-    @property
-    def spent(self) -> float:
-        """From this lease. A call that never ended counts at its reservation."""
-        events = [entry.event for entry in self._entries.values() if entry.lease == self.ticket.lease]
-        costs = {event.call: event.reserved for event in events if isinstance(event, CallStarted)}
-        costs |= {event.call: event.cost + event.unconfirmed for event in events if isinstance(event, CallEnded)}
-        return sum(costs.values())
-
-
-@dataclass
-class _Attempts:
-    store: SharedStore
-    options: WorkerFlags
-    own_routing: Routing | None
-    tell: Callable[[str], None]
-    providers: Providers = field(default_factory=Providers)
-
-    @activity.defn(name=ACTIVITY)
-    async def attempt(self, payload: Payload) -> Payload:
-        beating = asyncio.create_task(_beat())
-        try:
-            if payload.get("version") != __version__:
-                message = f"a worker has tour {__version__}, and refuses work from version {payload.get('version')}"
-                raise TourError(message, "install the same version on every machine, then resume")
-            with Journal(None, write=True) as cache:
-                answer = await self._attempt(SharedRecord(self.store, cache, Ticket.model_validate(payload)))
-        except OutOfBudget as stop:
-            answer = Answer(needs=stop.needed)
-        except TourError as error:
-            self.tell(str(error))
-            answer = Answer(
-                error=f"on the worker {socket.gethostname()}: {error.problems[0].message}", hint=error.problems[0].hint
-            )
-        finally:
-            beating.cancel()
-        return answer.model_dump()
-
-    async def _attempt(self, record: SharedRecord) -> Answer:
-        order, job, options = record.order, record.order.step.job, self.options
-        self.tell(f"{record.ticket.run}: {job.lot.id}, attempt {job.attempt.number}, {order.step.name}")
-        network, sandbox = order.network and options.network, not options.no_sandbox
-        if job.lot.web and not network:
-            raise TourError(f'lot "{job.lot.id}" needs the web', "start the workers with --network")
-        client = Client(
-            record, Ledger(record.ticket.amount, record.spent), self._routing(order), job.task.limits, self.providers
-        )
-        commands = Commands(
-            record, Path(paths.on_disk(order.root)), job.task, scope=order.scope, network=network, sandbox=sandbox
-        )
-        try:
-            if job.lot.needs_sandbox:
-                await commands.prove()
-                if not sandbox:
-                    record.note("a worker ran commands without a sandbox (--no-sandbox)")
-            with tracing.span("worker", order.trace, lot=job.lot.id):
-                environment = Environment(Library(record), commands, frozenset(order.hosts))
-                performer = LocalPerformer(client, environment, checks_here=False)
-                match order.step:
-                    case WorkStep():
-                        result = record.save(Work, await performer.work(order.step))
-                    case CheckStep():
-                        result = record.save(Checks, await performer.check(order.step))
-                    case VerifyStep():
-                        result = record.save(Verdict, await performer.verify(order.step))
-        finally:
-            await commands.close()
-        return Answer(result=result)
-
-    def _routing(self, order: Order) -> Routing:
-        """The coordinator's grid cannot make this worker send a secret or a file elsewhere: only its own can."""
-        own = self.own_routing.grid.models if self.own_routing else {}
-        for name, model in order.routing.grid.used_models().items():
-            same = name in own and (own[name].base_url, own[name].api_key_env) == (model.base_url, model.api_key_env)
-            if model.needs_consent and not same:
-                raise TourError(
-                    f'a worker has no consent for the connection of "{name}"', "start it with --routing FILE"
-                )
-        return order.routing
-
-
-async def _beat() -> None:
-    while True:
-        activity.heartbeat()
-        await asyncio.sleep(0.5)
-
-
 async def serve(options: WorkerFlags, tell: Callable[[str], None]) -> None:
-    assert options.temporal and options.store
-    routing = load_routing(Path(options.routing), consented=True) if options.routing else None
-    attempts = _Attempts(SharedStore(options.store), options, routing, tell)
+    """Take steps until cancelled. `tell` shows a line to whoever runs the worker."""
+    own_models: dict[str, Model] = {}
+    if options.routing:
+        own_models = load_routing(Path(options.routing), consented=True).grid.models
+    runner = _TicketRunner(SharedStore(options.store), options, own_models, tell)
     worker = Worker(
         await connect(options.temporal),
         task_queue=QUEUE,
-        workflows=[AttemptWorkflow],
-        activities=[attempts.attempt],
-        max_concurrent_activities=options.parallel or 1,
-        max_cached_workflows=0,  # so that no workflow waits for a worker that has died
-        max_heartbeat_throttle_interval=timedelta(seconds=0.5),  # a cancellation comes back with a heartbeat
+        workflows=[StepWorkflow],
+        activities=[runner.answer],
+        max_concurrent_activities=options.parallel,
+        max_cached_workflows=0,  # A cached workflow would wait for its worker, which may have died.
+        max_heartbeat_throttle_interval=timedelta(seconds=HEARTBEAT_SECONDS),
     )
     tell(f"tour {__version__} is waiting for attempts from {options.temporal}")
     if not os.environ.get(KEY):
         tell(f"warning: {KEY} is not set, so an attempt that needs it will stop its run")
     try:
-        with tracing.exporting() as unsent:
-            if unsent:
-                tell(f"warning: {unsent}")
+        with tracing.exporting() as warning:
+            if warning:
+                tell(f"warning: {warning}")
             await worker.run()
     finally:
-        await attempts.providers.close()
+        await runner.providers.close()
+
+
+@dataclass
+class _TicketRunner:
+    store: SharedStore
+    flags: WorkerFlags
+    own_models: dict[str, Model]  # those of the worker's --routing
+    tell: Callable[[str], None]
+    providers: Providers = field(default_factory=Providers)
+
+    @activity.defn(name=ACTIVITY)
+    async def answer(self, payload: Payload) -> Payload:
+        """A fault that the user can mend is an answer too, so that Temporal does not try the ticket again."""
+        heartbeat = asyncio.create_task(_keep_beating())
+        try:
+            answer = Answer(result=await self._run(_read_ticket(payload)))
+        except OutOfBudget as stop:
+            answer = Answer(needs=stop.needed)
+        except TourError as error:
+            self.tell(str(error))
+            problem = error.problems[0]
+            answer = Answer(error=f"on the worker {socket.gethostname()}: {problem.message}", hint=problem.hint)
+        finally:
+            heartbeat.cancel()
+        return answer.model_dump()
+
+    async def _run(self, ticket: Ticket) -> str:
+        """Gives the hash of the step's result."""
+        with Journal(None, write=True) as cache:
+            record = SharedRecord(self.store, cache, ticket)
+            order = record.order
+            job = order.step.job
+            self.tell(f"{ticket.run}: {job.lot.id}, attempt {job.attempt.number}, {order.step.name}")
+
+            commands = self._commands(record, order)
+            if job.lot.web and not commands.network:
+                raise TourError(f'lot "{job.lot.id}" needs the web', "start the workers with --network")
+            _check_consent(order.routing, self.own_models)
+
+            ledger = Ledger(ticket.amount, record.spent)
+            client = Client(record, ledger, order.routing, job.task.limits, self.providers)
+            environment = Environment(Library(record), commands, frozenset(order.hosts))
+            performer = LocalPerformer(client, environment, checks_here=False)
+            try:
+                if needs_sandbox(order.step):
+                    await _prove_or_warn(commands)
+                with tracing.span("worker", order.trace, lot=job.lot.id):
+                    return await _perform_and_save(order.step, performer, record)
+            finally:
+                await commands.close()
+
+    def _commands(self, record: Record, order: Order) -> Commands:
+        return Commands(
+            record,
+            Path(paths.on_disk(order.root)),
+            order.step.job.task,
+            scope=order.scope,
+            network=order.network and self.flags.network,
+            sandbox=not self.flags.no_sandbox,
+        )
+
+
+def _read_ticket(payload: Payload) -> Ticket:
+    """The version is read first, since another version's ticket may have another shape."""
+    version = payload.get("version")
+    if version != __version__:
+        message = f"a worker has tour {__version__}, and refuses work from version {version}"
+        raise TourError(message, "install the same version on every machine, then resume")
+    return Ticket.model_validate(payload)
+
+
+def _check_consent(routing: Routing, own_models: dict[str, Model]) -> None:
+    """The coordinator's grid cannot make this worker send a secret or a file elsewhere: only its own can."""
+    for name, model in routing.grid.used_models().items():
+        if model.needs_consent and not _has_same_connection(model, own_models.get(name)):
+            raise TourError(f'a worker has no consent for the connection of "{name}"', "start it with --routing FILE")
+
+
+def _has_same_connection(model: Model, own: Model | None) -> bool:
+    if own is None:
+        return False
+    return own.base_url == model.base_url and own.api_key_env == model.api_key_env
+
+
+async def _prove_or_warn(commands: Commands) -> None:
+    if commands.sandbox:
+        await commands.prove()
+    else:
+        commands.record.note("a worker ran commands without a sandbox (--no-sandbox)")
+
+
+async def _perform_and_save(step: AnyStep, performer: LocalPerformer, record: Record) -> str:
+    match step:
+        case WorkStep():
+            return record.save(Work, await performer.work(step))
+        case CheckStep():
+            return record.save(Checks, await performer.check(step))
+        case VerifyStep():
+            return record.save(Verdict, await performer.verify(step))
+        case _:
+            assert_never(step)
+
+
+async def _keep_beating() -> None:
+    while True:
+        activity.heartbeat()
+        await asyncio.sleep(HEARTBEAT_SECONDS)
