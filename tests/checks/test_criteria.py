@@ -79,3 +79,11 @@ def test_the_merged_result_is_not_its_own_source(project):
     script = working(lambda _: text, lambda request: ruling(request, text, file="a.txt"))
     run = project.run(script=script)
     assert run.report["done"]["status"] == "failed"
+
+
+def test_the_folder_in_a_sources_name_is_no_figure(project):
+    sources = [f"{2000 + number}/log{number}.md" for number in range(20)]
+    for path in sources:
+        project.write(path, "Calm seas.")
+    project.task(lot("a", criteria={"figures_from": "*/log*.md"}), materials=sources, verify="checks")
+    assert project.run(script=lambda _: f"See {', '.join(sources)}.").lots == {"a": "verified"}

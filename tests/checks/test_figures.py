@@ -99,3 +99,9 @@ def test_any_amount_matches_itself_and_no_other(cents, theirs, ours, error):
 @given(st.text(alphabet="0123456789 .,-/%€()'MmarsMaiİı٣", max_size=40))
 def test_a_text_holds_its_own_figures(text):
     assert not missing(f"x {text}", f"x {text}")
+
+
+def test_a_fraction_too_long_to_be_a_number_is_compared_as_text():
+    fraction = "." + "1" * 41
+    assert missing(f"x {fraction}", f"y {fraction}") == []
+    assert missing(f"x {fraction}", f"y {fraction}2") == [f"{fraction}2"]

@@ -44,3 +44,12 @@ def test_drift_gives_checked_quotes_names_its_gaps_and_reuses_what_is_unchanged(
     assert "row is gone" in again.read("drift_report.md")
 
     assert code.tour("design", "drift", "docs/fine.md").code == 0
+
+
+def test_the_suggested_command_keeps_the_spaces_in_its_paths(code):
+    code.write("docs/two  spaces.md", "See `app/main.py`.\n")
+    out = code.base / "my  run"
+
+    run = code.tour("design", "drift", "docs/two  spaces.md", "--out", out, script=drifting)
+
+    assert run.report["next"] == f"tour design drift 'docs/two  spaces.md' --reuse '{out}'"

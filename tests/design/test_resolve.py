@@ -184,3 +184,11 @@ def test_a_new_finding_on_a_settled_passage_is_decided_too(project, server):
 
     run = resolve_in_a_loop(project, panel(findings, [CONTEST]))
     assert recorded_decision(run, round_number=2)["finding"]["title"] == "It overflows"
+
+
+@pytest.mark.parametrize(
+    ("reply", "tally"), [(decision("escalate"), "1 blocker or major"), (FIX, "0 blockers or majors")]
+)
+def test_the_headline_counts_what_is_open(project, reply, tally):
+    run = design(project, "resolve", "--auto-accept", script=panel(ONE_BLOCKER, [reply]))
+    assert f"{tally} open" in run.report["headline"]

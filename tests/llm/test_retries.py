@@ -4,6 +4,8 @@ import pytest
 
 from tests.project import KEY, PRICES, RIGHT, honest, in_turn, lot, working
 from tests.server import Say, refuse
+from tour.llm.providers import CallFault
+from tour.llm.retries import MAX_BACKOFF_SECONDS, Retries
 
 TRANSIENT = {
     "overloaded": (refuse(529, "overloaded_error"), False),
@@ -83,3 +85,9 @@ def test_a_model_that_is_refused_is_replaced_on_resume_and_the_new_one_is_credit
     assert "zero data retention" in run.err
     assert run.report["next"].endswith("--routing FILE")
     assert project.resume("--routing", "other.yaml", script=honest).report["lots"][0]["attempts"][0]["model"] == "large"
+
+
+def test_the_wait_stays_bounded_in_a_very_long_outage():
+    retries = Retries(max_outage_seconds=86_400, failures=2000)
+    retries.add(CallFault("overloaded"))
+    assert MAX_BACKOFF_SECONDS / 2 <= retries.wait_seconds <= MAX_BACKOFF_SECONDS

@@ -85,7 +85,7 @@ def usual_decimal_mark(numerals: Iterable[str]) -> str | None:
 
 def values_of(numeral: str, usual_mark: str | None) -> list[Value]:
     """What a run of digits and marks can mean. Nothing if it is not one number, like 1.2.3."""
-    if len(numeral) > MAX_LENGTH:
+    if not numeral or len(numeral) > MAX_LENGTH:
         return []
     if "." not in numeral and "," not in numeral:
         return [Decimal(_digits_of(numeral))]

@@ -82,7 +82,7 @@ async def drift(run: Run, arguments: DriftArguments) -> bool:
     report = _collect(run.journal, run.files, arguments.documents, comparisons)
     report_file = run.folder / "drift_report.md"
     write_report(report_file, "drift.md", **asdict(report))
-    command = f"tour design drift {arguments.as_typed} --reuse {shlex.quote(str(run.folder))}"
+    command = f"tour design drift {arguments.as_typed.strip()} --reuse {shlex.quote(str(run.folder))}"
     run.journal.emit(_conclusion(report, report_file, command))
     return not report.items and not report.uncovered
 
@@ -179,6 +179,6 @@ def _conclusion(report: _DriftReport, report_file: Path, command: str) -> Conclu
         headline=f"{summary}, in {covered} of {count(len(report.documents), 'document')}",
         lines=lines,
         files=[str(report_file)],
-        next=" ".join(command.split()),
+        next=command,
         data=asdict(report),
     )

@@ -56,10 +56,12 @@ class Resolution:
         return [decision for decision in last_round if decision.outcome == "open" and decision.finding.serious]
 
     def tally(self, last_review: Review) -> str:
+        open_count = len(self.open_decisions)
+        serious = "blocker or major" if open_count == 1 else "blockers or majors"
         parts = [
             f"{len(self.editor.fixes)} fixed",
             f"{len(self.settled_findings)} settled",
-            f"{len(self.open_decisions)} blockers or majors open",
+            f"{open_count} {serious} open",
         ]
         if last_review.not_run:
             parts.append(f"{count(len(last_review.not_run), 'reviewer')} not run")

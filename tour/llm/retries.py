@@ -14,6 +14,7 @@ MIN_FAILURES = 3  # before an outage is given up on, however long they took
 MAX_RATE_LIMITS = 30
 BACKOFF_UNIT_SECONDS = 0.25
 MAX_BACKOFF_SECONDS = 8
+_MAX_DOUBLINGS = 32  # far past the longest wait, and far short of overflowing a float
 
 
 @dataclass
@@ -48,7 +49,8 @@ class Retries:
 
     def _backoff(self) -> float:
         """It doubles with each try. The jitter keeps calls that failed together from coming back together."""
-        longest = min(BACKOFF_UNIT_SECONDS * 2.0**self.tries, MAX_BACKOFF_SECONDS)
+        doublings = min(self.tries, _MAX_DOUBLINGS)
+        longest = min(BACKOFF_UNIT_SECONDS * 2.0**doublings, MAX_BACKOFF_SECONDS)
         return longest * random.uniform(0.5, 1)
 
 

@@ -101,7 +101,8 @@ async def fetch(url: str, allowed: Rule, *, read: bool = True) -> Page:
     except (TimeoutError, httpx2.TimeoutException):
         raise FetchError(f"no complete answer within {MAX_SECONDS} seconds", transient=True) from None
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
-        raise FetchError(f"the request failed: {error}") from None
+        cause = str(error) or type(error).__name__  # Some of httpx's errors have no message.
+        raise FetchError(f"the request failed: {cause}") from None
 
 
 async def _follow_redirects(url: str, allowed: Rule, read: bool) -> Page:

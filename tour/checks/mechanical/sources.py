@@ -71,7 +71,8 @@ async def figures_from(subject: Subject, patterns: list[str]) -> str:
 def _without_file_names(text: str, paths: list[str]) -> str:
     """The digits in a source's name are no figure."""
     base_names = [posixpath.basename(path) for path in paths]
-    for name in {*paths, *base_names}:
+    # The longest goes first: once "a.md" is gone, "2024/a.md" can no longer be found.
+    for name in sorted(paths + base_names, key=len, reverse=True):
         if "." in name:
             text = text.replace(name, " ")
     return text
