@@ -1,0 +1,33 @@
+"""A table laid flat, as every format takes it: headings, and records that have one field for each heading."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tour.schema.rows import Value
+
+
+class Role(Enum):
+    """What a column holds."""
+
+    ITEM = auto()
+    OWN = auto()
+    VALUE = auto()
+    QUOTE = auto()
+    PLACE = auto()
+    OPEN = auto()
+
+
+class Heading(NamedTuple):
+    name: str
+    role: Role
+
+
+class Field(NamedTuple):
+    value: Value | None  # None if it is not stated, or if the row's file has no such column
+    dispute: str = ""
+
+    @property
+    def text(self) -> str:
+        if self.value is None:
+            return ""
+        return self.value.text

@@ -1,0 +1,88 @@
+"""Joins the replies of a family's lots into one file, in order. No data is dropped, and none is reworded."""
+
+import json
+import re
+from pathlib import PurePosixPath
+from typing import NoReturn
+
+from tour.documents.writing.errors import CannotWrite
+
+_SUFFIXES_WITH_HEADER = (".csv", ".tsv", ".tab", ".psv")
+_SUFFIXES_OF_LINES = (".jsonl", ".ndjson", ".log")  # these have no header, so a repeated first line is data
+_BYTE_ORDER_MARK = "\ufeff"
+_JSON_INDENT = "  "
+_FIRST_ROW = re.compile(
+    r"""
+    (?: (?<![^,;|\t]) " (?: [^"] | "" )*+ "  # a field in quotes, which may hold line breaks
+      | [^\n]
+    )*+
+    \n
+    """,
+    re.VERBOSE,
+)
+
+
+def join_replies(path: str, replies: list[str]) -> str:
+    """The text of the file at `path`, which ends in one line break. Raises CannotWrite."""
+    suffix = PurePosixPath(path).suffix.lower()
+    parts = [_trimmed(reply) for reply in replies]
+    if suffix == ".json":
+        return _join_json(path, parts)
+    parts = [part for part in parts if part]
+    if suffix in _SUFFIXES_WITH_HEADER:
+        return "\n".join(_with_one_header(parts)) + "\n"
+    if suffix in _SUFFIXES_OF_LINES:
+        return "\n".join(parts) + "\n"
+    return "\n\n".join(parts) + "\n"
+
+
+def _trimmed(reply: str) -> str:
+    """Without blank lines at its ends. Indents stay, and so do tabs, which may stand between empty fields."""
+    lines = reply.removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n").split("\n")
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    if not filled:
+        return ""
+    return "\n".join(lines[filled[0] : filled[-1] + 1])
+
+
+def _with_one_header(parts: list[str]) -> list[str]:
+    """A first row counts as a header only if every part begins with it and goes on below it."""
+    if not parts:
+        return parts
+    first, *others = parts
+    header = _FIRST_ROW.match(first)
+    if header is None or not all(part.startswith(header[0]) for part in others):
+        return parts
+    return [first] + [part.removeprefix(header[0]) for part in others]
+
+
+def _join_json(path: str, parts: list[str]) -> str:
+    """The parts are spliced as text. Parsing and writing them again would change numbers such as 1.10."""
+    runs_of_elements = []
+    for number, part in enumerate(parts, 1):
+        _require_json(path, number, part)
+        elements = _elements(part.strip())
+        if elements:
+            runs_of_elements.append(_JSON_INDENT + elements)
+    if not runs_of_elements:
+        return "[]\n"
+    return "[\n" + ",\n".join(runs_of_elements) + "\n]\n"
+
+
+def _elements(part: str) -> str:
+    if part.startswith("["):
+        return part.removeprefix("[").removesuffix("]").strip()
+    return part.replace("\n", "\n" + _JSON_INDENT)
+
+
+def _require_json(path: str, number: int, part: str) -> None:
+    try:
+        json.loads(part, parse_int=str, parse_constant=_refuse_constant)  # Python limits the digits of an int
+    except ValueError as error:
+        raise CannotWrite(f"{path} cannot be joined: part {number} is not JSON ({error})") from None
+    except RecursionError:
+        raise CannotWrite(f"{path} cannot be joined: part {number} is nested too deeply") from None
+
+
+def _refuse_constant(constant: str) -> NoReturn:
+    raise ValueError(f"it holds {constant}")
