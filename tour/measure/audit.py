@@ -1,7 +1,6 @@
-"""Checks a finished run again, with no model: its hashes, its quotes and its checks."""
+"""Checks a finished run again, with no model: its hashes, its quotes and its checks. It changes nothing in the run."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,25 +15,21 @@ from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.sandbox.commands import Commands
 from tour.schema import paths
+from tour.schema.attempt import Work
 from tour.schema.errors import TourError
+from tour.schema.job import Job
 from tour.schema.text import digest, one_line
 
+MOST_QUOTE_CHARACTERS = 60
 
-class _Scratch(Journal):
-    """Reads a run's files, but knows none of its steps and leaves it untouched."""
-
-    def __init__(self, run: Journal) -> None:
-        super().__init__(None, write=True)
-        self._run = run
-
-    def get(self, hash: str) -> bytes:
-        if digest(data := super().get(hash) if self.has(hash) else self._run.get(hash)) != hash:
-            raise TourError(f"the journal in {self._run.folder} was altered: {hash[:12]} is not that file")
-        return data
+# What reading a report.json raises if it is missing, is no JSON, or has another shape.
+_DAMAGED_REPORT = (OSError, ValueError, KeyError, TypeError, IndexError)
 
 
 @dataclass
 class Audit:
+    """How many things were checked again, and what was wrong."""
+
     files: int = 0
     quotes: int = 0
     checks: int = 0
@@ -42,64 +37,144 @@ class Audit:
 
 
 async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False) -> Audit:
-    with Journal(folder) as journal, _Scratch(journal) as scratch:
-        state, library, result = State.of(journal.events()), Library(scratch), Audit()
-        result.faults += _file_faults(folder / "deliverables", state, result)
-        try:
-            result.faults += _report_faults(json.loads((folder / "report.json").read_bytes()), state, library, result)
-        except (OSError, ValueError, KeyError, TypeError, IndexError):
-            result.faults.append("report.json is missing or damaged; `tour resume` writes it again")
-        altered = (name for name, hash in state.reported.items() if hash_of(folder / name) != hash)
-        result.faults += [f"{name} has changed since the run wrote it" for name in altered]
-        started, sandbox = state.started, not no_sandbox
+    with Journal(folder) as journal, _ScratchJournal(journal) as scratch:
+        state = State.of(journal.events())
+        auditor = _Auditor(folder, state, Library(scratch))
+        auditor.check_deliverables()
+        auditor.check_report_content()
+        auditor.check_report_hashes()
         commands = Commands(
-            scratch, state.root, started.task, scope=f"audit-{started.run_id}", network=network, sandbox=sandbox
+            scratch,
+            state.root,
+            state.started.task,
+            scope=f"audit-{state.started.run_id}",
+            network=network,
+            sandbox=not no_sandbox,
         )
-        jobs = JobBuilder(state, library.snapshot(started.snapshot))
         try:
-            for lot in filter(None, [*state.lots.values(), state.done]):
-                if lot.status == "verified" and lot.outcome and lot.outcome.status == "verified":
-                    job = jobs.last_job(lot)
-                    checks = await Checker(job, Workspace(library, job.snapshot, job.inherited), commands).run(
-                        lot.outcome.work
-                    )
-                    result.checks += len(checks)
-                    wrong = (check for check in checks if check.status != "passed")
-                    result.faults += [f"{lot.lot.id} {c.id} {c.status}: {one_line(c.detail)}" for c in wrong]
+            await auditor.run_checks(commands)
         finally:
             await commands.close()
-    return result
+    return auditor.result
 
 
-def _file_faults(folder: Path, state: State, result: Audit) -> Iterator[str]:
-    expected = {path: entry.hash for path, entry in state.deliverables.items() if entry}
-    found = {paths.from_disk(file.relative_to(folder)): file for file in folder.rglob("*") if not file.is_dir()}
-    result.files = len(expected)
-    for path in {**expected, **found}:
-        if path not in found or path not in expected:
-            yield f"deliverables/{path} {'is missing' if path in expected else 'was not made by this run'}"
-        elif hash_of(found[path]) != expected[path]:
-            yield f"deliverables/{path} has changed since it was verified"
+class _ScratchJournal(Journal):
+    """Reads a run's files but knows none of its steps, so that commands run again. What it records stays in memory."""
+
+    def __init__(self, run: Journal) -> None:
+        super().__init__(None, write=True)
+        self._run = run
+
+    def get(self, hash: str) -> bytes:
+        data = super().get(hash) if self.has(hash) else self._run.get(hash)
+        if digest(data) != hash:
+            raise TourError(f"the journal in {self._run.folder} was altered: {hash[:12]} is not that file")
+        return data
 
 
-def _report_faults(report: dict[str, Any], state: State, library: Library, result: Audit) -> Iterator[str]:
-    if state.ended and report["status"] != state.ended.status:
-        yield f"the report says {report['status']}, and the journal {state.ended.status}"
-    for entry in filter(None, [*report["lots"], report["done"]]):
-        lot = state.lot(entry["id"])
-        if not lot or lot.status != entry["status"]:
-            yield f"the report says that {entry['id']} is {entry['status']}, and the journal does not"
-        elif lot.status == "verified":
-            for evidence in (each for ruling in entry["attempts"][-1]["rulings"] for each in ruling["evidence"]):
-                result.quotes += evidence["kind"] != "unchecked"
-                if not _holds(evidence, lot, library):
-                    quote = one_line(evidence["quote"], 60)
-                    yield f"{entry['id']}: “{quote}” is not at {evidence['file']}:{evidence['line']}"
+class _Auditor:
+    """Each of its methods adds to `result`."""
+
+    def __init__(self, folder: Path, state: State, library: Library) -> None:
+        self._folder = folder
+        self._state = state
+        self._library = library
+        self.result = Audit()
+
+    def _fault(self, text: str) -> None:
+        self.result.faults.append(text)
+
+    def check_deliverables(self) -> None:
+        hashes = {path: entry.hash for path, entry in self._state.deliverables.items() if entry}
+        files = _files_under(self._folder / "deliverables")
+        self.result.files = len(hashes)
+        for path, hash in hashes.items():
+            if path not in files:
+                self._fault(f"deliverables/{path} is missing")
+            elif hash_of(files[path]) != hash:
+                self._fault(f"deliverables/{path} has changed since it was verified")
+        for path in files:
+            if path not in hashes:
+                self._fault(f"deliverables/{path} was not made by this run")
+
+    def check_report_hashes(self) -> None:
+        for name, hash in self._state.reported.items():
+            if hash_of(self._folder / name) != hash:
+                self._fault(f"{name} has changed since the run wrote it")
+
+    def check_report_content(self) -> None:
+        try:
+            report = json.loads((self._folder / "report.json").read_bytes())
+            self._check_report(report)
+        except _DAMAGED_REPORT:
+            self._fault("report.json is missing or damaged; `tour resume` writes it again")
+
+    def _check_report(self, report: dict[str, Any]) -> None:
+        ended = self._state.ended
+        if ended and report["status"] != ended.status:
+            self._fault(f"the report says {report['status']}, and the journal {ended.status}")
+        for reported in (*report["lots"], report["done"]):
+            if reported:
+                self._check_reported_lot(reported)
+
+    def _check_reported_lot(self, reported: dict[str, Any]) -> None:
+        lot = self._state.lot(reported["id"])
+        if not lot or lot.status != reported["status"]:
+            self._fault(f"the report says that {reported['id']} is {reported['status']}, and the journal does not")
+            return
+        if lot.status != "verified":
+            return
+        for ruling in reported["attempts"][-1]["rulings"]:
+            for evidence in ruling["evidence"]:
+                self._check_quote(evidence, lot)
+
+    def _check_quote(self, evidence: dict[str, Any], lot: LotState) -> None:
+        if evidence["kind"] != "unchecked":
+            self.result.quotes += 1
+        if not _was_cited(evidence, lot) or not _is_at_its_line(evidence, self._library):
+            quote = one_line(evidence["quote"], MOST_QUOTE_CHARACTERS)
+            self._fault(f"{lot.id}: “{quote}” is not at {evidence['file']}:{evidence['line']}")
+
+    async def run_checks(self, commands: Commands) -> None:
+        state = self._state
+        jobs = JobBuilder(state, self._library.snapshot(state.started.snapshot))
+        lots = list(state.lots.values())
+        if state.done:
+            lots.append(state.done)
+        for lot in lots:
+            # A merged result that was repaired is verified though its own outcome is not: the repair holds its checks.
+            if lot.status == "verified" and lot.outcome and lot.outcome.status == "verified":
+                await self._run_checks_of(jobs.last_job(lot), lot.outcome.work, commands)
+
+    async def _run_checks_of(self, job: Job, work: Work, commands: Commands) -> None:
+        inputs = Workspace(self._library, job.snapshot, job.inherited)
+        checks = await Checker(job, inputs, commands).run(work)
+        self.result.checks += len(checks)
+        for check in checks:
+            if check.status != "passed":
+                self._fault(f"{job.lot.id} {check.id} {check.status}: {one_line(check.detail)}")
 
 
-def _holds(evidence: dict[str, Any], lot: LotState, library: Library) -> bool:
-    known = {(each.file, each.hash, each.kind) for each in lot.outcome.evidence} if lot.outcome else set()
-    if (evidence["file"], evidence["hash"], evidence["kind"]) not in known:
+def _files_under(folder: Path) -> dict[str, Path]:
+    files = {}
+    for file in folder.rglob("*"):
+        if not file.is_dir():
+            files[paths.from_disk(file.relative_to(folder))] = file
+    return files
+
+
+def _was_cited(evidence: dict[str, Any], lot: LotState) -> bool:
+    """Whether the journal, too, says that the lot's verifier quoted these bytes."""
+    source = (evidence["file"], evidence["hash"], evidence["kind"])
+    if not lot.outcome:
         return False
-    found = find_quote(evidence["quote"], library.document(evidence["file"], evidence["hash"]))
-    return evidence["kind"] == "unchecked" or bool(found and found.line == evidence["line"])
+    return source in {(cited.file, cited.hash, cited.kind) for cited in lot.outcome.evidence}
+
+
+def _is_at_its_line(evidence: dict[str, Any], library: Library) -> bool:
+    # An image or a scan is read too: that proves that the journal still holds its bytes.
+    document = library.document(evidence["file"], evidence["hash"])
+    match = find_quote(evidence["quote"], document)
+    if evidence["kind"] == "unchecked":
+        return True
+    return match is not None and match.line == evidence["line"]

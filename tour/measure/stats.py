@@ -1,75 +1,123 @@
-"""What past runs say of each starting tier."""
+"""Learns from past runs how each starting tier does. It suggests a change only where the counts support one."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from tour.engine.lots import LotState
+from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.state import State
 from tour.measure.rates import interval
-from tour.schema.task import REPAIR
+from tour.schema.status import LotKind
 from tour.schema.text import usd
 
-ENOUGH = 10  # lots behind a suggestion
+ENOUGH_LOTS = 10  # for any suggestion
+ENOUGH_PASSES_ABOVE = 5  # to estimate what the next tier costs
+OFTEN = 0.2  # a rate whose whole interval lies above this
 
 
 @dataclass
 class TierStats:
-    above: str
+    """Of the lots that started on one tier."""
+
+    above: str  # the tier to which they escalate
     lots: int = 0
     first_pass: int = 0
     escalated: int = 0
     verified: int = 0
     cost: float = 0
-    # The attempts that escalation brought here, as their cost and whether they passed.
-    rescues: list[tuple[float, bool]] = field(default_factory=list)
+    cost_above: float = 0  # of their attempts on that tier
+    passes_above: int = 0
+
+    @property
+    def failed(self) -> int:
+        return self.lots - self.verified
 
     @property
     def cost_per_verified(self) -> float | None:
-        return self.cost / self.verified if self.verified else None
+        if not self.verified:
+            return None
+        return self.cost / self.verified
+
+    @property
+    def cost_per_verified_above(self) -> float | None:
+        """The lots that escalated are the hard ones, so this errs on the high side."""
+        if self.passes_above < ENOUGH_PASSES_ABOVE:
+            return None
+        return self.cost_above / self.passes_above
 
     def add(self, lot: LotState) -> None:
-        higher = [tried for tried in lot.attempts if tried.attempt.tier == self.above != lot.attempts[0].attempt.tier]
-        self.lots, self.cost = self.lots + 1, self.cost + lot.cost
-        self.verified += lot.status == "verified"
-        self.first_pass += lot.status == "verified" and len(lot.attempts) == 1
-        self.escalated += any(tried.attempt.tier != lot.attempts[0].attempt.tier for tried in lot.attempts)
-        self.rescues += [(tried.cost, bool(tried.outcome and tried.outcome.status == "verified")) for tried in higher]
+        self.lots += 1
+        self.cost += lot.cost
+        if lot.status == "verified":
+            self.verified += 1
+            if len(lot.attempts) == 1:
+                self.first_pass += 1
+        starting_tier = lot.attempts[0].attempt.tier
+        escalations = [attempt for attempt in lot.attempts if attempt.attempt.tier != starting_tier]
+        if escalations:
+            self.escalated += 1
+        for attempt in escalations:
+            if attempt.attempt.tier == self.above:
+                self._add_attempt_above(attempt)
+
+    def _add_attempt_above(self, attempt: AttemptRecord) -> None:
+        self.cost_above += attempt.cost
+        if attempt.outcome and attempt.outcome.status == "verified":
+            self.passes_above += 1
 
 
 def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
-    """By starting tier and its model. Replays, reused lots, scripts and unfinished lots say nothing of it."""
+    """By starting tier and its model. Replays are left out."""
     tiers: dict[tuple[str, str], TierStats] = {}
     for state in runs:
         if state.started.kind != "run" or state.started.recording:
             continue
-        for id, lot in state.lots.items():
-            if (
-                lot.status in ("verified", "failed")
-                and lot.attempts
-                and not (lot.attempts[0].reused_from or lot.reused_from or lot.lot.script or id == REPAIR)
-            ):
-                first = lot.attempts[0]
-                above = state.settings.routing.grid.above(first.attempt.tier)
-                tiers.setdefault((first.attempt.tier, first.model), TierStats(above)).add(lot)
+        for lot in state.lots.values():
+            if not _tests_its_tier(lot):
+                continue
+            first = lot.attempts[0]
+            key = (first.attempt.tier, first.model)
+            if key not in tiers:
+                tiers[key] = TierStats(above=state.grid.above(first.attempt.tier))
+            tiers[key].add(lot)
     return tiers
 
 
+def _tests_its_tier(lot: LotState) -> bool:
+    """Whether a model began the lot in this run, and its work was judged to the end."""
+    if lot.status not in ("verified", "failed") or not lot.attempts:
+        return False
+    if lot.reused_from or lot.attempts[0].reused_from:
+        return False
+    return not lot.lot.script and lot.kind is not LotKind.REPAIR
+
+
 def advice(tiers: dict[tuple[str, str], TierStats]) -> Iterator[str]:
-    for (tier_name, model), tier in tiers.items():
-        name = f"{tier_name} ({model})"
-        if tier.lots < ENOUGH:
-            yield f"{name}: too few lots to suggest anything ({tier.lots}; it takes {ENOUGH})."
-            continue
-        rate = f"Lots that start on {name} escalate {round(10 * tier.escalated / tier.lots)} times in 10"
-        passes = sum(passed for _, passed in tier.rescues)
-        # The escalated lots are the hard ones, so their cost a tier up errs on the high side.
-        instead = sum(cost for cost, _ in tier.rescues) / passes if passes >= ENOUGH / 2 else None
-        often = interval(tier.escalated, tier.lots)[0] > 0.2
-        if often and instead and tier.cost_per_verified and instead < tier.cost_per_verified:
-            costs = f"an estimated {usd(instead)} per verified lot, against {usd(tier.cost_per_verified)}"
-            yield f"{rate}; starting on {tier.above} would have cost less ({costs}). Narrow its `when`."
-        elif interval(failed := tier.lots - tier.verified, tier.lots)[0] > 0.2:
-            cure = "look at their criteria" if tier.escalated >= failed else f"try {tier.above}, or `retries: 2`"
-            yield f"{rate}, and {failed} of {tier.lots} fail in the end: {cure}."
-        else:
-            yield f"{rate}; the counts support no change."
+    for (tier, model), stats in tiers.items():
+        yield _advice_on(f"{tier} ({model})", stats)
+
+
+def _advice_on(name: str, stats: TierStats) -> str:
+    if stats.lots < ENOUGH_LOTS:
+        return f"{name}: too few lots to suggest anything ({stats.lots}; it takes {ENOUGH_LOTS})."
+    rate = f"Lots that start on {name} escalate {round(10 * stats.escalated / stats.lots)} times in 10"
+
+    cost_here = stats.cost_per_verified
+    cost_above = stats.cost_per_verified_above
+    if cost_here and cost_above and cost_above < cost_here and _is_often(stats.escalated, stats.lots):
+        costs = f"an estimated {usd(cost_above)} per verified lot, against {usd(cost_here)}"
+        return f"{rate}; starting on {stats.above} would have cost less ({costs}). Narrow its `when`."
+
+    if _is_often(stats.failed, stats.lots):
+        return f"{rate}, and {stats.failed} of {stats.lots} fail in the end: {_remedy_for_failures(stats)}."
+    return f"{rate}; the counts support no change."
+
+
+def _is_often(hits: int, total: int) -> bool:
+    low, _ = interval(hits, total)
+    return low > OFTEN
+
+
+def _remedy_for_failures(stats: TierStats) -> str:
+    if stats.escalated >= stats.failed:  # a stronger model has been tried already
+        return "look at their criteria"
+    return f"try {stats.above}, or `retries: 2`"

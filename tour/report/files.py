@@ -1,59 +1,75 @@
-"""Writes a run's deliverables and reports into its folder."""
+"""Writes a run's deliverables and reports into its folder. No file is ever left half written."""
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tour.engine.state import State
 from tour.files.apply import hash_of, replace_file
 from tour.journal.record import Record
 from tour.report import outcome
-from tour.report.html import page
+from tour.report.html import html_report
 from tour.report.junit import cases_of, write_junit
-from tour.report.summary import Json, summarise
+from tour.report.summary import Json, lots_and_merged_result, summarise
 from tour.sandbox.copies import remove
 from tour.schema.events import Reported
 from tour.schema.markup import templates
 from tour.schema.paths import AnyPath, from_disk, on_disk
 
+REPORT_FILES = ("report.json", "report.md", "report.html")
+
 
 def write_deliverables(folder: Path, record: Record, state: State) -> None:
     """A file that is there with other content is replaced only if this run made it: the user may have edited it."""
-    outcomes = (
-        version.work
-        for lot in (*state.lots.values(), *state.graph.retired.values())
-        for tried in lot.attempts
-        for version in (tried.draft, tried.fixed)
-        if version
-    )
-    made = {hash for work in outcomes for hash in work.hashes}
-    (base := folder / "deliverables").mkdir(exist_ok=True)
-    wanted = {path: entry for path, entry in state.deliverables.items() if entry}
-    for file in [file for file in base.rglob("*") if file.is_file()]:
-        entry, hash = wanted.get(path := from_disk(file.relative_to(base))), hash_of(file)
-        if (entry and entry.hash == hash) or hash not in made:
-            wanted.pop(path, None)
+    base = folder / "deliverables"
+    base.mkdir(exist_ok=True)
+    own_hashes = _hashes_of_all_work(state)
+    to_write = {path: entry for path, entry in state.deliverables.items() if entry}
+
+    existing = [file for file in base.rglob("*") if file.is_file()]
+    for file in existing:
+        path = from_disk(file.relative_to(base))
+        hash = hash_of(file)
+        is_current = path in to_write and to_write[path].hash == hash
+        is_the_users = hash not in own_hashes
+        if is_current or is_the_users:
+            to_write.pop(path, None)
         else:
             file.unlink()
-    for path, entry in wanted.items():
-        if (place := base / on_disk(path)).is_dir():
-            remove(str(place))
-        replace_file(place, record.get(entry.hash), entry.mode)
+
+    for path, entry in to_write.items():
+        file = base / on_disk(path)
+        if file.is_dir():
+            remove(str(file))
+        replace_file(file, record.get(entry.hash), entry.mode)
+
+
+def _hashes_of_all_work(state: State) -> set[str]:
+    """Of every file that any attempt of this run made, accepted or not."""
+    hashes: set[str] = set()
+    for lot in (*state.lots.values(), *state.graph.retired.values()):
+        for attempt in lot.attempts:
+            if attempt.draft:
+                hashes |= attempt.draft.work.hashes
+            if attempt.fixed:
+                hashes |= attempt.fixed.work.hashes
+    return hashes
 
 
 def write_reports(folder: Path, record: Record, state: State, junit: AnyPath | None = None) -> None:
     report = summarise(state, record, folder)
-    shown = {"report": report, "cost": outcome.cost_line(state)}
-    _write(folder / "report.json", _json_lines(report))
-    _write(folder / "report.md", templates("tour.report").get_template("report.md").generate(shown))
-    _write(folder / "report.html", page(shown, state, record))
-    record.emit(Reported(files={name: hash_of(folder / name) for name in ("report.json", "report.md", "report.html")}))
+    _write(folder / "report.json", _json_report(report))
+    _write(folder / "report.md", _markdown_report(report, state))
+    _write(folder / "report.html", html_report(report, state, record))
+    hashes = {name: hash_of(folder / name) for name in REPORT_FILES}
+    record.emit(Reported(files=hashes))
     if junit:
         write_junit(Path(junit), f"tour {report['run_id']}", cases_of(report))
 
 
 def _write(file: Path, parts: Iterable[str]) -> None:
+    """Part by part, so that a large report is never held in memory whole."""
     draft = file.with_name(f".{file.name}.new")
     try:
         with draft.open("w", encoding="utf-8", errors="backslashreplace") as stream:
@@ -63,13 +79,27 @@ def _write(file: Path, parts: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _json_lines(report: Json) -> Iterable[str]:
+def _markdown_report(report: Json, state: State) -> Iterator[str]:
+    template = templates("tour.report").get_template("report.md")
+    return template.generate(report=report, lots=lots_and_merged_result(report), cost=outcome.cost_line(state))
+
+
+def _json_report(report: Json) -> Iterator[str]:
     """A line for each key and each item of a list: readable, and far quicker than indenting every level."""
-    for at, (key, value) in enumerate(report.items()):
-        yield f'{"," if at else "{"}\n "{key}": '
+    separator = "{"
+    for key, value in report.items():
+        yield f'{separator}\n "{key}": '
         if isinstance(value, list) and value:
-            yield from (f"{',' if index else '['}\n  {json.dumps(item)}" for index, item in enumerate(value))
-            yield "\n ]"
+            yield from _json_list(value)
         else:
             yield json.dumps(value)
+        separator = ","
     yield "\n}\n"
+
+
+def _json_list(items: list[object]) -> Iterator[str]:
+    separator = "["
+    for item in items:
+        yield f"{separator}\n  {json.dumps(item)}"
+        separator = ","
+    yield "\n ]"

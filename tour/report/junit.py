@@ -1,4 +1,4 @@
-"""Results as JUnit XML, for CI."""
+"""Writes results as JUnit XML, for CI. A run that did not pass never looks like one that did."""
 
 import re
 from pathlib import Path
@@ -6,42 +6,59 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from tour.files.apply import replace_file
-from tour.report.summary import Json
+from tour.report.statuses import LOT_STATUSES, JunitElement
+from tour.report.summary import Json, lots_and_merged_result
 from tour.schema.text import printable
 
-_ELEMENTS = {"failed": "failure", "blocked": "skipped", "pending": "skipped"}
+_TOTALS: dict[JunitElement, str] = {"failure": "failures", "error": "errors", "skipped": "skipped"}
+_FORBIDDEN_IN_XML = re.compile("[\ufffe\uffff]")  # `printable` escapes the others
 
 
 class JunitCase(NamedTuple):
     name: str
-    status: str
+    status: str  # of a lot or of a run
     reason: str = ""
     seconds: float = 0
 
 
 def cases_of(report: Json) -> list[JunitCase]:
     """One for each lot; and one for the run, where the lots alone would hide that it did not pass."""
-    cases = [
-        JunitCase(lot["id"], lot["status"], lot["reason"], sum(attempt["seconds"] for attempt in lot["attempts"]))
-        for lot in filter(None, [*report["lots"], report["done"]])
-    ]
-    if not cases or (
-        report["status"] != "verified" and not any(case.status in ("failed", "unverified") for case in cases)
-    ):
-        cases.append(JunitCase(report["kind"], report["status"], " ".join([report["headline"], *report["open"]])))
+    lots = lots_and_merged_result(report)
+    cases = [_case_of(lot) for lot in lots]
+    lots_show_a_problem = any(LOT_STATUSES[lot["status"]].is_problem for lot in lots)
+    problem_is_hidden = report["status"] != "verified" and not lots_show_a_problem
+    if problem_is_hidden or not cases:
+        reason = " ".join([report["headline"], *report["open"]])
+        cases.append(JunitCase(report["kind"], report["status"], reason))
     return cases
+
+
+def _case_of(lot: Json) -> JunitCase:
+    seconds = sum(attempt["seconds"] for attempt in lot["attempts"])
+    return JunitCase(lot["id"], lot["status"], lot["reason"], seconds)
 
 
 def write_junit(file: Path, name: str, cases: list[JunitCase]) -> None:
     suite = ElementTree.Element("testsuite", name=printable(name), tests=str(len(cases)))
     for case in cases:
-        element = ElementTree.SubElement(
-            suite, "testcase", classname="tour", name=case.name, time=f"{case.seconds:.3f}"
-        )
-        if case.status != "verified":
-            message = re.sub("[\ufffe\uffff]", "", printable(case.reason or case.status))
-            ElementTree.SubElement(element, _ELEMENTS.get(case.status, "error"), message=message)
-    for total, kind in [("failures", "failure"), ("errors", "error"), ("skipped", "skipped")]:
-        suite.set(total, str(len(suite.findall(f"*/{kind}"))))
+        suite.append(_testcase(case))
+    for element, total in _TOTALS.items():
+        suite.set(total, str(len(suite.findall(f"*/{element}"))))
     ElementTree.indent(suite)
-    replace_file(file, ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True) + b"\n")
+    xml = ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True)
+    replace_file(file, xml + b"\n")
+
+
+def _testcase(case: JunitCase) -> ElementTree.Element:
+    testcase = ElementTree.Element("testcase", classname="tour", name=case.name, time=f"{case.seconds:.3f}")
+    element = _element_for(case.status)
+    if element:
+        message = printable(case.reason or case.status)
+        ElementTree.SubElement(testcase, element, message=_FORBIDDEN_IN_XML.sub("", message))
+    return testcase
+
+
+def _element_for(status: str) -> JunitElement | None:
+    if status in LOT_STATUSES:
+        return LOT_STATUSES[status].junit
+    return "error"  # a run that stopped before its end

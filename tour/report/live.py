@@ -1,9 +1,8 @@
-"""Watching a run: a live table in a terminal, one plain line for each change elsewhere."""
+"""Shows a run as it goes: a live table in a terminal, and one plain line for each change elsewhere."""
 
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 from rich.live import Live
@@ -13,35 +12,38 @@ from rich.table import Table
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.report import outcome, terminal
+from tour.report import terminal
+from tour.report.event_lines import Announced, announcement, progress_line
+from tour.report.statuses import LOT_STATUSES
 from tour.report.terminal import COLOURS, text
-from tour.schema import events as ev
+from tour.schema import events
 from tour.schema.text import both_ends, duration, one_line, printable, usd
 
 REFRESH_SECONDS = 0.2
 MOST_LINES = 30
+MOST_WAITS = 3
+RESERVED_LINES = 6  # for the heading, a call, the progress bar, the cost and a margin
+ID_WIDTH = 24
+IN_FLIGHT_RANK = 0  # before the `live_rank` of every status
 
 
 class View:
     def __init__(self) -> None:
         self.out = terminal.console(stderr=True)
-        self._is_live = self.out.is_terminal and not self.out.is_dumb_terminal
+        self._can_redraw = self.out.is_terminal and not self.out.is_dumb_terminal
         self._live: Live | None = None
         self._state = State()
 
-    def watch(self, event: ev.Event, state: State) -> None:
+    def watch(self, event: events.Event, state: State) -> None:
         self._state = state
-        if isinstance(event, ev.Ended):
+        if isinstance(event, events.Ended):
             self.pause()
-        elif isinstance(event, ev.Opened | ev.Planned | ev.Noted):
-            terminal.say(self.out, _announced(event, state))
-        elif not self._is_live:
-            if line := _change(event, state):
-                print(printable(line), file=self.out.file, flush=True)
-        elif not self._live and isinstance(event, ev.CallStarted | ev.AttemptStarted | ev.Waiting):
-            self._live = Live(console=self.out, auto_refresh=False, transient=True, redirect_stdout=False)
-            self._live.start()
-            self._tick(self._live)
+        elif isinstance(event, Announced):
+            terminal.say(self.out, announcement(event, state))
+        elif not self._can_redraw:
+            self._print_progress(event)
+        elif not self._live and isinstance(event, events.CallStarted | events.AttemptStarted | events.Waiting):
+            self._start()
 
     def pause(self) -> None:
         """Give the terminal back. The view returns when work does."""
@@ -49,105 +51,150 @@ class View:
             self._live.stop()
             self._live = None
 
-    def _tick(self, live: Live) -> None:
-        """Drawn from the event loop, and never from a thread, so the state cannot change under it."""
-        if live is self._live:
-            live.update(board(self._state, min(self.out.height, MOST_LINES), time.time()), refresh=True)
-            asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._tick, live)
+    def _print_progress(self, event: events.Event) -> None:
+        line = progress_line(event, self._state)
+        if line:
+            print(printable(line), file=self.out.file, flush=True)
 
+    def _start(self) -> None:
+        self._live = Live(console=self.out, auto_refresh=False, transient=True, redirect_stdout=False)
+        self._live.start()
+        self._redraw(self._live)
 
-def _announced(event: ev.Event, state: State) -> Iterator[RenderableType]:
-    if isinstance(event, ev.Noted):
-        yield text(f"warning: {event.text}", "yellow") if event.warning else text(f"note: {event.text}", "dim")
-        return
-    if isinstance(event, ev.Opened):
-        yield text(f"Run {state.started.run_id}", "dim")
-        if state.started.recording:
-            yield text(outcome.replay_notice(state), "yellow")
-    if planned := state.planned:
-        yield from terminal.plan(planned.lots, planned.estimate, state.settings.budget)
-        yield from (f"assumed: {one_line(line)}" for line in planned.plan.assumptions)
-        yield from (text(f"warning: {line}", "yellow") for line in planned.plan.warnings)
-        yield from (f"review: {line}" for line in (planned.plan.review.changes if planned.plan.review else []))
-        yield ""
-
-
-def _change(event: ev.Event, state: State) -> str:
-    match event:
-        case ev.AttemptStarted(attempt=attempt):
-            return (
-                f"{event.lot}: attempt {attempt.number} on {attempt.tier}" if event.model else f"{event.lot}: running"
-            )
-        case ev.AttemptEnded(outcome=ended) if ended.status == "rejected":
-            return f"{event.lot}: rejected: {one_line('; '.join(ended.complaints))}"
-        case ev.LotEnded():
-            how = f" (reused from {event.reused_from})" if event.reused_from else ""
-            return f"{event.lot}: {event.status}{how}" + (f": {one_line(event.reason)}" if event.reason else "")
-        case ev.Waiting():
-            return f"waiting {duration(event.seconds)} for {event.on}: {event.reason}"
-        case ev.CallStarted(account=account) if not account.tier:
-            return (
-                f"{account.lot or account.role}: {'replaying' if state.started.recording else 'asking'} {event.model}"
-            )
-        case ev.CanaryEnded():
-            return f"{event.lot}: canary {event.result}"
-    return ""
+    def _redraw(self, live: Live) -> None:
+        """Runs in the event loop, and never in a thread, so the state cannot change while it is drawn."""
+        if live is not self._live:  # the view was paused since this was scheduled
+            return
+        height = min(self.out.height, MOST_LINES)
+        live.update(board(self._state, height, time.time()), refresh=True)
+        asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._redraw, live)
 
 
 def board(state: State, height: int, now: float) -> RenderableType:
     """At most `height` lines: lots in flight first, then those in trouble, then the latest to end."""
-    waits = [
-        text(one_line(f"waiting {duration(left)} for {wait.on}: {wait.reason}"), "yellow")
-        for wait in state.waits.values()
-        if (left := wait.time + wait.seconds - now) > 0
-    ][:3]
     lots = pilot.lots_in_scope(state)
-    counts = Counter("running" if lot.activity else lot.status for lot in lots)
-    room = max(height - len(waits) - 6, 1)
-    shown = [*lots, *filter(None, [state.done])]
-    shown = shown if len(shown) <= room else sorted(shown, key=_interest)[:room]
-    rows = Table(box=None, pad_edge=False, header_style="dim", expand=True)
-    rows.add_column("lot", no_wrap=True, max_width=24)
-    rows.add_column("tier", no_wrap=True, max_width=10)
-    rows.add_column("try", justify="right")
-    rows.add_column("now", no_wrap=True, ratio=1)
-    rows.add_column("time", justify="right", no_wrap=True)
-    rows.add_column("cost", justify="right", no_wrap=True)
-    for lot in shown:
-        rows.add_row(*_row(lot, now))
-    calls = [
-        call for call in state.spending.calls.values() if not state.lot(call.account.lot) and call.time >= state.opened
-    ]
-    for call in calls[: max(room - len(shown), 1)]:
-        about = [call.account.lot or call.account.role, call.account.tier, ""]
-        rows.add_row(*map(text, about), text(f"asking {call.model}", "cyan"), duration(now - call.time), "")
-    ended = len(lots) - counts["running"] - counts["pending"]
+    waits = _waits(state, now)
+    most_rows = max(height - len(waits) - RESERVED_LINES, 1)
+
+    table = _empty_table()
+    for lot in _lots_that_fit(lots, state.done, most_rows):
+        table.add_row(*_lot_row(lot, now))
+    most_calls = max(most_rows - table.row_count, 1)
+    for call in _calls_outside_lots(state)[:most_calls]:
+        table.add_row(*_call_row(call, now))
+
+    parts: list[RenderableType] = [table]
+    if lots:
+        parts.append(_progress(lots))
+    parts.append(_cost_and_time(state, now))
+    return Group(*parts, *waits)
+
+
+def _waits(state: State, now: float) -> list[RenderableType]:
+    lines: list[RenderableType] = []
+    for wait in state.waits.values():
+        seconds_left = wait.time + wait.seconds - now
+        if seconds_left > 0:
+            line = f"waiting {duration(seconds_left)} for {wait.on}: {wait.reason}"
+            lines.append(text(one_line(line), "yellow"))
+    return lines[:MOST_WAITS]
+
+
+def _empty_table() -> Table:
+    table = Table(box=None, pad_edge=False, header_style="dim", expand=True)
+    table.add_column("lot", no_wrap=True, max_width=ID_WIDTH)
+    table.add_column("tier", no_wrap=True, max_width=10)
+    table.add_column("try", justify="right")
+    table.add_column("now", no_wrap=True, ratio=1)
+    table.add_column("time", justify="right", no_wrap=True)
+    table.add_column("cost", justify="right", no_wrap=True)
+    return table
+
+
+def _lots_that_fit(lots: list[LotState], merged: LotState | None, most_rows: int) -> list[LotState]:
+    if merged:
+        lots = [*lots, merged]
+    if len(lots) <= most_rows:
+        return lots
+    return sorted(lots, key=_rank_and_recency)[:most_rows]
+
+
+def _rank_and_recency(lot: LotState) -> tuple[int, float]:
+    rank = IN_FLIGHT_RANK if lot.activity else LOT_STATUSES[lot.status].live_rank
+    ended = lot.attempts[-1].ended if lot.attempts else 0
+    return rank, -ended
+
+
+def _lot_row(lot: LotState, now: float) -> list[RenderableType]:
+    number = ""
+    elapsed = ""
+    if lot.attempts:
+        number = str(lot.attempts[-1].attempt.number)
+        elapsed = duration(_seconds_spent(lot, now))
+    cost = usd(lot.cost) if lot.cost else ""
+    return [text(both_ends(lot.id, ID_WIDTH)), text(_tier(lot)), number, _activity_or_status(lot), elapsed, cost]
+
+
+def _tier(lot: LotState) -> str:
+    if lot.lot.script:
+        return "script"
+    if lot.attempts:
+        return lot.attempts[-1].attempt.tier
+    return lot.lot.tier
+
+
+def _activity_or_status(lot: LotState) -> RenderableType:
+    if lot.activity:
+        return text(lot.activity, "cyan")
+    status = f"{lot.status}: {lot.reason}" if lot.reason else lot.status
+    return text(one_line(status), COLOURS[lot.status])
+
+
+def _seconds_spent(lot: LotState, now: float) -> float:
+    seconds = 0.0
+    for attempt in lot.attempts:
+        if attempt.ended:
+            seconds += attempt.ended - attempt.began
+        elif lot.activity:
+            seconds += now - attempt.began
+    return seconds
+
+
+def _calls_outside_lots(state: State) -> list[events.CallStarted]:
+    """The calls in flight that no lot's row shows, such as the planner's."""
+    calls = []
+    for call in state.spending.calls.values():
+        was_lost = call.time < state.opened  # with an earlier process
+        if not was_lost and not state.lot(call.account.lot):
+            calls.append(call)
+    return calls
+
+
+def _call_row(call: events.CallStarted, now: float) -> list[RenderableType]:
+    caller = call.account.lot or call.account.role
+    activity = text(f"asking {call.model}", "cyan")
+    return [text(caller), text(call.account.tier), "", activity, duration(now - call.time), ""]
+
+
+def _progress(lots: list[LotState]) -> RenderableType:
+    counts: Counter[str] = Counter()
+    ended = 0
+    for lot in lots:
+        if lot.activity:
+            counts["running"] += 1
+        elif LOT_STATUSES[lot.status].has_ended:
+            counts[lot.status] += 1
+            ended += 1
+    bar = ProgressBar(len(lots), ended, width=16, complete_style="green")
+    tally = " · ".join(f"{number:,} {status}" for status, number in counts.items())
     progress = Table.grid(padding=(0, 2))
-    tally = " · ".join(f"{number:,} {status}" for status, number in counts.items() if status != "pending")
-    progress.add_row(ProgressBar(len(lots), ended, width=16, complete_style="green"), f"{ended:,}/{len(lots):,}", tally)
-    money = f"{usd(state.cost)} of {usd(state.settings.budget)} · {duration(state.seconds + max(now - state.time, 0))}"
-    return Group(
-        rows,
-        *([progress] if lots else []),
-        text(money + (" · replay" if state.started.recording else ""), "bold"),
-        *waits,
-    )
+    progress.add_row(bar, f"{ended:,}/{len(lots):,}", tally)
+    return progress
 
 
-def _interest(lot: LotState) -> tuple[int, float]:
-    rank = 0 if lot.activity else {"failed": 1, "unverified": 1, "verified": 2}.get(lot.status, 3)
-    return rank, -lot.attempts[-1].ended if lot.attempts else 0
-
-
-def _row(lot: LotState, now: float) -> list[RenderableType]:
-    last = lot.attempts[-1] if lot.attempts else None
-    seconds = sum((tried.ended or (now if lot.activity else tried.began)) - tried.began for tried in lot.attempts)
-    status = one_line(f"{lot.status}: {lot.reason}" if lot.reason else lot.status)
-    return [
-        text(both_ends(lot.lot.id, 24)),
-        text("script" if lot.lot.script else last.attempt.tier if last else lot.lot.tier),
-        str(last.attempt.number) if last else "",
-        text(lot.activity, "cyan") if lot.activity else text(status, COLOURS[lot.status]),
-        duration(seconds) if last else "",
-        usd(lot.cost) if lot.cost else "",
-    ]
+def _cost_and_time(state: State, now: float) -> RenderableType:
+    since_last_event = max(now - state.time, 0)
+    line = f"{usd(state.cost)} of {usd(state.settings.budget)} · {duration(state.seconds + since_last_event)}"
+    if state.started.recording:
+        line += " · replay"
+    return text(line, "bold")

@@ -1,4 +1,4 @@
-"""A run's first screen: whether to trust its result, and what is left to do."""
+"""Says how a run ended, what it cost and what is left to do, in the same words for the terminal and the reports."""
 
 import shlex
 from collections import Counter
@@ -6,121 +6,141 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tour.engine import pilot
+from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.report.statuses import LOT_STATUSES
+from tour.schema.events import Concluded
 from tour.schema.text import count, one_line, some, usd
+
+MOST_FINDING_CHARACTERS = 300
 
 
 def status_of(state: State) -> str:
     return state.ended.status if state.ended else "unfinished"
 
 
-def lot_counts(state: State) -> str:
-    counts = Counter(lot.status for lot in pilot.lots_in_scope(state))
-    others = [
-        f"{counts[status]:,} {status}" for status in ("failed", "unverified", "blocked", "pending") if counts[status]
-    ]
-    return ", ".join([f"{counts['verified']:,} of {count(counts.total(), 'lot')} verified", *others])
+def is_verified_whole(state: State) -> bool:
+    return status_of(state) == "verified" and not pilot.is_pilot(state)
+
+
+def _conclusion(state: State) -> Concluded | None:
+    """A run that is not a task words its own result, which holds only if the run came to its end."""
+    if status_of(state) in ("verified", "failed"):
+        return state.concluded
+    return None
 
 
 def headline(state: State) -> str:
+    conclusion = _conclusion(state)
+    if conclusion:
+        return conclusion.headline
+    status = _status_in_words(state)
+    if state.lots:
+        return f"{status}: {lot_counts(state)}{_merged_result_clause(state.done)}"
+    if state.started.kind in ("run", "plan"):
+        return f"{status}: no lot has run"
+    return status
+
+
+def _status_in_words(state: State) -> str:
     status = status_of(state)
-    if state.concluded and status in ("verified", "failed"):
-        return state.concluded.headline
-    word = {"failed": "Not verified", "error": "Stopped by an error"}.get(status, status.capitalize())
-    word = "Pilot verified" if status == "verified" and pilot.is_pilot(state) else word
-    if not state.lots:
-        return f"{word}: no lot has run" if state.started.kind in ("run", "plan") else word
-    merged = {"verified": ", and the merged result too", "pending": ""}
-    whole = merged.get(state.done.status, f", but the merged result is {state.done.status}") if state.done else ""
-    return f"{word}: {lot_counts(state)}{whole}".replace("result is failed", "result failed")
+    if status == "failed":
+        return "Not verified"
+    if status == "error":
+        return "Stopped by an error"
+    if status == "verified" and pilot.is_pilot(state):
+        return "Pilot verified"
+    return status.capitalize()
+
+
+def lot_counts(state: State) -> str:
+    counts = Counter(lot.status for lot in pilot.lots_in_scope(state))
+    parts = [f"{counts['verified']:,} of {count(counts.total(), 'lot')} verified"]
+    for status in LOT_STATUSES:
+        if status != "verified" and counts[status]:
+            parts.append(f"{counts[status]:,} {status}")
+    return ", ".join(parts)
+
+
+def _merged_result_clause(merged: LotState | None) -> str:
+    if merged is None or not LOT_STATUSES[merged.status].has_ended:
+        return ""
+    if merged.status == "verified":
+        return ", and the merged result too"
+    return f", but the merged result {LOT_STATUSES[merged.status].phrase}"
 
 
 def cost_line(state: State) -> str:
     if state.started.recording:
         return f"nothing spent (the recorded replies come to an estimated {usd(state.cost)})"
-    unconfirmed = f", and up to {usd(state.spending.unconfirmed)} unconfirmed" if state.spending.unconfirmed else ""
-    return f"{usd(state.cost)} spent of {usd(state.settings.budget)}{unconfirmed}"
+    line = f"{usd(state.cost)} spent of {usd(state.settings.budget)}"
+    if state.spending.unconfirmed:
+        line += f", and up to {usd(state.spending.unconfirmed)} unconfirmed"
+    return line
 
 
 def replay_notice(state: State) -> str:
     if not state.started.recording:
         return ""
-    plain = "This is a replay: no model was called. Checks, quotes and retries ran for real on recorded replies."
-    return f"{plain} {state.started.replay_note}"
-
-
-def caveats(state: State) -> Iterator[str]:
-    """Reasons to trust the result less than its status says."""
-    verified = [each for each in (*state.lots.values(), state.done) if each and each.status == "verified"]
-    if missed := [f"{each.fault} (lot {each.lot})" for each in state.canaries if each.result == "missed"]:
-        yield f"The verifier missed {len(missed)} of {len(state.canaries)} planted canary faults: {some(missed, 3)}."
-    if unruled := [each.lot for each in state.canaries if each.result == "unverified"]:
-        yield f"The verifier gave no valid verdict on the canary in {some(unruled, 3)}, so it did not catch that fault."
-    if pilot.is_pilot(state):
-        left = count(len(pilot.left_out(state)), "other lot")
-        yield f"This is a pilot (--only): {left} and the merged result were left out."
-    if unread := [
-        each.lot.id for each in verified if each is not state.done and each.outcome and not each.outcome.rulings
-    ]:
-        yield f"Verified by mechanical checks only, with no verifier (verify: checks): {some(unread, 5)}."
-    evidence = (piece for each in verified if each.outcome for piece in each.outcome.evidence)
-    if unchecked := sorted({piece.file for piece in evidence if piece.kind == "unchecked"}):
-        yield f"Code could not check quotes from these images or scans against text: {some(unchecked, 5)}."
-    for each in verified:
-        if gaps := list(state.basis_of(each).inputs.gaps if each.lot.allow_missing else ()):
-            yield f"Lot {each.lot.id} was done without these missing lots: {some(gaps)}."
-    yield from _broken_checks(state)
-    for id, family in state.graph.families.items():
-        if family.delivers and not family.members:
-            yield f"The family {id} is empty: when its needs had ended, no file matched {family.lot.for_each}."
-    for asked, answered in sorted(state.spending.stand_ins):
-        yield f"{answered} answered calls that asked for {asked}."
-    if not state.sandboxed:
-        yield "Commands were allowed to run without a sandbox (--no-sandbox)."
-    plan = state.planned.plan.warnings if state.planned else []
-    yield from (f"Warning: {text}." for text in (*plan, *(note.text for note in state.notes if note.warning)))
-
-
-def _broken_checks(state: State) -> Iterator[str]:
-    """Checks of earlier lots that a later lot of the user's broke, and that no lot has mended since."""
-    broken: dict[str, str] = {}
-    for lot in state.lots.values():
-        if not lot.delivers or not lot.outcome:
-            continue
-        for check in lot.outcome.checks:
-            broken.pop(check.id, None)
-        for check in lot.outcome.waived:
-            earlier, _, number = check.id.partition(".")
-            how = "no longer passes" if check.status == "failed" else "could not be run again"
-            broken[check.id] = (
-                f"Lot {lot.id} changed the work of lot {earlier}, whose check {number} ({check.criterion}) {how}: "
-                f"{one_line(check.detail)}."
-            )
-    yield from broken.values()
+    notice = "This is a replay: no model was called. Checks, quotes and retries ran for real on recorded replies."
+    return f"{notice} {state.started.replay_note}"
 
 
 def still_open(state: State) -> Iterator[str]:
-    if state.ended and state.ended.message:
-        yield state.ended.message + (f" (hint: {state.ended.hint})" if state.ended.hint else "")
+    """Why the run stopped, if an error stopped it, and then the work that is left."""
+    ended = state.ended
+    if ended and ended.message:
+        hint = f" (hint: {ended.hint})" if ended.hint else ""
+        yield ended.message + hint
+    yield from open_work(state)
+
+
+def open_work(state: State) -> Iterator[str]:
     lots = pilot.lots_in_scope(state)
-    for each in filter(None, [*lots, state.done]):
-        if each.status in ("failed", "unverified"):
-            name = "The merged result" if each is state.done else f"Lot {each.lot.id}"
-            yield f"{name} {'failed' if each.status == 'failed' else 'is unverified'}. {each.reason}"
-    for id, family in state.graph.families.items():
-        if family.grows and not family.members and not family.delivers and id not in pilot.left_out(state):
-            yield f"The family {id} is {family.status}, and has no lots. {family.reason}".strip()
-    for status in ("blocked", "pending"):
-        if ids := [each.lot.id for each in lots if each.status == status]:
-            yield f"{count(len(ids), 'lot')} {status}: {some(ids)}."
+    for lot in lots:
+        yield from _problem(f"Lot {lot.id}", lot)
+    if state.done:
+        yield from _problem("The merged result", state.done)
+    yield from _families_without_lots(state)
+    yield from _lots_not_done(lots)
     if state.planned and state.planned.plan.review:
-        yield from (f"From the plan's review: {one_line(text, 300)}" for text in state.planned.plan.review.open)
+        for finding in state.planned.plan.review.open:
+            yield f"From the plan's review: {one_line(finding, MOST_FINDING_CHARACTERS)}"
+
+
+def _problem(name: str, lot: LotState) -> Iterator[str]:
+    display = LOT_STATUSES[lot.status]
+    if display.is_problem:
+        yield f"{name} {display.phrase}. {lot.reason}"
+
+
+def _families_without_lots(state: State) -> Iterator[str]:
+    for family in state.graph.families.values():
+        should_have_lots = family.grows and not family.members and not family.delivers
+        if should_have_lots and family.id not in pilot.left_out(state):
+            yield f"The family {family.id} is {family.status}, and has no lots. {family.reason}".strip()
+
+
+def _lots_not_done(lots: list[LotState]) -> Iterator[str]:
+    """The lots that delivered nothing through no fault of their own. They share a line for each status."""
+    undelivered = [lot for lot in lots if not lot.delivers]
+    for status, display in LOT_STATUSES.items():
+        ids = [lot.id for lot in undelivered if lot.status == status]
+        if ids and not display.is_problem:
+            yield f"{count(len(ids), 'lot')} {status}: {some(ids)}."
 
 
 def next_command(state: State, folder: Path) -> str:
-    status, run = status_of(state), shlex.quote(str(folder))
-    if state.concluded and status in ("verified", "failed"):
-        return state.concluded.next
-    if status != "verified" or pilot.is_pilot(state):
-        return state.ended.resume if state.ended else f"tour resume {run}"
-    return f"tour apply {run}" if state.deliverables and not (state.applying and state.applying.finished) else ""
+    """Empty if nothing is left to do."""
+    conclusion = _conclusion(state)
+    if conclusion:
+        return conclusion.next
+    run = shlex.quote(str(folder))
+    if not state.ended:
+        return f"tour resume {run}"
+    if not is_verified_whole(state):
+        return state.ended.resume
+    was_applied = state.applying and state.applying.finished
+    if state.deliverables and not was_applied:
+        return f"tour apply {run}"
+    return ""

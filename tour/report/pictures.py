@@ -1,6 +1,10 @@
-"""Where each lot and attempt goes in the report's two pictures."""
+"""Lays out the two pictures of report.html: the graph of the lots, and the timeline of the attempts.
 
-from dataclasses import dataclass
+Lengths are in SVG units. The templates only draw what is placed here.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,9 +12,42 @@ from tour.report.summary import Json
 from tour.schema.text import both_ends
 
 WIDTH = 880
-MOST_BOXES = 48  # more lots than this are drawn as squares, without their links
-BOX_WIDTH, BOX_HEIGHT, GAP_X, GAP_Y = 168, 46, 56, 12
+
+# A few lots are drawn as labelled boxes, with arrows between them.
+MOST_BOXES = 48
+BOX_WIDTH = 168
+BOX_HEIGHT = 46
+BOX_LABEL_CHARACTERS = 19
+COLUMN_GAP = 56
+ROW_GAP = 12
+COLUMN_STEP = BOX_WIDTH + COLUMN_GAP
+ROW_STEP = BOX_HEIGHT + ROW_GAP
+MARGIN = 2
+ARROW_GAP = 3  # between an arrow's tip and its box
+ARROW_HEAD = "m-5 -4l5 4l-5 4"
+
+# Many lots are drawn as small squares, in a block for each stage.
+MOST_STAGES = 12
 SQUARE = 14
+SQUARE_STEP = SQUARE + 2
+SQUARES_PER_ROW = WIDTH // SQUARE_STEP
+CAPTION_BASELINE = 14
+CAPTION_HEIGHT = 22
+STAGE_GAP = 10
+
+# Attempts are drawn as bars, in as few lanes as will hold them.
+MOST_FULL_LANES = 12
+FULL_LANE_HEIGHT = 26
+LEAST_LANE_HEIGHT = 2
+THIN_LANES_HEIGHT = 320  # of all lanes together, when there are too many for their full height
+BAR_SHARE = 0.85  # of its lane's height
+MOST_LABELLED_BARS = 96
+LABEL_HEIGHT = 20
+LABEL_PADDING = 10
+CHARACTER_WIDTH = 7.8
+SHORTEST_LABEL = 5
+ROUNDING_SECONDS = 0.002  # report.json rounds times, so attempts that follow each other may seem to overlap by this
+SHORTEST_SECONDS = 0.001
 
 
 class Shape(NamedTuple):
@@ -20,88 +57,191 @@ class Shape(NamedTuple):
     height: float
     lot: Json
     status: str
-    label: str
+    label: str = ""
+
+
+class Caption(NamedTuple):
+    x: float
+    y: float
+    text: str
 
 
 @dataclass
-class Picture:
+class LotGraph:
+    """It has either boxes and arrows, or squares and captions."""
+
     width: float
     height: float
-    shapes: list[Shape]
-    paths: list[str]
-    captions: list[tuple[float, float, str]]
+    boxes: list[Shape] = field(default_factory=list)
+    arrows: list[str] = field(default_factory=list)  # as SVG paths
+    squares: list[Shape] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
 
 
-def _layers(lots: list[Json]) -> list[list[Json]]:
-    depth: dict[str, int] = {}
-    layers: list[list[Json]] = []
-    for lot in lots:
-        depth[lot["id"]] = level = max((depth[need] + 1 for need in lot["needs"] if need in depth), default=0)
-        if level == len(layers):
-            layers.append([])
-        layers[level].append(lot)
-    return layers
+@dataclass
+class Timeline:
+    width: float
+    height: float
+    seconds: float
+    bars: list[Shape]
+    is_dense: bool  # its bars are too thin or too many for an outline
 
 
-def _cut(text: str, letters: float) -> str:
-    return text if len(text) <= letters else text[: int(letters) - 1] + "…" if letters >= 5 else ""
-
-
-def graph(lots: list[Json]) -> Picture:
-    layers = _layers(lots)
+def graph(lots: list[Json]) -> LotGraph | None:
+    if not lots:
+        return None
+    stages = _stages(lots)
     if len(lots) > MOST_BOXES:
-        return _squares(layers)
-    tallest, boxes = max(map(len, layers)), dict[str, Shape]()
-    for column, layer in enumerate(layers):
-        # Each lot goes near those that it needs, which keeps lines from crossing.
-        layer.sort(key=lambda lot: sum(boxes[need].y for need in lot["needs"]) / max(len(lot["needs"]), 1))
-        for row, lot in enumerate(layer):
-            x, y = 2 + column * (BOX_WIDTH + GAP_X), 2 + (row + (tallest - len(layer)) / 2) * (BOX_HEIGHT + GAP_Y)
-            boxes[lot["id"]] = Shape(x, y, BOX_WIDTH, BOX_HEIGHT, lot, lot["status"], both_ends(lot["id"], 19))
-    paths = []
+        return _graph_of_squares(stages)
+    return _graph_of_boxes(stages)
+
+
+def _stages(lots: list[Json]) -> list[list[Json]]:
+    """A lot goes one stage after the latest of those that it needs, all of which come before it in `lots`."""
+    stage_of: dict[str, int] = {}
+    stages: list[list[Json]] = []
+    for lot in lots:
+        earlier = [stage_of[need] for need in lot["needs"] if need in stage_of]
+        stage = max(earlier) + 1 if earlier else 0
+        stage_of[lot["id"]] = stage
+        if stage == len(stages):
+            stages.append([])
+        stages[stage].append(lot)
+    return stages
+
+
+def _graph_of_boxes(stages: list[list[Json]]) -> LotGraph:
+    rows = max(map(len, stages))
+    boxes: dict[str, Shape] = {}
+    for column, stage in enumerate(stages):
+        x = MARGIN + column * COLUMN_STEP
+        empty_rows_above = (rows - len(stage)) / 2
+        # Each lot goes near those that it needs, which keeps arrows from crossing.
+        in_order = sorted(stage, key=lambda lot: _mean_y(lot["needs"], boxes))
+        for row, lot in enumerate(in_order):
+            y = MARGIN + (row + empty_rows_above) * ROW_STEP
+            label = both_ends(lot["id"], BOX_LABEL_CHARACTERS)
+            boxes[lot["id"]] = Shape(x, y, BOX_WIDTH, BOX_HEIGHT, lot, lot["status"], label)
+
+    arrows = []
     for box in boxes.values():
-        for start in (boxes[need] for need in box.lot["needs"]):
-            left, top, end = start.x + BOX_WIDTH, start.y + BOX_HEIGHT / 2, box.y + BOX_HEIGHT / 2
-            paths.append(f"M{left} {top}C{left + GAP_X / 2} {top} {box.x - GAP_X / 2} {end} {box.x - 3} {end}")
-    width, height = len(layers) * (BOX_WIDTH + GAP_X) - GAP_X + 4, tallest * (BOX_HEIGHT + GAP_Y) - GAP_Y + 4
-    return Picture(width, height, list(boxes.values()), paths, [])
+        for need in box.lot["needs"]:
+            arrows.append(_arrow(boxes[need], box))
+
+    width = len(stages) * COLUMN_STEP - COLUMN_GAP + 2 * MARGIN
+    height = rows * ROW_STEP - ROW_GAP + 2 * MARGIN
+    return LotGraph(width, height, boxes=list(boxes.values()), arrows=arrows)
 
 
-def _squares(layers: list[list[Json]]) -> Picture:
-    picture, across = Picture(WIDTH, 0, [], [], []), WIDTH // (SQUARE + 2)
-    named = [(f"Stage {number}: {len(layer):,}", layer) for number, layer in enumerate(layers, 1)]
-    for caption, layer in named if len(layers) <= 12 else [("In order", list(chain(*layers)))]:
-        picture.captions.append((0, picture.height + 14, caption))
-        for at, lot in enumerate(layer):
-            x, y = at % across * (SQUARE + 2), picture.height + 22 + at // across * (SQUARE + 2)
-            picture.shapes.append(Shape(x, y, SQUARE, SQUARE, lot, lot["status"], ""))
-        picture.height = picture.shapes[-1].y + SQUARE + 10
+def _mean_y(ids: list[str], boxes: dict[str, Shape]) -> float:
+    if not ids:
+        return 0
+    return sum(boxes[id].y for id in ids) / len(ids)
+
+
+def _arrow(source: Shape, target: Shape) -> str:
+    """A curve from the right side of one box to the left side of another."""
+    start_x = source.x + BOX_WIDTH
+    start_y = source.y + BOX_HEIGHT / 2
+    end_y = target.y + BOX_HEIGHT / 2
+    bend = COLUMN_GAP / 2
+    curve = f"C{start_x + bend} {start_y} {target.x - bend} {end_y} {target.x - ARROW_GAP} {end_y}"
+    return f"M{start_x} {start_y}{curve}{ARROW_HEAD}"
+
+
+def _graph_of_squares(stages: list[list[Json]]) -> LotGraph:
+    picture = LotGraph(WIDTH, height=0)
+    if len(stages) > MOST_STAGES:
+        _add_block(picture, "In order", chain.from_iterable(stages))
+        return picture
+    for number, stage in enumerate(stages, 1):
+        _add_block(picture, f"Stage {number}: {len(stage):,}", stage)
     return picture
 
 
-def timeline(lots: list[Json]) -> tuple[Picture, float]:
-    """Attempts packed into lanes, and the seconds that the picture spans. Time in which none ran is cut out."""
-    attempts = sorted(((each, lot) for lot in lots for each in lot["attempts"]), key=lambda pair: pair[0]["began"])
-    ends: list[float] = []
-    placed, idle = [], 0.0
-    for attempt, lot in attempts:
-        idle += max(attempt["began"] - idle - max(ends, default=0), 0)
-        began = attempt["began"] - idle
-        lane = next((at for at, end in enumerate(ends) if end <= began + 0.002), len(ends))
-        ends[lane : lane + 1] = [began + attempt["seconds"]]
-        placed.append((lane, began, attempt, lot))
-    span, row = max([*ends, 0.001]), 26 if len(ends) <= 12 else max(2, 320 // len(ends))
-    shapes = []
-    for lane, began, attempt, lot in placed:
-        width = max(attempt["seconds"] / span * WIDTH - 1, 1)
-        label = (
-            _cut(f"{lot['id']} · {attempt['tier']}", (width - 10) / 7.8)
-            if row > 20 and len(placed) <= 2 * MOST_BOXES
-            else ""
-        )
-        shapes.append(
-            Shape(
-                round(began / span * WIDTH, 1), lane * row, round(width, 1), row * 0.85, lot, attempt["status"], label
-            )
-        )
-    return Picture(WIDTH, len(ends) * row + 22, shapes, [], []), span
+def _add_block(picture: LotGraph, caption: str, lots: Iterable[Json]) -> None:
+    top = picture.height
+    picture.captions.append(Caption(0, top + CAPTION_BASELINE, caption))
+    for index, lot in enumerate(lots):
+        row, column = divmod(index, SQUARES_PER_ROW)
+        x = column * SQUARE_STEP
+        y = top + CAPTION_HEIGHT + row * SQUARE_STEP
+        picture.squares.append(Shape(x, y, SQUARE, SQUARE, lot, lot["status"]))
+    picture.height = picture.squares[-1].y + SQUARE + STAGE_GAP
+
+
+class _Placement(NamedTuple):
+    lot: Json
+    attempt: Json
+    lane: int
+    began: float  # in seconds, without the time in which no attempt ran
+
+
+def timeline(lots: list[Json]) -> Timeline:
+    placements, lane_ends = _pack_into_lanes(lots)
+    seconds = max([*lane_ends, SHORTEST_SECONDS])
+    lane_height = _lane_height(len(lane_ends))
+    bar_height = lane_height * BAR_SHARE
+    is_crowded = len(placements) > MOST_LABELLED_BARS
+    has_labels = lane_height > LABEL_HEIGHT and not is_crowded
+
+    bars = []
+    for lot, attempt, lane, began in placements:
+        x = round(began / seconds * WIDTH, 1)
+        width = max(attempt["seconds"] / seconds * WIDTH - 1, 1)  # one unit parts it from the next bar
+        label = _bar_label(lot, attempt, width) if has_labels else ""
+        bars.append(Shape(x, lane * lane_height, round(width, 1), bar_height, lot, attempt["status"], label))
+
+    height = len(lane_ends) * lane_height + CAPTION_HEIGHT
+    return Timeline(WIDTH, height, seconds, bars, is_dense=is_crowded or bar_height < LABEL_HEIGHT)
+
+
+def _pack_into_lanes(lots: list[Json]) -> tuple[list[_Placement], list[float]]:
+    """Where each attempt goes, and when each lane ends. Time in which no attempt ran is cut out."""
+    placements = []
+    lane_ends: list[float] = []
+    idle_seconds = 0.0
+    for lot, attempt in _attempts_in_order(lots):
+        busy_until = max(lane_ends, default=0)
+        idle_seconds += max(attempt["began"] - idle_seconds - busy_until, 0)
+        began = attempt["began"] - idle_seconds
+        lane = _first_free_lane(lane_ends, began)
+        if lane == len(lane_ends):
+            lane_ends.append(0)
+        lane_ends[lane] = began + attempt["seconds"]
+        placements.append(_Placement(lot, attempt, lane, began))
+    return placements, lane_ends
+
+
+def _attempts_in_order(lots: list[Json]) -> list[tuple[Json, Json]]:
+    """Each attempt comes after its lot."""
+    pairs = []
+    for lot in lots:
+        for attempt in lot["attempts"]:
+            pairs.append((lot, attempt))
+    pairs.sort(key=lambda pair: pair[1]["began"])
+    return pairs
+
+
+def _first_free_lane(lane_ends: list[float], began: float) -> int:
+    """A new lane, if none is free."""
+    for lane, end in enumerate(lane_ends):
+        if end <= began + ROUNDING_SECONDS:
+            return lane
+    return len(lane_ends)
+
+
+def _lane_height(lanes: int) -> int:
+    if lanes <= MOST_FULL_LANES:
+        return FULL_LANE_HEIGHT
+    return max(THIN_LANES_HEIGHT // lanes, LEAST_LANE_HEIGHT)
+
+
+def _bar_label(lot: Json, attempt: Json, width: float) -> str:
+    label = f"{lot['id']} · {attempt['tier']}"
+    characters = int((width - LABEL_PADDING) / CHARACTER_WIDTH)
+    if len(label) <= characters:
+        return label
+    if characters < SHORTEST_LABEL:
+        return ""
+    return label[: characters - 1] + "…"

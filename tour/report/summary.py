@@ -1,4 +1,4 @@
-"""The content of report.json, from which the other reports are drawn."""
+"""Builds the content of report.json, from which the other reports are drawn. Its keys are a public format."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -8,41 +8,23 @@ from tour.engine import pilot
 from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.state import State
 from tour.files.workspace import Files
-from tour.journal import past
 from tour.journal.record import Record, adapter
 from tour.report import outcome
-from tour.schema.attempt import Ruling
-from tour.schema.text import count, distinct
-from tour.verify.verifier import prompt_version
+from tour.report.caveats import caveats
+from tour.report.trust import trust_lines
+from tour.schema.attempt import Entry, Outcome, Ruling
+from tour.schema.text import distinct
 
 Json = dict[str, Any]
 
+FORMAT_VERSION = 1
+
 
 def summarise(state: State, record: Record, folder: Path) -> Json:
-    started, planned = state.started, state.planned
-    snapshot, chosen = record.load(Files, started.snapshot), pilot.lots_in_scope(state)
-    members: dict[tuple[str, ...], list[str]] = {}
-
-    def needs_of(needs: list[str]) -> list[str]:
-        """report.json names a family's lots one by one. Lots with the same needs share one list."""
-        if tuple(needs) not in members:
-            members[tuple(needs)] = distinct(lot.id for lot in state.graph.lots_of(needs))
-        return members[tuple(needs)]
-
-    last_writer = {path: id for id, each in state.lots.items() for path in each.accepted}
-    produced = [
-        {
-            "path": path,
-            "change": "deleted" if not entry else "changed" if path in snapshot else "new",
-            "lot": last_writer.get(path, ""),
-            "sha256": entry and entry.hash,
-            "bytes": entry and entry.size,
-        }
-        for path, entry in state.deliverables.items()
-    ]
-    plan = planned and planned.plan.model_dump(exclude={"lots"}) | {"estimate_usd": planned.estimate.by_role}
+    started = state.started
+    snapshot = record.load(Files, started.snapshot)
     return {
-        "version": 1,
+        "version": FORMAT_VERSION,
         "run_id": started.run_id,
         "kind": started.kind,
         "status": outcome.status_of(state),
@@ -53,101 +35,130 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "unconfirmed_usd": state.spending.unconfirmed,
         "budget_usd": state.settings.budget,
         "seconds": round(state.seconds, 3),
-        "caveats": list(outcome.caveats(state)),
-        "trust": [*_design(state, snapshot, folder), *_canaries(state), *_calibrations(state, folder)],
+        "caveats": list(caveats(state)),
+        "trust": list(trust_lines(state, snapshot, folder)),
         "open": list(outcome.still_open(state)),
         "next": outcome.next_command(state, folder),
         "applied": state.is_applied,
-        "result": state.concluded and state.concluded.model_dump(include={"lines", "files", "data"}),
-        "produced": produced,
-        "lots": [_lot(lot, needs_of(lot.lot.needs), started.time) for lot in chosen],
+        "result": _result(state),
+        "produced": _produced(state, snapshot),
+        "lots": _lots(state),
         "left_out": pilot.left_out(state),
-        "done": state.done and _lot(state.done, [], started.time),
-        "plan": plan,
-        "canaries": [each.model_dump(include={"lot", "fault", "result"}) for each in state.canaries],
-        "costs": [
-            dict(zip(("role", "tier", "model"), key, strict=True)) | asdict(tally)
-            for key, tally in state.spending.tallies.items()
-        ],
+        "done": _merged_result(state),
+        "plan": _plan(state),
+        "canaries": [canary.model_dump(include={"lot", "fault", "result"}) for canary in state.canaries],
+        "costs": [payer._asdict() | asdict(tally) for payer, tally in state.spending.tallies.items()],
         "failed_calls": state.spending.failed_calls,
-        "fetched": [{"path": path, "url": each.source, "time": each.time} for path, each in started.fetched.items()],
+        "fetched": [{"path": path, "url": page.source, "time": page.time} for path, page in started.fetched.items()],
         "notes": [note.text for note in state.notes if not note.warning],
     }
 
 
-def _lot(each: LotState, needs: list[str], start: float) -> Json:
+def lots_and_merged_result(report: Json) -> list[Json]:
+    lots = list(report["lots"])
+    if report["done"]:
+        lots.append(report["done"])
+    return lots
+
+
+def _result(state: State) -> Json | None:
+    if not state.concluded:
+        return None
+    return state.concluded.model_dump(include={"lines", "files", "data"})
+
+
+def _plan(state: State) -> Json | None:
+    if not state.planned:
+        return None
+    plan = state.planned.plan.model_dump(exclude={"lots"})
+    plan["estimate_usd"] = state.planned.estimate.by_role
+    return plan
+
+
+def _produced(state: State, snapshot: Files) -> list[Json]:
+    last_writers = {}
+    for lot in state.lots.values():
+        for path in lot.accepted:
+            last_writers[path] = lot.id
+    files = []
+    for path, entry in state.deliverables.items():
+        files.append(_file(path, entry, last_writers.get(path, ""), existed=path in snapshot))
+    return files
+
+
+def _file(path: str, entry: Entry | None, lot_id: str, *, existed: bool) -> Json:
+    if entry is None:
+        return {"path": path, "change": "deleted", "lot": lot_id, "sha256": None, "bytes": None}
+    change = "changed" if existed else "new"
+    return {"path": path, "change": change, "lot": lot_id, "sha256": entry.hash, "bytes": entry.size}
+
+
+def _lots(state: State) -> list[Json]:
+    # A family among the needs is named lot by lot. That list can be long, so lots with the same needs share one.
+    needed_lots: dict[tuple[str, ...], list[str]] = {}
+    lots = []
+    for lot in pilot.lots_in_scope(state):
+        needs = tuple(lot.lot.needs)
+        if needs not in needed_lots:
+            needed_lots[needs] = distinct(needed.id for needed in state.graph.lots_of(needs))
+        lots.append(_lot(lot, needed_lots[needs], state.started.time))
+    return lots
+
+
+def _merged_result(state: State) -> Json | None:
+    if not state.done:
+        return None
+    return _lot(state.done, [], state.started.time)
+
+
+def _lot(lot: LotState, needs: list[str], run_began: float) -> Json:
     return {
-        "id": each.lot.id,
-        "status": each.status,
-        "reason": each.reason,
-        "mission": each.lot.mission,
-        "tier": each.lot.tier,
+        "id": lot.id,
+        "status": lot.status,
+        "reason": lot.reason,
+        "mission": lot.lot.mission,
+        "tier": lot.lot.tier,
         "needs": needs,
-        "files": list(each.accepted),
-        "reused_from": each.reused_from,
-        "cost_usd": each.cost,
-        "attempts": [
-            _attempt(tried, start, "script" if each.lot.script else tried.attempt.tier) for tried in each.attempts
-        ],
+        "files": list(lot.accepted),
+        "reused_from": lot.reused_from,
+        "cost_usd": lot.cost,
+        "attempts": [_attempt(attempt, lot, run_began) for attempt in lot.attempts],
     }
 
 
-def _attempt(tried: AttemptRecord, start: float, tier: str) -> Json:
-    about = {
-        "number": tried.attempt.number,
-        "reused_from": tried.reused_from,
+def _attempt(attempt: AttemptRecord, lot: LotState, run_began: float) -> Json:
+    tier = "script" if lot.lot.script else attempt.attempt.tier
+    seconds = max(attempt.ended - attempt.began, 0)
+    summary = {
+        "number": attempt.attempt.number,
+        "reused_from": attempt.reused_from,
         "tier": tier,
-        "model": tried.model,
-        "cost_usd": tried.cost,
+        "model": attempt.model,
+        "cost_usd": attempt.cost,
+        "began": round(attempt.began - run_began, 3),
+        "seconds": round(seconds, 3),
     }
-    times = {"began": round(tried.began - start, 3), "seconds": round(max(tried.ended - tried.began, 0), 3)}
-    if not (ended := tried.outcome):
-        return about | times | {"status": "unfinished", "complaints": [], "checks": [], "rulings": []}
-    found: Json = {
+    if not attempt.outcome:
+        return summary | {"status": "unfinished", "complaints": [], "checks": [], "rulings": []}
+    return summary | _outcome(attempt.outcome)
+
+
+def _outcome(ended: Outcome) -> Json:
+    """The keys that few attempts need are left out of the others."""
+    summary: Json = {
         "status": ended.status,
         "complaints": ended.complaints,
         "checks": [vars(check) | {"history": check.history} for check in ended.checks],
         "rulings": adapter(tuple[Ruling, ...]).dump_python(ended.rulings),
     }
     if ended.micro_fix:
-        answered = [ruling.reason for ruling in ended.fixed_rulings]
-        found["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": answered}
+        reasons = [ruling.reason for ruling in ended.fixed_rulings]
+        summary["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": reasons}
     if ended.waived:
-        found["waived"] = [vars(check) for check in ended.waived]
+        summary["waived"] = [vars(check) for check in ended.waived]
     if ended.work.dropped:
-        found["dropped"] = ended.work.dropped
-    if fetched := ended.work.fetched.items():
-        found["fetched"] = [{"path": path, "origin": each.source, "time": each.time} for path, each in fetched]
-    return about | times | found
-
-
-def _design(state: State, snapshot: Files, folder: Path) -> list[str]:
-    if not (path := state.started.task.design) or path not in snapshot:
-        return []
-    if not (found := past.review_of(snapshot[path].hash, folder)):
-        return [f"The design {path} has not been reviewed: there is no review of these exact bytes."]
-    verdict = "passed a blind review" if found[1].get("passed") else "did not pass their blind review"
-    return [f"These exact bytes of the design {path} {verdict} ({found[0].name})."]
-
-
-def _canaries(state: State) -> list[str]:
-    caught = sum(each.result == "caught" for each in state.canaries)
-    return (
-        [f"Canaries: the verifier caught {caught} of {count(len(state.canaries), 'planted fault')}."]
-        if state.canaries
-        else []
-    )
-
-
-def _calibrations(state: State, folder: Path) -> list[str]:
-    tiers = dict.fromkeys(tier for role, tier, _ in state.spending.tallies if role == "verifier")
-    models = dict.fromkeys(state.settings.routing.grid.verifier_of(tier).model for tier in tiers)
-    known = [data for _, data in past.results(past.CALIBRATION_FILE, folder)] if models else []
-    lines = []
-    for model in models if state.started.kind != "calibrate" else ():
-        fitting = (data for data in known if (data.get("model"), data.get("prompt")) == (model, prompt_version()))
-        latest = next((f"{data.get('summary')} (run {data.get('run_id')})" for data in fitting), None)
-        lines.append(
-            f"Calibration of the verifier {model}: {latest or 'none with this prompt; tour calibrate makes one'}."
-        )
-    return lines
+        summary["dropped"] = ended.work.dropped
+    if ended.work.fetched:
+        pages = ended.work.fetched.items()
+        summary["fetched"] = [{"path": path, "origin": page.source, "time": page.time} for path, page in pages]
+    return summary

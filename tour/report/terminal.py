@@ -3,33 +3,37 @@
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from rich.console import Console, RenderableType
+from rich.console import Console, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from tour.engine.state import State
 from tour.report import outcome
+from tour.report.caveats import caveats
+from tour.report.statuses import GOOD, TONES, WARN
 from tour.schema.errors import TourError
 from tour.schema.events import Estimate
 from tour.schema.grid import PLANNER_TIER
 from tour.schema.task import Lot
 from tour.schema.text import both_ends, count, duration, one_line, printable, some, usd
 
-COLOURS = {
-    **dict.fromkeys(["verified", "passed", "ok"], "green"),
-    **dict.fromkeys(["failed", "rejected", "error"], "red"),
-    **dict.fromkeys(["unverified", "paused", "interrupted", "not_run", "warning"], "yellow"),
-    **dict.fromkeys(["blocked", "pending", "unfinished"], "dim"),
-}
-MOST_ROWS = 30
-MOST_LINES = 8
+_TONES_OF_WORDS = TONES | {"ok": GOOD, "warning": WARN}
+COLOURS = {word: tone.terminal_style for word, tone in _TONES_OF_WORDS.items()}
+
+WIDTH_WITHOUT_A_TERMINAL = 200
+MOST_PLAN_ROWS = 30
+MOST_NAMED_NEEDS = 3
+ID_WIDTH = 32
+NEEDS_WIDTH = 24
+MISSION_WIDTH = 110
+MOST_CLOSING_LINES = 8  # of caveats, and of what is still open
 
 
 def console(*, stderr: bool = False) -> Console:
-    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
-    if not made.is_terminal:
-        made.width = 200
-    return made
+    out = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not out.is_terminal:
+        out.width = WIDTH_WITHOUT_A_TERMINAL
+    return out
 
 
 def text(words: object, style: str = "") -> Text:
@@ -37,50 +41,74 @@ def text(words: object, style: str = "") -> Text:
 
 
 def say(out: Console, lines: Iterable[RenderableType]) -> None:
+    for line in lines:
+        if isinstance(line, str):
+            line = text(line)
+        out.print(line, soft_wrap=_must_stay_whole(line, out))
+
+
+def _must_stay_whole(line: RenderableType, out: Console) -> bool:
     """A line with a path or a command is left for the terminal to wrap, so that it can be copied whole."""
-    for line in (text(each) if isinstance(each, str) else each for each in lines):
-        whole = isinstance(line, Text) and (not out.is_terminal or "/" in line.plain or "tour " in line.plain)
-        out.print(line, soft_wrap=whole)
+    if not isinstance(line, Text):
+        return False
+    return not out.is_terminal or "/" in line.plain or "tour " in line.plain
 
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     """A column whose name ends in > is aligned right, and one in ! is never folded. A status gets its colour."""
-    made = Table(box=None, pad_edge=False, header_style="bold")
-    for name in columns:
-        whole = name.endswith((">", "!"))
-        made.add_column(
-            text(name.rstrip(">!")), justify="right" if name.endswith(">") else "left", no_wrap=whole, overflow="fold"
-        )
+    result = Table(box=None, pad_edge=False, header_style="bold")
+    for column in columns:
+        heading = text(column.rstrip(">!"))
+        justify: JustifyMethod = "right" if column.endswith(">") else "left"
+        result.add_column(heading, justify=justify, no_wrap=column.endswith((">", "!")), overflow="fold")
     for row in rows:
-        made.add_row(*(text(cell, COLOURS.get(str(cell), "")) for cell in row))
-    return made
+        result.add_row(*map(_cell, row))
+    return result
+
+
+def _cell(value: object) -> Text:
+    return text(value, COLOURS.get(str(value), ""))
 
 
 def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[RenderableType]:
     yield text(f"Plan: {count(len(lots), 'lot')}", "bold")
-    rows = [
-        (both_ends(lot.id, 32), "script" if lot.script else lot.tier, _needs(lot), one_line(lot.mission, 110))
-        for lot in lots[:MOST_ROWS]
-    ]
-    yield table(["lot!", "tier!", "needs", "mission"], rows)
-    if len(lots) > MOST_ROWS:
-        yield f"… and {len(lots) - MOST_ROWS:,} more"
-    roles = ", ".join(f"{role} {usd(amount)}" for role, amount in estimate.by_role.items() if amount)
-    yield f"Estimate, without retries: {usd(estimate.total)}{f' ({roles})' if roles else ''}; budget {usd(budget)}"
+    yield table(["lot!", "tier!", "needs", "mission"], map(_plan_row, lots[:MOST_PLAN_ROWS]))
+    if len(lots) > MOST_PLAN_ROWS:
+        yield f"… and {len(lots) - MOST_PLAN_ROWS:,} more"
+    yield _estimate_line(estimate, budget)
     if estimate.unknown:
         yield f"Not in the estimate, since their files are not made yet: {some(estimate.unknown)}"
-    if estimate.total > estimate.top_model_alone and any(lot.tier != PLANNER_TIER for lot in lots):
-        alone = f"the top model alone, unverified, at an estimated {usd(estimate.top_model_alone)}"
-        yield text(f"warning: this may cost more than {alone}", "yellow")
+    delegates = any(lot.tier != PLANNER_TIER for lot in lots)
+    if delegates and estimate.total > estimate.top_model_alone:
+        alternative = f"the top model alone, unverified, at an estimated {usd(estimate.top_model_alone)}"
+        yield text(f"warning: this may cost more than {alternative}", "yellow")
+
+
+def _plan_row(lot: Lot) -> list[str]:
+    tier = "script" if lot.script else lot.tier
+    return [both_ends(lot.id, ID_WIDTH), tier, _needs(lot), one_line(lot.mission, MISSION_WIDTH)]
 
 
 def _needs(lot: Lot) -> str:
-    return one_line(", ".join(lot.needs), 24) if len(lot.needs) <= 3 else count(len(lot.needs), "lot")
+    if len(lot.needs) > MOST_NAMED_NEEDS:
+        return count(len(lot.needs), "lot")
+    return one_line(", ".join(lot.needs), NEEDS_WIDTH)
+
+
+def _estimate_line(estimate: Estimate, budget: float) -> str:
+    line = f"Estimate, without retries: {usd(estimate.total)}"
+    shares = [f"{role} {usd(amount)}" for role, amount in estimate.by_role.items() if amount]
+    if shares:
+        line += f" ({', '.join(shares)})"
+    return f"{line}; budget {usd(budget)}"
 
 
 def problems(error: TourError) -> Iterator[Text]:
     for problem in error.problems:
-        yield text(str(problem).replace("error: ", "paused: ", error.status == "paused"), COLOURS[error.status])
+        line = str(problem)
+        if error.status == "paused":
+            line = line.replace("error: ", "paused: ", 1)
+        yield text(line, COLOURS[error.status])
 
 
 def closing(state: State, folder: Path, error: TourError | None = None) -> Iterator[RenderableType]:
@@ -89,20 +117,41 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
     if error:
         yield from problems(error)
     yield text(outcome.headline(state), f"bold {COLOURS[outcome.status_of(state)]}")
-    said = bool(error and state.ended and state.ended.message)
-    lines = list(outcome.still_open(state))[said:] + (state.concluded.lines if state.concluded else [])
-    for each, style in [(list(outcome.caveats(state)), "yellow"), (lines, "")]:
-        yield from (text(f"  {line}", style) for line in each[:MOST_LINES])
-        if len(each) > MOST_LINES:
-            yield f"  … and {len(each) - MOST_LINES:,} more in the report"
+    yield from _first_lines(list(caveats(state)), "yellow")
+    yield from _first_lines(_open_and_concluded(state, error_is_shown=error is not None))
     if state.started.recording:
         yield text("  This was a replay of recorded replies: no model was called.", "yellow")
     yield f"Cost:   {outcome.cost_line(state)}, in {duration(state.seconds)}"
-    if state.applying and state.is_applied and state.deliverables:
-        yield f"Applied {count(len(state.applying.after), 'file')} to {state.applying.root}"
-    elif state.deliverables:
-        yield f"Files:  {folder / 'deliverables'}"
-    yield from (f"Wrote:  {file}" for file in (state.concluded.files if state.concluded else []))
-    yield f"Report: {folder / 'report.html'}"
-    if command := outcome.next_command(state, folder):
+    yield from _file_lines(state, folder)
+    command = outcome.next_command(state, folder)
+    if command:
         yield text(f"Next:   {command}", "bold")
+
+
+def _open_and_concluded(state: State, *, error_is_shown: bool) -> list[str]:
+    if error_is_shown:
+        lines = list(outcome.open_work(state))
+    else:
+        lines = list(outcome.still_open(state))
+    if state.concluded:
+        lines += state.concluded.lines
+    return lines
+
+
+def _first_lines(lines: list[str], style: str = "") -> Iterator[RenderableType]:
+    for line in lines[:MOST_CLOSING_LINES]:
+        yield text(f"  {line}", style)
+    if len(lines) > MOST_CLOSING_LINES:
+        yield f"  … and {len(lines) - MOST_CLOSING_LINES:,} more in the report"
+
+
+def _file_lines(state: State, folder: Path) -> Iterator[str]:
+    if state.deliverables:
+        if state.applying and state.is_applied:
+            yield f"Applied {count(len(state.applying.after), 'file')} to {state.applying.root}"
+        else:
+            yield f"Files:  {folder / 'deliverables'}"
+    if state.concluded:
+        for file in state.concluded.files:
+            yield f"Wrote:  {file}"
+    yield f"Report: {folder / 'report.html'}"

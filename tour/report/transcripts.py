@@ -1,56 +1,88 @@
-"""One lot in full, down to what was said, for `tour show`."""
+"""Shows one lot in full for `tour show`: its attempts, and every message to and from a model."""
 
 import json
 from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from tour.engine.lots import LotState
+from tour.engine.lots import AttemptRecord, LotState
 from tour.journal.sqlite import Journal
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Json, Turn
 from tour.report.terminal import COLOURS, text
+from tour.schema.attempt import CheckResult, Outcome, Ruling
 from tour.schema.events import Account, CallEnded, CallStarted
 from tour.schema.text import usd
 
 
 def lot_details(lot: LotState) -> Iterator[RenderableType]:
-    yield text(
-        f"{lot.lot.id}: {lot.status}" + (f" ({lot.reason})" if lot.reason else ""), f"bold {COLOURS[lot.status]}"
-    )
+    heading = f"{lot.id}: {lot.status}"
+    if lot.reason:
+        heading += f" ({lot.reason})"
+    yield text(heading, f"bold {COLOURS[lot.status]}")
     yield lot.lot.mission
-    for tried in lot.attempts:
-        status = tried.outcome.status if tried.outcome else "unfinished"
-        yield text(f"\nAttempt {tried.attempt.number} on {tried.attempt.tier}: {status}, {usd(tried.cost)}", "bold")
-        if not tried.outcome:
-            continue
-        if tried.outcome.reason:
-            yield f"  {tried.outcome.reason}"
-        for check in tried.outcome.checks:
-            yield text(f"  {check.status} {check.id}: {check.criterion}", COLOURS[check.status])
-            yield from (f"    {line}" for line in check.detail.split("\n"))
-        for ruling in tried.outcome.rulings:
-            word = "passed" if ruling.passed else "failed"
-            yield text(f"  {word} {ruling.id}: {ruling.criterion}", COLOURS[word])
-            yield f"    {ruling.reason} {ruling.fix}"
-            yield from (f"    “{each.quote}” ({each.file}:{each.line})" for each in ruling.evidence)
+    for attempt in lot.attempts:
+        yield text(f"\n{_attempt_heading(attempt)}", "bold")
+        if attempt.outcome:
+            yield from _outcome_lines(attempt.outcome)
+
+
+def _attempt_heading(attempt: AttemptRecord) -> str:
+    status = attempt.outcome.status if attempt.outcome else "unfinished"
+    return f"Attempt {attempt.attempt.number} on {attempt.attempt.tier}: {status}, {usd(attempt.cost)}"
+
+
+def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
+    if outcome.reason:
+        yield f"  {outcome.reason}"
+    for check in outcome.checks:
+        yield from _check_lines(check)
+    for ruling in outcome.rulings:
+        yield from _ruling_lines(ruling)
+
+
+def _check_lines(check: CheckResult) -> Iterator[RenderableType]:
+    yield text(f"  {check.status} {check.id}: {check.criterion}", COLOURS[check.status])
+    for line in check.detail.split("\n"):
+        yield f"    {line}"
+
+
+def _ruling_lines(ruling: Ruling) -> Iterator[RenderableType]:
+    status = "passed" if ruling.passed else "failed"
+    yield text(f"  {status} {ruling.id}: {ruling.criterion}", COLOURS[status])
+    yield f"    {ruling.reason} {ruling.fix}"
+    for evidence in ruling.evidence:
+        yield f"    “{evidence.quote}” ({evidence.file}:{evidence.line})"
 
 
 def transcripts(journal: Journal, name: str) -> Iterator[RenderableType]:
     """The recorded calls of a lot, a reviewer or a role."""
-    accounts: dict[str, Account] = {}
+    accounts: dict[str, Account] = {}  # of its calls, by their ids
     for event in journal.events():
         if isinstance(event, CallStarted) and name in (event.account.lot, event.account.role):
             accounts[event.call] = event.account
-        elif isinstance(event, CallEnded) and event.turn and (account := accounts.get(event.call)):
-            turn, attempt = journal.load(Turn, event.turn), (f", attempt {account.attempt}" if account.attempt else "")
-            yield text(f"\n── to the {account.role}{attempt} ──", "bold cyan")
-            yield from map(Toolbox.text_of, turn.asked)
-            yield text(f"── from {turn.reply.model} ({turn.reply.stop}, {usd(event.cost)}) ──", "bold cyan")
-            yield from filter(None, map(_said, turn.reply.content))
+        elif isinstance(event, CallEnded) and event.turn and event.call in accounts:
+            turn = journal.load(Turn, event.turn)
+            yield from _turn_lines(turn, accounts[event.call], event.cost)
 
 
-def _said(block: Json) -> str:
+def _turn_lines(turn: Turn, account: Account, cost: float) -> Iterator[RenderableType]:
+    attempt = f", attempt {account.attempt}" if account.attempt else ""
+    yield text(f"\n── to the {account.role}{attempt} ──", "bold cyan")
+    yield from map(Toolbox.text_of, turn.asked)
+    yield text(f"── from {turn.reply.model} ({turn.reply.stop}, {usd(cost)}) ──", "bold cyan")
+    for block in turn.reply.content:
+        block_text = _text_of_reply(block)
+        if block_text:
+            yield block_text
+
+
+def _text_of_reply(block: Json) -> str:
     if "input" in block:
-        return f"→ {block['name']} {json.dumps(block['input'], ensure_ascii=False)}"
-    return str(block.get("text") or block.get("thinking") or "")
+        arguments = json.dumps(block["input"], ensure_ascii=False)
+        return f"→ {block['name']} {arguments}"
+    if block.get("text"):
+        return str(block["text"])
+    if block.get("thinking"):
+        return str(block["thinking"])
+    return ""

@@ -1,0 +1,76 @@
+"""What is printed of an event while a run goes on."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+
+from tour.engine.state import State
+from tour.report import outcome, terminal
+from tour.report.terminal import text
+from tour.schema import events
+from tour.schema.text import duration, one_line
+
+# These are printed with or without a terminal, and stay on the screen.
+Announced = events.Opened | events.Planned | events.Noted
+
+
+def announcement(event: Announced, state: State) -> Iterator[RenderableType]:
+    if isinstance(event, events.Noted):
+        yield _note(event)
+        return
+    if isinstance(event, events.Opened):
+        yield text(f"Run {state.started.run_id}", "dim")
+        if state.started.recording:
+            yield text(outcome.replay_notice(state), "yellow")
+    if state.planned:
+        yield from _plan(state.planned, state.settings.budget)
+
+
+def _note(note: events.Noted) -> RenderableType:
+    if note.warning:
+        return text(f"warning: {note.text}", "yellow")
+    return text(f"note: {note.text}", "dim")
+
+
+def _plan(planned: events.Planned, budget: float) -> Iterator[RenderableType]:
+    yield from terminal.plan(planned.lots, planned.estimate, budget)
+    for assumption in planned.plan.assumptions:
+        yield f"assumed: {one_line(assumption)}"
+    for warning in planned.plan.warnings:
+        yield text(f"warning: {warning}", "yellow")
+    if planned.plan.review:
+        for change in planned.plan.review.changes:
+            yield f"review: {change}"
+    yield ""
+
+
+def progress_line(event: events.Event, state: State) -> str | None:
+    """What stands in for the live view where there is no terminal. Most events have no line."""
+    match event:
+        case events.AttemptStarted() if event.model:
+            return f"{event.lot}: attempt {event.attempt.number} on {event.attempt.tier}"
+        case events.AttemptStarted():
+            return f"{event.lot}: running"
+        case events.AttemptEnded() if event.outcome.status == "rejected":
+            complaints = "; ".join(event.outcome.complaints)
+            return f"{event.lot}: rejected: {one_line(complaints)}"
+        case events.LotEnded():
+            return _lot_ended(event)
+        case events.Waiting():
+            return f"waiting {duration(event.seconds)} for {event.on}: {event.reason}"
+        case events.CallStarted() if not event.account.tier:  # a call with a tier is part of an attempt
+            caller = event.account.lot or event.account.role
+            verb = "replaying" if state.started.recording else "asking"
+            return f"{caller}: {verb} {event.model}"
+        case events.CanaryEnded():
+            return f"{event.lot}: canary {event.result}"
+    return None
+
+
+def _lot_ended(event: events.LotEnded) -> str:
+    line = f"{event.lot}: {event.status}"
+    if event.reused_from:
+        line += f" (reused from {event.reused_from})"
+    if event.reason:
+        line += f": {one_line(event.reason)}"
+    return line
