@@ -214,7 +214,7 @@ def _pack_into_lanes(lots: list[Json]) -> tuple[list[_Placement], list[float]]:
 
 
 def _attempts_in_order(lots: list[Json]) -> list[tuple[Json, Json]]:
-    """Each attempt comes after its lot."""
+    """Pairs of a lot and one of its attempts, the earliest attempt first."""
     pairs = []
     for lot in lots:
         for attempt in lot["attempts"]:
