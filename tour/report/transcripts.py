@@ -29,7 +29,10 @@ def lot_details(lot: LotState) -> Iterator[RenderableType]:
 
 def _attempt_heading(attempt: AttemptRecord) -> str:
     status = attempt.outcome.status if attempt.outcome else "unfinished"
-    return f"Attempt {attempt.attempt.number} on {attempt.attempt.tier}: {status}, {usd(attempt.cost)}"
+    heading = f"Attempt {attempt.attempt.number} on {attempt.attempt.tier}: {status}, {usd(attempt.cost)}"
+    if attempt.reused_from:
+        heading += f", reused from {attempt.reused_from}"
+    return heading
 
 
 def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
@@ -39,6 +42,10 @@ def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
         yield from _check_lines(check)
     for ruling in outcome.rulings:
         yield from _ruling_lines(ruling)
+    if outcome.waived:
+        yield text("  Checks of earlier lots that no longer pass, and are waived:", "yellow")
+        for check in outcome.waived:
+            yield from _check_lines(check)
 
 
 def _check_lines(check: CheckResult) -> Iterator[RenderableType]:
