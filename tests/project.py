@@ -5,9 +5,11 @@ import os
 import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,8 @@ import yaml
 
 from tests.server import Say
 from tour.cli import main
+from tour.journal.sqlite import Journal
+from tour.schema.events import CallEnded
 
 REPOSITORY = Path(__file__).parents[1]
 KEY = "dummy-key-7c1e55"
@@ -163,6 +167,18 @@ class Project:
 
     def resume(self, *flags, script=None):
         return self.tour("resume", self.out, *flags, script=script)
+
+    def cuts(self):
+        """The finished run as a kill after each event would have left it, with the number of calls still to make."""
+        with Journal(self.out) as journal:
+            events = list(journal.events())
+        for kept in range(2, len(events)):
+            cut = self.base / f"cut{kept}"
+            cut.mkdir()
+            with closing(sqlite3.connect(shutil.copy(self.out / "journal.db", cut))) as database, database:
+                first = "SELECT number FROM events ORDER BY number LIMIT ?"
+                database.execute(f"DELETE FROM events WHERE number NOT IN ({first})", [kept])
+            yield cut, sum(isinstance(event, CallEnded) for event in events[kept:])
 
     def spawn(self, *words, **options):
         command = [sys.executable, "-m", "tour", *map(str, words)]

@@ -78,3 +78,22 @@ def test_a_repair_is_not_blamed_for_a_check_that_the_users_lot_had_broken(projec
     run = project.run(script=lambda request: (repairing if request.lot == "repair" else shortening)(request))
     assert run.code == 0
     assert "no longer passes" in run.report["caveats"][0]
+
+
+def test_a_repair_that_takes_away_the_target_of_an_earlier_lots_link_fails(project):
+    project.task(
+        lot("a"), lot("b", needs="a", criteria=["Fine.", {"links": True}]), done={"contains": "Signed", "file": "a.md"}
+    )
+    replies = {"a": f"# Figures\n\n{RIGHT}", "b": f"{RIGHT} See [the figures](a.md#figures)."}
+    repairing = rewriting("repair", f"{RIGHT} Signed.")
+    run = project.run(script=lambda r: replies[r.lot] if r.role == "worker" and r.lot in replies else repairing(r))
+    assert run.lots["repair"] == "failed"
+
+
+def test_a_later_lot_of_the_users_that_breaks_a_link_to_its_file_gets_the_caveat(project):
+    linking = lot("b", needs="a", criteria=["Fine.", {"links": True}])
+    project.task(lot("a"), linking, lot("c", needs="b", writes="a.md"))
+    replies = {"a": f"# Figures\n\n{RIGHT}", "b": f"{RIGHT} See [the figures](a.md#figures)."}
+    shortening = rewriting("c", SHORT)
+    run = project.run(script=lambda r: replies[r.lot] if r.role == "worker" and r.lot in replies else shortening(r))
+    assert "dead links" in run.report["caveats"][0]

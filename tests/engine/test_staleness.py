@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.project import RIGHT, WRONG, honest, in_turn, lot, planned, using, working
+from tests.project import RIGHT, WRONG, honest, in_turn, lot, planned, ruling, using, working
 
 SENTENCE = "Gives the passenger count."
 
@@ -173,3 +173,49 @@ def test_a_pilot_flag_leaves_every_finished_lot_in_the_report(project):
     assert again.lots == whole.lots
     assert again.files == whole.files
     assert again.code == 1
+
+
+def test_a_pilot_that_reopens_finished_lots_still_lists_them(project):
+    project.task(lot("a"), lot("table", needs="a", allow_missing=True))
+    project.run(script=working(lambda request: WRONG if request.lot == "a" else RIGHT))
+    run = project.resume("--retry-failed", "--only", "a", script=honest)
+    assert (run.code, run.lots) == (0, {"a": "verified", "table": "pending"})
+
+
+def test_a_sentence_that_moves_from_an_earlier_lot_to_a_later_one_is_ruled_on(project, server):
+    script = working(honest, lambda request: ruling(request, file="a.md"))
+    project.task(lot("a", criteria=[SENTENCE, "Is kind."]), lot("b", needs="a", output="a.md"))
+    project.run(script=script)
+    project.task(lot("a"), lot("b", needs="a", output="a.md", criteria=[SENTENCE, "Is kind."]))
+    reuse(project, server)
+    assert calls(server) == [("verifier", "a"), ("verifier", "b")]
+
+
+def test_a_check_that_was_failed_as_gamed_does_not_pass_by_being_reworded(project, server):
+    def gamed(request):
+        verdict = ruling(request)
+        verdict["criteria"].append({"id": "c2", "passed": False, "reason": "It is padding."})
+        return verdict
+
+    project.task(lot("a", criteria=[SENTENCE, {"min_words": 5}]))
+    project.run(script=working(honest, gamed))
+    project.task(lot("a", criteria=[SENTENCE, {"min_words": 6}]))
+    assert reuse(project, server).lots == {"a": "failed"}
+
+
+def test_a_new_check_that_brings_its_own_source_pays_for_no_work(project, server):
+    project.write("counts.txt", "1,250")
+    project.task(lot("a"), lot("b"))
+    project.run()
+    project.task(lot("a", criteria=[SENTENCE, {"figures_from": "counts.txt"}]), lot("b"))
+    assert reuse(project, server).code == 0
+    assert calls(server) == []
+
+
+def test_a_repair_is_reused_although_its_command_never_prints_the_same_twice(project, server, sandbox):
+    signing = using(("write_file", {"path": "a.md", "content": f"{RIGHT} Signed."}))
+    work = lambda request: signing(request) if request.lot == "repair" else RIGHT  # noqa: E731
+    project.task(lot("a"), done={"command": "date +%N; grep -q Signed a.md"})
+    project.run(script=working(work, lambda request: ruling(request, file="a.md")))
+    assert reuse(project, server).lots == {"a": "verified", "repair": "verified"}
+    assert calls(server) == []

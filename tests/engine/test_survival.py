@@ -2,7 +2,6 @@ import os
 import random
 import resource
 import shlex
-import shutil
 import signal
 import sqlite3
 from collections import Counter
@@ -13,8 +12,6 @@ import pytest
 import tour
 from tests.project import PRICES, RIGHT, WRONG, honest, in_turn, lot, planned, ruling, until, using, working
 from tests.server import Say, refuse
-from tour.journal.sqlite import Journal
-from tour.schema.events import CallEnded
 
 
 def wordy(request):
@@ -92,21 +89,12 @@ def test_a_journal_cut_after_any_event_resumes_to_the_same_files_and_repeats_no_
 
     project.task(done="Is true.")
     whole = project.run("--yes", script=script)
-    calls = len(server.requests)
-    with Journal(project.out) as journal:
-        events = list(journal.events())
-    assert whole.code == 0 and calls == 10
-    for kept in range(2, len(events)):
-        cut = project.base / f"cut{kept}"
-        cut.mkdir()
-        with closing(sqlite3.connect(shutil.copy(project.out / "journal.db", cut))) as database, database:
-            database.execute(
-                "DELETE FROM events WHERE number NOT IN (SELECT number FROM events ORDER BY number LIMIT ?)", [kept]
-            )
+    assert (whole.code, len(server.requests)) == (0, 10)
+    for cut, calls_left in project.cuts():
         server.requests.clear()
         assert tour.resume(cut, yes=True).status == "verified"
         assert {file.name: file.read_bytes() for file in (cut / "deliverables").iterdir()} == whole.files
-        assert len(server.requests) == calls - sum(isinstance(event, CallEnded) for event in events[:kept])
+        assert len(server.requests) == calls_left
 
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])

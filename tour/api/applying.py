@@ -8,7 +8,7 @@ from tour.files.apply import apply
 from tour.files.workspace import Files
 from tour.journal.sqlite import Journal
 from tour.schema.attempt import Changes
-from tour.schema.errors import Failed
+from tour.schema.errors import GOOD_ENDS, Failed
 from tour.schema.paths import AnyPath, on_disk
 
 
@@ -32,7 +32,7 @@ def apply_run(journal: Journal, state: State, *, root: AnyPath | None = None, pa
 def _require_whole_result(state: State) -> None:
     status = state.ended.status if state.ended else "interrupted"
     hint = "--partial applies the lots that were verified"
-    if status != "verified":
+    if status not in GOOD_ENDS:
         raise Failed(f"this run is {status}, not verified, so nothing was written", hint)
     if is_pilot(state):
         raise Failed("this run is only a pilot, so nothing was written", hint)

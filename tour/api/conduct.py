@@ -17,8 +17,9 @@ from tour.engine.budget import budget_pause
 from tour.engine.state import State
 from tour.journal import tracing
 from tour.journal.sqlite import Journal
+from tour.report.drafts import write_drafts
 from tour.report.files import write_deliverables, write_reports
-from tour.schema.errors import EXIT_CODES, OutOfBudget, Status, TourError
+from tour.schema.errors import EXIT_CODES, GOOD_ENDS, OutOfBudget, Status, TourError
 from tour.schema.events import Ended, Event
 
 
@@ -68,15 +69,18 @@ class Conductor:
             return error.status, error
         except OSError as error:
             return "error", TourError.from_os(error)
-        if went_well:
-            return "verified", None
-        return "failed", None
+        if not went_well:
+            return "failed", None
+        if any(lot.status == "accepted" for lot in self.state.lots.values()):
+            return "accepted", None  # nothing disputed is ever called verified
+        return "verified", None
 
     def _finish(self, status: Status, error: TourError | None) -> Result:
         try:
             self.journal.emit(self._ended(status, error))
             write_deliverables(self.folder, self.journal, self.state)
-            if self.options.apply and status == "verified":
+            write_drafts(self.folder, self.journal, self.state)
+            if self.options.apply and status in GOOD_ENDS:
                 error = self._apply()
             write_reports(self.folder, self.journal, self.state, self.options.junit)
         except OSError as fault:

@@ -73,8 +73,8 @@ async def freeze(
         frozen = Frozen(Workspace(Library(journal), journal.save(Files, snapshot)), fetched, picker.notes)
         if isinstance(intake.arguments, TaskArguments):
             problems += _read_documents(frozen)
-    if task.lots:
-        problems += _check_lots(intake, frozen)
+        if task.lots:
+            problems += _check_lots(intake, frozen)
     problems += known_problems
     if problems:
         raise InputError.of(problems)
@@ -119,6 +119,7 @@ def _check_lots(intake: Intake, frozen: Frozen) -> list[Problem]:
         frozen.warnings.append(f"not among the materials, so `apply` will not overwrite them: {some(unseen, 5)}")
     frozen.warnings += _missed_by_case(intake.task, list(snapshot))
     frozen.warnings += plan.hopeless_checks()
+    frozen.warnings += [note for preview in plan.previews.values() for note in preview.notes]
     frozen.plan = plan
     return [Problem(fault.message, fault.hint, intake.source.where(*fault.location)) for fault in plan.faults]
 

@@ -7,7 +7,7 @@ from tour.concurrency import gather_limited
 from tour.files.snapshot import MaterialPicker
 from tour.journal.record import Record
 from tour.plan.families import waits_for_files
-from tour.plan.placeholders import as_glob, fill_text, has_placeholder, values_for
+from tour.plan.placeholders import as_glob, fill_text, has_placeholder, names_its_piece, values_for
 from tour.schema import paths
 from tour.schema.addresses import host_of
 from tour.schema.attempt import Fetched
@@ -54,11 +54,11 @@ class Wanted:
             return
         matched = [path for path in self.picker.picked if paths.matches(lot.for_each, path)]
         for pattern in patterns:
-            if not has_placeholder(pattern):
+            if not has_placeholder(pattern, with_part=bool(lot.split)):
                 yield pattern
             elif pattern in ("$file", "${file}"):
                 continue
-            elif waits_for_files(lot, task.lots) and not paths.is_url(pattern):
+            elif not paths.is_url(pattern) and (names_its_piece(pattern) or waits_for_files(lot, task.lots)):
                 yield as_glob(pattern)
             else:
                 yield from (fill_text(pattern, values_for(path)) for path in matched)

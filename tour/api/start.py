@@ -20,7 +20,7 @@ from tour.llm.turns import Recording
 from tour.plan.solo import solo_task
 from tour.sandbox.mounts import mounts_fingerprint
 from tour.schema import paths
-from tour.schema.errors import InputError, TourError
+from tour.schema.errors import GOOD_ENDS, InputError, TourError
 from tour.schema.events import Event, Opened, Settings, Started
 from tour.schema.grid import PLANNER_TIER
 from tour.schema.paths import AnyPath
@@ -69,7 +69,9 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             replay_note=replayed.note if replayed else "",
         )
         journal.emit(started)
-        journal.emit(Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts))
+        journal.emit(
+            Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
+        )
         if replayed:
             for key, answer in replayed.answers.items():
                 journal.remember(key, str, answer)
@@ -92,7 +94,7 @@ async def reopen(run: AnyPath, options: Options) -> Result:
             check_only_in(options.only, state.graph)
         settings = _with_flags(settings, options, is_replay=bool(state.started.recording))
         mounts = mounts_fingerprint(state.root, state.task.mount)
-        opened = Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts)
+        opened = Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
         journal.emit(opened)
         return await Conductor(folder, journal, state, options).conduct([opened])
 
@@ -101,7 +103,7 @@ def _carried_over(state: State, grid_file: AnyPath | None, *, retry_failed: bool
     changes: dict[str, object] = {}
     if retry_failed:
         changes["round"] = state.settings.round + 1
-    if state.ended and state.ended.status == "verified":
+    if state.ended and state.ended.status in GOOD_ENDS:
         changes["only"] = ()  # the pilot went well, so the rest follows
     if grid_file:
         changes["routing"] = _new_routing(Path(grid_file), state)

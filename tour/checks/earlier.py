@@ -14,6 +14,8 @@ from tour.schema.criteria import Criterion
 from tour.schema.job import EarlierLot, Job
 from tour.schema.status import LotKind
 
+_SETTLED = "a table's cells are settled"
+
 
 async def with_earlier_checks(own: tuple[CheckResult, ...], checker: Checker, work: Work) -> Checks:
     """`own` are the results of the lot's own checks."""
@@ -34,6 +36,11 @@ async def with_earlier_checks(own: tuple[CheckResult, ...], checker: Checker, wo
 async def _results_of(earlier: EarlierLot, checker: Checker, work: Work) -> AsyncIterator[CheckResult]:
     """A check that was broken before this lot began is left out: that was another lot's doing."""
     job = checker.job
+    if earlier.lot.for_each:  # code joined its file, and its criteria are about the parts
+        if earlier.lot.columns and any(path in work.changes for path in earlier.files):
+            detail = f"{earlier.files[0]} was changed, so its cells are no longer those that were verified"
+            yield CheckResult(id=f"{earlier.lot.id}.cells", criterion=_SETTLED, status="failed", detail=detail)
+        return
     earlier_job = replace(job, lot=earlier.lot, kind=LotKind.PLANNED, inherited=earlier.inherited, earlier_lots=())
     earlier_inputs = Workspace(checker.inputs.library, job.snapshot, earlier.inherited)
     earlier_work = Work(fetched=earlier.fetched)
@@ -55,6 +62,8 @@ async def _results_of(earlier: EarlierLot, checker: Checker, work: Work) -> Asyn
 def _is_affected(criterion: Criterion, earlier: EarlierLot, job: Job, work: Work) -> bool:
     if not criterion.check:
         return False
+    if criterion.links:  # any file may be where a link leads
+        return True
     if not criterion.command:
         checked = criterion.named_file or earlier.lot.checked_file or ""
         return any(paths.matches(checked, path) for path in work.changes)

@@ -1,5 +1,7 @@
 """A worker's attempt at a lot. Its prompt stands alone: it sees no other lot's conversation."""
 
+from collections.abc import Iterable
+
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
@@ -15,6 +17,7 @@ from tour.tools import web
 from tour.tools.editor import Editor
 from tour.tools.environment import Environment
 from tour.tools.external import ExternalTools
+from tour.tools.tool import Tool
 
 SEARCHES_PER_CALL = 3
 
@@ -33,7 +36,7 @@ async def delegate(
             Account(role="worker", lot=lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
             client.grid.worker_of(job.attempt.tier),
             fixed("delegate/system"),
-            _toolbox(job, editor, external, environment),
+            worker_toolbox(job, external, environment, editor.tools if lot.writes else ()),
             transcript=list(start.transcript),
         )
         fault = ""
@@ -51,11 +54,12 @@ async def delegate(
     return Work(changes=changes, dropped=dropped, fetched=external.fetched, transcript=transcript, fault=fault)
 
 
-def _toolbox(job: Job, editor: Editor, external: ExternalTools, environment: Environment) -> Toolbox:
+def worker_toolbox(
+    job: Job, external: ExternalTools, environment: Environment, editing: Iterable[Tool] = ()
+) -> Toolbox:
     lot = job.lot
     tools = [external.mcp_tool(tool) for tool in environment.mcp if tool.is_named_by(lot.tools)]
-    if lot.writes:
-        tools += editor.tools
+    tools += editing
     searches = 0
     if lot.web:
         tools.append(external.fetch_tool(web.public_or_named(environment.named_hosts)))

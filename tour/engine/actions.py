@@ -10,6 +10,7 @@ from tour.schema.task import Lot
 @dataclass(frozen=True)
 class Wait:
     on: str  # nothing changes for the lot until this node has ended or expanded
+    any_member: bool = False  # or, instead, until any one of that family's members has ended
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,22 @@ class Expand:
 
 
 @dataclass(frozen=True)
+class Tolerate:
+    """Say of the members that hold a table's disputed cells whether the user's tolerance covers them."""
+
+    members: tuple[str, ...]
+    status: LotStatus
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A family's first lots all failed, so the user should look before more is spent."""
+
+    family: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Accept:
     reason: str = ""
     status: LotStatus = "verified"
@@ -76,4 +93,4 @@ class Block:
 
 StepAction = DoWork | RunChecks | Verify  # these take time, and may cost money
 Ending = Accept | Fail | Block
-Action = Wait | StepAction | Reuse | Conclude | Expand | Ending
+Action = Wait | StepAction | Reuse | Conclude | Expand | Tolerate | Pause | Ending

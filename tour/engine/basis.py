@@ -11,7 +11,8 @@ from types import MappingProxyType
 from tour.engine.inputs import Delivery, Inputs, inputs_from
 from tour.files.workspace import EVERYTHING
 from tour.schema import paths
-from tour.schema.attempt import Entry, Verdict, Work
+from tour.schema.attempt import MISSION, Entry, Verdict, Work
+from tour.schema.members import Piece
 from tour.schema.task import Lot, Task
 
 # The files that differ between two sets, each as it was and as it is.
@@ -20,6 +21,7 @@ SAME_MATERIALS: Differences = MappingProxyType({})
 
 _TOLD_OF_THE_TASK = {"goal", "constraints", "answers", "assumptions", "design", "protect"}
 _NOT_PART_OF_THE_WORK = {"criteria", "why", "needs", "allow_missing"}
+_PART_OF_EVERY_CELL = {"mission", "materials", "tier", "web", "tools"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,15 +30,25 @@ class Basis:
     lot: Lot
     snapshot: str
     needs: tuple[Delivery, ...]
+    piece: Piece | None
     mounts: str | None  # None for a lot that runs no command, and in a run that did not record them
 
     @property
     def inputs(self) -> Inputs:
         return inputs_from(self.needs)
 
+    @property
+    def handed(self) -> dict[str, str]:
+        """The files of its needs that are put before it. A member is spared those that its siblings are about."""
+        if self.piece is None:
+            return self.inputs.handed
+        return {path: need for path, need in self.inputs.handed.items() if not self.piece.is_sibling(path)}
+
 
 def has_same_files(then: Basis, now: Basis) -> bool:
     """Whether a lot of one run starts from the very same files, with the same gaps."""
+    if then.piece != now.piece:
+        return False
     if then.needs == now.needs:
         return True
     return then.inputs.inherited == now.inputs.inherited and then.inputs.gaps == now.inputs.gaps
@@ -62,9 +74,25 @@ def verdict_holds(verdict: Verdict, then: Basis, now: Basis, materials: Differen
         return True
     if _judged_criteria(then) != _judged_criteria(now) or not _has_same_mounts(then, now):
         return False
+    if _rests_on_a_dropped_check(verdict, now.lot):
+        return False
     if then.lot.mission != now.lot.mission or _told_of(then.task) != _told_of(now.task):
         return False
     return not _includes_any(verdict.looked_at, list(_changed_files(then, now, materials)))
+
+
+def cells_hold(looked_at: set[str], then: Basis, now: Basis, materials: Differences) -> bool:
+    """Whether cells that one lot filled in would serve another, for an item of the same content and the same column."""
+    assert then.piece
+    if then.lot.model_dump(include=_PART_OF_EVERY_CELL) != now.lot.model_dump(include=_PART_OF_EVERY_CELL):
+        return False
+    if _surroundings(then) != _surroundings(now):
+        return False
+    # A search of all files does not make the cells depend on an item that has only been added since.
+    changed = [
+        path for path in _changed_files(then, now, materials) if path in looked_at or not then.piece.is_sibling(path)
+    ]
+    return not _includes_any(tuple(looked_at), [path for path in changed if path != then.piece.file])
 
 
 def differences(old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]) -> Differences:
@@ -73,18 +101,32 @@ def differences(old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]
 
 
 def _assignment(basis: Basis) -> object:
-    lot = basis.lot.model_dump(exclude=_NOT_PART_OF_THE_WORK)
-    return _told_of(basis.task), lot, basis.inputs.handed.keys(), set(basis.inputs.gaps)
+    piece = None
+    if basis.piece and basis.piece.entry:
+        piece = basis.piece.entry, basis.piece.rows  # the rows hold the names of a table's items
+    return basis.lot.model_dump(exclude=_NOT_PART_OF_THE_WORK), piece, _surroundings(basis)
+
+
+def _surroundings(basis: Basis) -> object:
+    return _told_of(basis.task), basis.handed.keys(), set(basis.inputs.gaps)
 
 
 def _told_of(task: Task) -> object:
     return task.model_dump(include=_TOLD_OF_THE_TASK)
 
 
-def _judged_criteria(basis: Basis) -> list[str]:
-    """The lot's own, and those of the earlier lots whose files it may change."""
-    lots = [basis.lot, *(earlier.lot for earlier in basis.inputs.earlier_lots(basis.lot))]
-    return sorted(str(criterion) for lot in lots for criterion in lot.judged)
+def _judged_criteria(basis: Basis) -> tuple[list[str], list[str]]:
+    """The lot's own, which get a ruling each, and those of the earlier lots whose files it may change."""
+    earlier_lots = basis.inputs.earlier_lots(basis.lot)
+    of_earlier_lots = [criterion for earlier in earlier_lots for criterion in earlier.lot.judged]
+    return sorted(map(str, basis.lot.judged)), sorted(map(str, of_earlier_lots))
+
+
+def _rests_on_a_dropped_check(verdict: Verdict, lot: Lot) -> bool:
+    """A verifier may fail a check as gamed. With that check changed, the verdict is neither a pass nor a fail."""
+    criteria = {str(criterion) for criterion in lot.criteria}
+    failed = [ruling for ruling in verdict.rulings if not ruling.passed and ruling.id != MISSION]
+    return any(ruling.criterion not in criteria for ruling in failed)
 
 
 def _has_same_mounts(then: Basis, now: Basis) -> bool:
@@ -99,6 +141,8 @@ def _changed_files(then: Basis, now: Basis, materials: Differences) -> Differenc
     changed.update(differences(old, new))
     # An ancestor's deletion leaves None, which is not the same as leaving the material alone.
     changed.update({path: (old.get(path), new.get(path)) for path in old.keys() ^ new.keys()})
+    if now.piece and now.piece.entry:  # it sees only its piece, which is part of its assignment
+        changed.pop(now.piece.file, None)
     return changed
 
 

@@ -18,7 +18,7 @@ from tour.engine.schedule import ReadyQueue
 from tour.engine.state import State
 from tour.journal.ledger import Ledger
 from tour.journal.tracing import LotTrace
-from tour.schema.errors import OutOfBudget, TourError
+from tour.schema.errors import OutOfBudget, Paused, TourError
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Driver:
         self._earlier = earlier
         self._selected = pilot.selected(state)
         self._undecided = deque(state.graph.nodes.values())
-        self._waiting: dict[str, list[LotState]] = {}  # by the node that they wait on
+        self._waiting: dict[actions.Wait, list[LotState]] = {}
         self._ready = ReadyQueue(state.graph)
         self._slots: dict[LotState, _Slot] = {}
         self._steps: dict[asyncio.Task[None], LotState] = {}
@@ -81,7 +81,7 @@ class Driver:
     def _stop(self, stop: TourError, lot: LotState) -> None:
         self._stops.append(stop)
         self._free_slot(lot)
-        if not isinstance(stop, OutOfBudget):  # a smaller call may still fit
+        if not isinstance(stop, Paused):  # after a pause, what is in flight may finish
             self._halt_calls(stop)
 
     def _advance(self) -> None:
@@ -114,7 +114,7 @@ class Driver:
         action = next_action(lot, self._state, self._earlier)
         if isinstance(action, actions.Wait):
             self._free_slot(lot)
-            self._waiting.setdefault(action.on, []).append(lot)
+            self._waiting.setdefault(action, []).append(lot)
             return
         if lot.delivers and isinstance(action, actions.StepAction):
             self._executor.reopen(lot)  # at once, since the run may stop before the step is taken
@@ -135,10 +135,19 @@ class Driver:
                 self._undecided.appendleft(lot)
             case actions.Expand():
                 self._expand(lot, action)
+            case actions.Tolerate():
+                self._executor.tolerate(action)
+                self._undecided.appendleft(lot)
+            case actions.Pause():
+                self._executor.pause(action)
             case actions.Accept() | actions.Fail() | actions.Block():
                 self._executor.end(lot, action)
                 self._free_slot(lot)
-                self._undecided += self._waiting.pop(lot.id, [])
+                self._wake(actions.Wait(lot.id))
+                self._wake(actions.Wait(lot.owner, any_member=True))
+
+    def _wake(self, wait: actions.Wait) -> None:
+        self._undecided += self._waiting.pop(wait, [])
 
     def _schedule(self, lot: LotState, step: actions.StepAction) -> None:
         if lot not in self._slots:
@@ -157,7 +166,7 @@ class Driver:
         self._selected = pilot.selected(self._state)
         self._ready.rank_again()
         self._undecided += [graph[id] for id in owner.members if id not in known]
-        self._undecided += self._waiting.pop(owner.id, [])
+        self._wake(actions.Wait(owner.id))
         self._undecided.append(owner)
 
     def _free_slot(self, lot: LotState) -> None:

@@ -3,6 +3,8 @@
 from typing import assert_never
 
 from tour.engine import actions
+from tour.engine.assembly import Assembly
+from tour.engine.carrying import CellCarrier
 from tour.engine.jobs import JobBuilder
 from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.merged import merged_lot
@@ -11,12 +13,13 @@ from tour.engine.state import State
 from tour.engine.steps import Performer
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
-from tour.plan.families import CannotExpand, expand_family
+from tour.plan.members import CannotExpand, expand_family
 from tour.schema import events
 from tour.schema.attempt import Work
+from tour.schema.errors import Paused
 from tour.schema.job import CheckStep, VerifyStep, WorkStep
-from tour.schema.members import Member
 from tour.schema.status import LotKind
+from tour.threads import in_thread
 
 
 class Executor:
@@ -29,6 +32,7 @@ class Executor:
         self._performer = performer
         self._earlier = earlier
         self._jobs = self._job_builder()
+        self._carrier = CellCarrier(earlier, state, library) if earlier else None
 
     def _job_builder(self) -> JobBuilder:
         return JobBuilder(self._state, self._library.snapshot(self._state.started.snapshot))
@@ -45,15 +49,30 @@ class Executor:
                 assert_never(step)
 
     async def _work(self, lot: LotState, step: actions.DoWork) -> None:
-        model = self._state.grid.worker_of(step.attempt.tier).model if lot.has_worker else ""
-        is_retry = step.rejected is not None
-        started = events.AttemptStarted(lot=lot.id, job=step.key, attempt=step.attempt, model=model, is_retry=is_retry)
+        carried = None
+        if self._carrier and lot.lot.columns and lot.has_worker and not step.rejected:
+            carried = self._carrier.carry(lot)
+        started = events.AttemptStarted(
+            lot=lot.id,
+            job=step.key,
+            attempt=step.attempt,
+            model=self._state.grid.worker_of(step.attempt.tier).model if lot.has_worker else "",
+            is_retry=step.rejected is not None,
+            reused_from=self._earlier.run_id if self._earlier and carried and carried.is_whole else "",
+        )
         self._journal.emit(started)
-        if lot.kind is LotKind.MERGE:
-            work = Work(changes=self._state.basis_of(lot).inputs.inherited)
-        else:
-            work = await self._performer.work(WorkStep(self._jobs.last_job(lot), step.rejected))
+        work = await self._work_of(lot, step, carried.work if carried else None)
         self._journal.emit(events.WorkEnded(lot=lot.id, work=work))
+
+    async def _work_of(self, lot: LotState, step: actions.DoWork, carried: Work | None) -> Work:
+        if lot.kind is LotKind.MERGE:
+            return Work(changes=self._state.basis_of(lot).inputs.inherited)
+        if lot.kind is LotKind.FAMILY:
+            return await in_thread(Assembly(lot, self._state, self._library).as_work)
+        is_retry_of_failed = lot.attempts[-1].round > lot.attempts[0].round
+        return await self._performer.work(
+            WorkStep(self._jobs.last_job(lot), step.rejected, carried, is_retry_of_failed)
+        )
 
     async def _check(self, lot: LotState, step: actions.RunChecks) -> None:
         version = lot.attempts[-1].version(fixed=step.fixed)
@@ -95,7 +114,8 @@ class Executor:
         elif lot.kind is LotKind.MERGE:
             self._journal.emit(events.LotAdded(lot=merged_lot(lot, self._state) or lot.lot))
         else:
-            self._journal.emit(self._expanded(lot))
+            with self._journal.together():
+                self._journal.emit(self._expanded(lot))
         self._jobs = self._job_builder()
 
     def _expanded(self, family: LotState) -> events.FamilyExpanded:
@@ -103,10 +123,27 @@ class Executor:
         files = Workspace(self._library, state.started.snapshot, state.basis_of_expansion(family).inputs.inherited)
         of_others = {id for id, node in (state.graph.nodes | state.graph.retired).items() if node.owner != family.id}
         try:
-            members = expand_family(family.lot, state.task, files, taken=of_others)
+            expansion = expand_family(family.lot, state.task, files, taken=of_others)
         except CannotExpand as cause:
             return events.FamilyExpanded(lot=family.id, members=[], fault=str(cause))
-        return events.FamilyExpanded(lot=family.id, members=[Member(lot=lot) for lot in members])
+        for note in expansion.notes:
+            self._journal.note(note)
+        return events.FamilyExpanded(lot=family.id, members=expansion.members, joins=expansion.joins)
+
+    def tolerate(self, toleration: actions.Tolerate) -> None:
+        with self._journal.together():
+            for member in map(self._state.graph.__getitem__, toleration.members):
+                reused_from = member.attempts[-1].reused_from
+                self._journal.emit(
+                    events.LotEnded(
+                        lot=member.id, status=toleration.status, reason=member.reason, reused_from=reused_from
+                    )
+                )
+
+    def pause(self, pause: actions.Pause) -> None:
+        """Raises Paused."""
+        self._journal.emit(events.FamilyPaused(lot=pause.family))
+        raise Paused(pause.reason, "mend the task and run it again with --reuse, or resume to go on as it is")
 
     def end(self, lot: LotState, ending: actions.Ending) -> None:
         if is_confirmation(ending, lot):

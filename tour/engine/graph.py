@@ -10,6 +10,7 @@ import networkx as nx
 from tour.engine.claims import Claims
 from tour.engine.inputs import NO_WORK, Delivery
 from tour.engine.lots import LotState
+from tour.schema.members import Member
 from tour.schema.status import DELIVERING, LotKind, LotStatus
 from tour.schema.task import Lot
 
@@ -48,13 +49,28 @@ class Graph:
             else:
                 yield node
 
-    def set_members(self, owner: LotState, lots: list[Lot], kind: LotKind) -> None:
-        """Put `lots` just before their owner, in place of the members that it had."""
-        ids = tuple(lot.id for lot in lots)
+    def deliverers_of(self, ids: Iterable[str]) -> Iterator[LotState]:
+        """Like `lots_of`, but a family that joins its members' replies stands for itself."""
+        for id in ids:
+            if self.nodes[id].joins:
+                yield self.nodes[id]
+            else:
+                yield from self.lots_of([id])
+
+    def deliverers(self) -> Iterator[LotState]:
+        """All whose files are the run's deliverables, each after those that it needs."""
+        for node in self.nodes.values():
+            is_part = bool(node.owner) and self.nodes[node.owner].joins
+            if node.joins or (node.kind in _LISTED and not is_part):
+                yield node
+
+    def set_members(self, owner: LotState, new: list[Member], kind: LotKind) -> None:
+        """Put the new members just before their owner, in place of the members that it had."""
+        ids = tuple(member.lot.id for member in new)
         for id in set(owner.members).difference(ids):
             self.set_status(self.nodes[id], "pending")
             self.retired[id] = self.nodes[id]
-        members = [self._as_member(lot, kind, owner) for lot in lots]
+        members = [self._node_for(member, kind, owner) for member in new]
         replaced = set(owner.members)
         others = [node for node in self.nodes.values() if node.id not in replaced]
         place = others.index(owner)
@@ -65,14 +81,16 @@ class Graph:
         self.nodes = {node.id: node for node in (*others[:place], *members, *others[place:])}
         self._index()
 
-    def _as_member(self, lot: Lot, kind: LotKind, owner: LotState) -> LotState:
-        member = self.nodes.get(lot.id) or self.retired.pop(lot.id, None)
-        if member is None:
-            return LotState(lot, kind, tuple(lot.needs), owner=owner.id)
-        member.needs = tuple(lot.needs)
-        member.delivery = None  # only its owner was built on it, and that is reopened too
-        self.redefine(member, lot)
-        return member
+    def _node_for(self, member: Member, kind: LotKind, owner: LotState) -> LotState:
+        lot = member.lot
+        node = self.nodes.get(lot.id) or self.retired.pop(lot.id, None)
+        if node is None:
+            return LotState(lot, kind, tuple(lot.needs), owner=owner.id, piece=member.piece)
+        node.needs = tuple(lot.needs)
+        node.piece = member.piece
+        node.delivery = None  # only its owner was built on it, and that is reopened too
+        self.redefine(node, lot)
+        return node
 
     def redefine(self, node: LotState, lot: Lot) -> None:
         """Its finished steps stay, and the life cycle finds which of them still hold."""
@@ -100,6 +118,7 @@ class Graph:
         node.status = status
         node.reason = reason
         node.has_ended = status != "pending"
+        node.has_ever_ended = node.has_ever_ended or node.has_ended
         if node.delivers and node.kind is not LotKind.MERGE:
             self.claims.add(node.id, node.accepted)
 
@@ -139,8 +158,10 @@ class Graph:
         return self._built(ids)
 
     def _delivery_of(self, node: LotState) -> Delivery:
-        work = node.outcome.work if node.delivers and node.outcome else NO_WORK
-        return Delivery(node.lot, not node.delivers, work, self._built(node.needs), self._built(node.members))
+        work = node.outcome.work if node.accepted and node.outcome else NO_WORK
+        is_joined = node.joins and node.delivers  # then its one file stands for its members' replies
+        members = () if is_joined else self._built(node.members)
+        return Delivery(node.lot, not node.delivers, work, self._built(node.needs), members)
 
     def _built(self, ids: tuple[str, ...]) -> tuple[Delivery, ...]:
         deliveries = (self.nodes[id].delivery for id in ids)

@@ -5,7 +5,7 @@ exactly what it started from by keeping a few references, however large the grap
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from tour.schema import paths
@@ -82,6 +82,13 @@ class Inputs:
         if not concerned:
             return ()
         return tuple(_as_earlier_lot(ancestor) for ancestor in self.ancestors if ancestor in concerned)
+
+    @cached_property
+    def linking_lots(self) -> tuple[EarlierLot, ...]:
+        """The ancestors that check their links, which a change to any other file could break."""
+        delivered = [ancestor for ancestor in self.ancestors if ancestor.work.changes]
+        linking = [ancestor for ancestor in delivered if any(check.links for check in ancestor.lot.criteria)]
+        return tuple(replace(_as_earlier_lot(ancestor), files=()) for ancestor in linking)
 
     def _writers_of(self, pattern: str) -> Iterator[Delivery]:
         if pattern in self._writers:

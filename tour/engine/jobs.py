@@ -1,14 +1,16 @@
 """Turns a lot of the state into a job: plain data that holds all that its steps need."""
 
 from collections import Counter
+from dataclasses import replace
 
 from tour.engine.inputs import Inputs
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.workspace import Files
 from tour.schema.attempt import Attempt
-from tour.schema.job import Job
+from tour.schema.job import EarlierLot, Job
 from tour.schema.status import LotKind
+from tour.schema.task import Lot
 
 SMALL_SNAPSHOT_FILES = 20
 SMALL_SNAPSHOT_BYTES = 40_000
@@ -20,6 +22,7 @@ class JobBuilder:
 
     def __init__(self, state: State, snapshot: Files) -> None:
         self._state = state
+        self._snapshot = snapshot
         lots = [node.lot for node in state.lots.values()]
         self._readers = Counter(material for lot in lots for material in lot.materials)
         self._needed_by = Counter(need for lot in lots for need in lot.needs)
@@ -28,8 +31,14 @@ class JobBuilder:
 
     def job(self, lot: LotState, key: str, attempt: Attempt) -> Job:
         state = self._state
-        # The merged result is judged as one change to the snapshot, so it inherits nothing.
-        inputs = Inputs(()) if lot.kind is LotKind.MERGE else state.basis_of(lot).inputs
+        basis = state.basis_of(lot)
+        if lot.kind is LotKind.MERGE:  # it is judged as one change to the snapshot, so it inherits nothing
+            basis = replace(basis, needs=())
+        inputs = basis.inputs
+        inherited = inputs.inherited
+        if lot.piece and lot.piece.entry:
+            inherited = inherited | lot.piece.overlay
+        handed = basis.handed
         return Job(
             key=key,
             task=state.task,
@@ -37,22 +46,35 @@ class JobBuilder:
             kind=lot.kind,
             attempt=attempt,
             snapshot=state.started.snapshot,
-            inherited=inputs.inherited,
-            handed=tuple(inputs.handed),
+            inherited=inherited,
+            handed=tuple(handed),
             gaps=inputs.gaps,
-            shared=self._shared(lot, inputs),
-            earlier_lots=inputs.earlier_lots(lot.lot),
+            shared=self._shared(lot, handed),
+            earlier_lots=self._earlier_lots(lot.lot, inputs),
+            piece=lot.piece,
+            is_joined=bool(lot.owner) and state.graph[lot.owner].joins,
         )
 
     def last_job(self, lot: LotState) -> Job:
         return self.job(lot, lot.attempts[-1].key, lot.attempts[-1].attempt)
 
-    def _shared(self, lot: LotState, inputs: Inputs) -> tuple[str, ...]:
+    def _earlier_lots(self, lot: Lot, inputs: Inputs) -> tuple[EarlierLot, ...]:
+        earlier_lots = inputs.earlier_lots(lot)
+        only_adds_a_file = (
+            not lot.writes and lot.reply_file not in inputs.inherited and lot.reply_file not in self._snapshot
+        )
+        if only_adds_a_file:
+            return earlier_lots
+        known = {earlier.lot.id for earlier in earlier_lots}
+        return earlier_lots + tuple(linking for linking in inputs.linking_lots if linking.lot.id not in known)
+
+    def _shared(self, lot: LotState, handed: dict[str, str]) -> tuple[str, ...]:
         if not lot.lot.materials and not lot.lot.needs:  # it works from the task's materials
             return self._small_snapshot
-        materials = [material for material in lot.lot.materials if self._readers[material] > 1]
-        handed = [path for path, need in inputs.handed.items() if self._needed_by[need] > 1]
-        return tuple(sorted(materials + handed))
+        shared = [material for material in lot.lot.materials if self._readers[material] > 1]
+        shared += [path for path, need in handed.items() if self._needed_by[need] > 1]
+        own_file = lot.piece.file if lot.piece else None
+        return tuple(sorted(path for path in shared if path != own_file))
 
 
 def _if_small(snapshot: Files, *, is_shared: bool) -> tuple[str, ...]:

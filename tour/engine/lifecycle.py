@@ -5,16 +5,31 @@ question, and a step is asked for only if no finished one still holds. So nothin
 """
 
 from tour.engine import basis
-from tour.engine.actions import Accept, Action, Block, Conclude, DoWork, Expand, Fail, Reuse, RunChecks, Verify, Wait
+from tour.engine.actions import (
+    Accept,
+    Action,
+    Block,
+    Conclude,
+    DoWork,
+    Expand,
+    Fail,
+    Pause,
+    Reuse,
+    RunChecks,
+    Tolerate,
+    Verify,
+    Wait,
+)
 from tour.engine.graph import Graph
 from tour.engine.lots import AttemptRecord, LotState, Version
 from tour.engine.merged import merged_lot, repair_lot
 from tour.engine.outcomes import outcome_of, with_micro_fix
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
+from tour.engine.tolerance import TRIAL_LOTS, count_disputes, failed_broadly
 from tour.schema.attempt import Attempt, Checks, Outcome, Verdict
 from tour.schema.grid import PLANNER_TIER, Grid
-from tour.schema.status import LotKind
+from tour.schema.status import LotKind, LotStatus
 from tour.schema.text import count, one_line
 
 MAX_REASON = 400  # characters
@@ -43,8 +58,8 @@ def next_action(lot: LotState, state: State, earlier: EarlierRun | None = None) 
         return Wait(member)
 
     if lot.kind is LotKind.FAMILY:
-        return _end_of_family(lot, graph)
-    return _next_in_attempt(lot, state, earlier)
+        return _next_for_family(lot, state)
+    return _held_back(lot, state) or _next_in_attempt(lot, state, earlier)
 
 
 # The graph
@@ -74,13 +89,47 @@ def _may_lose_members(owner: LotState, state: State) -> bool:
     return _unended(owner.needs, state.graph) is not None or _must_expand(owner, state)
 
 
-def _end_of_family(family: LotState, graph: Graph) -> Accept | Fail:
+# A family
+
+
+def _held_back(member: LotState, state: State) -> Wait | Pause | None:
+    """A family that is split or makes a table tries its first lots alone, so that a bad criterion costs only those."""
+    family = state.graph.families.get(member.owner)
+    if family is None or not (family.lot.split or family.lot.columns):
+        return None
+    trial = [state.graph[id] for id in family.members[:TRIAL_LOTS]]
+    is_asked_for = state.assumes_yes or family.was_paused or member.id in state.settings.only
+    if is_asked_for or member.attempts or member in trial:
+        return None
+    if any(lot.has_ended and not failed_broadly(lot) for lot in trial):
+        return None
+    if not all(lot.has_ended for lot in trial):
+        return Wait(family.id, any_member=True)
+    others = count(len(family.members) - len(trial), "other")
+    reason = f'the first {len(trial)} lots of "{family.id}" all failed, so its {others} were not begun'
+    return Pause(family.id, f"{reason}. {trial[0].id}: {trial[0].reason}")
+
+
+def _next_for_family(family: LotState, state: State) -> Action:
+    """Once its members have ended."""
     if family.expansion and family.expansion.result:
         return Fail(family.expansion.result)
-    missing = [id for id in family.members if not graph[id].delivers]
+    disputes = count_disputes(family, state)
+    holders = set(disputes.holders)
+    missing = [lot for lot in state.graph.lots_of([family.id]) if not lot.delivers and lot not in holders]
+    status: LotStatus = "accepted" if disputes.is_tolerated and not missing else "failed"
+    to_change = tuple(lot.id for lot in disputes.holders if lot.status != status)
+    if to_change:
+        return Tolerate(to_change, status)
     if missing:
         return Fail(f"{len(missing):,} of its {count(len(family.members), 'lot')} delivered nothing")
-    return Accept()
+    if not disputes.is_tolerated:
+        return Fail(str(disputes))
+
+    action = _next_in_attempt(family, state, earlier=None) if family.joins else Accept()
+    if isinstance(action, Accept) and holders:
+        return Accept(str(disputes), status="accepted")
+    return action
 
 
 # One attempt: work, then checks, then a verdict
@@ -102,6 +151,9 @@ def _next_in_attempt(lot: LotState, state: State, earlier: EarlierRun | None) ->
     match last.outcome.status:
         case "verified":
             return _after_pass(last, last.outcome, lot, state)
+        case "rejected" if lot.kind is LotKind.MERGE:
+            repair = None if lot.members else repair_lot(lot, last.outcome, state, earlier)  # it gets one at most
+            return Expand(repair) if repair else Fail(_reason_of(last.outcome))
         case "rejected":
             return _after_rejection(last, last.outcome, lot, state)
         case "unverified":
@@ -115,6 +167,8 @@ def _work_holds(
     if attempt.draft is None:
         # What an unfinished worker has read is not known yet.
         return attempt.basis.lot == now.lot and basis.has_same_files(attempt.basis, now)
+    if lot.kind is LotKind.FAMILY:
+        return attempt.basis == now  # joining is free, so any change does it again
     if lot.kind is LotKind.MERGE:
         return attempt.draft.work.changes == now.inputs.inherited
     return basis.work_holds(attempt.draft.work, attempt.basis, now, materials)
@@ -143,7 +197,7 @@ def _examine(version: Version, lot: LotState, state: State, *, fixed: bool) -> R
     if checks is None:
         return RunChecks(fixed)
     all_passed = len(checks.having("passed")) == len(checks.results)
-    if not all_passed or not _needs_verifier(lot, state):
+    if not all_passed or not _needs_verifier(version, lot, state):
         return outcome_of(lot.lot, version.work, checks)
 
     verdict = _standing_verdict(version, lot, state)
@@ -157,7 +211,9 @@ def _examine(version: Version, lot: LotState, state: State, *, fixed: bool) -> R
 def _standing_checks(version: Version, lot: LotState, state: State) -> Checks | None:
     """Checks are free, so any change at all runs them again. So does a resume, if one could not run."""
     has_own_checks = len(lot.lot.judged) < len(lot.lot.criteria)
-    if not has_own_checks and not lot.needs:
+    # A table's rows are checked as they are filled in, and a joined file's parts as they are made.
+    is_checked_elsewhere = lot.lot.columns or lot.kind is LotKind.FAMILY
+    if is_checked_elsewhere or not (has_own_checks or lot.needs):
         return Checks()
     checks = version.checks
     if checks is None or checks.basis != state.basis_of(lot):
@@ -183,7 +239,11 @@ def _is_unchanged(then: basis.Basis, now: basis.Basis) -> bool:
     return then.lot == now.lot and then.mounts == now.mounts and basis.has_same_files(then, now)
 
 
-def _needs_verifier(lot: LotState, state: State) -> bool:
+def _needs_verifier(version: Version, lot: LotState, state: State) -> bool:
+    if lot.kind is LotKind.FAMILY:
+        return False
+    if version.work.table:
+        return version.work.table.unruled > 0 and not version.work.table.not_run
     if lot.kind is LotKind.MERGE:
         return bool(lot.lot.judged) and not _is_verified_by_repair(lot, state)
     return state.task.needs_verifier(lot.lot)
@@ -210,10 +270,10 @@ def _after_pass(last: AttemptRecord, outcome: Outcome, lot: LotState, state: Sta
 
 
 def _after_rejection(last: AttemptRecord, outcome: Outcome, lot: LotState, state: State) -> Action:
-    if lot.kind is LotKind.MERGE:
-        if lot.members:
-            return Fail(_reason_of(outcome))  # it has had its one repair
-        return Expand(repair=repair_lot(lot, outcome, state))
+    if lot.status == "accepted":
+        return Accept(lot.reason, status="accepted")  # its family says again whether that stands
+    if outcome.disputes and all(dispute.is_tolerated for dispute in outcome.disputes):
+        return _fail_or_begin_again(_reason_of(outcome), last, lot, state)
     if lot.has_worker and last.reused_from:
         return _first_attempt(lot, rejected=outcome)  # reused work uses up no attempt
     if lot.has_worker:
@@ -236,9 +296,11 @@ def next_rung(failed: Attempt, grid: Grid, *, takeover: bool) -> Attempt | None:
 
 def _fail_or_begin_again(reason: str, last: AttemptRecord, lot: LotState, state: State) -> Fail | DoWork:
     """--retry-failed begins a new round, in which each failed lot gets a new ladder."""
-    if last.round < state.settings.round:
-        return _first_attempt(lot)
-    return Fail(reason)
+    if last.round == state.settings.round:
+        return Fail(reason)
+    if lot.lot.columns and lot.has_worker:
+        return _first_attempt(lot, rejected=last.outcome)  # its passed cells stay settled
+    return _first_attempt(lot)
 
 
 def _first_attempt(lot: LotState, rejected: Outcome | None = None) -> DoWork:
@@ -261,7 +323,7 @@ def _reason_of(outcome: Outcome) -> str:
 
 def _reusable(lot: LotState, state: State, earlier: EarlierRun | None) -> Reuse | None:
     """The latest work of the earlier run that holds. Its checks always run again, since this machine may differ."""
-    if earlier is None:
+    if earlier is None or lot.lot.columns:  # a table's worker is given what holds, cell by cell
         return None
     for attempt in reversed(earlier.attempts_at(lot.id)):
         version = attempt.final_version

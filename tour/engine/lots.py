@@ -7,6 +7,7 @@ from tour.engine.basis import Basis
 from tour.engine.inputs import Delivery
 from tour.schema.attempt import Attempt, Changes, Checks, Outcome, Verdict, Work
 from tour.schema.grid import Route
+from tour.schema.members import Piece
 from tour.schema.status import DELIVERING, LotKind, LotStatus
 from tour.schema.task import Lot
 
@@ -72,14 +73,18 @@ class LotState:
     needs: tuple[str, ...]
     members: tuple[str, ...] = ()  # the lots that it expanded into, and waits for
     owner: str = ""  # the node of which it is a member
+    piece: Piece | None = None  # what it is about, as a member of a family that grew
 
     grows: bool = False  # it expands during the run, once its needs have ended
     expansion: Recorded[str] | None = None  # its result is the fault that kept it from expanding, if any
+    joins: bool = False  # it delivers one file, which code builds from its members' replies
+    was_paused: bool = False  # because its first members all failed
 
     status: LotStatus = "pending"
     reason: str = ""
     reused_from: str = ""
     has_ended: bool = False  # since the run was last taken up; a status from before that may be stale
+    has_ever_ended: bool = False
     activity: str = ""  # empty unless it is in flight
     attempts: list[AttemptRecord] = field(default_factory=list)
     delivery: Delivery | None = None  # kept by the graph, once a later lot has asked for it
@@ -107,9 +112,29 @@ class LotState:
 
     @property
     def accepted(self) -> Changes:
-        if self.delivers and self.outcome:
+        has_own_files = self.kind is not LotKind.FAMILY or self.joins
+        if has_own_files and self.delivers and self.outcome:
             return self.outcome.work.changes
         return {}
+
+    @property
+    def last_work(self) -> Work | None:
+        """Its latest, whatever came of it."""
+        for attempt in reversed(self.attempts):
+            if attempt.final_version:
+                return attempt.final_version.work
+        return None
+
+    @property
+    def items(self) -> int:
+        return self.piece.items if self.piece else 1
+
+    @property
+    def disputed_items(self) -> set[str]:
+        """For a table's lot whose ladder has ended, those with a cell that stayed disputed."""
+        if self.status not in ("failed", "accepted") or not self.outcome:
+            return set()
+        return {dispute.item for dispute in self.outcome.disputes}
 
     @property
     def looked_at(self) -> set[str]:

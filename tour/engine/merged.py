@@ -1,6 +1,7 @@
 """Lots that pass alone can fail together. This builds the lot that checks the merged result, and its repair."""
 
 from tour.engine.lots import LotState
+from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.plan.completing import with_paths
 from tour.schema.attempt import MISSION, Outcome
@@ -13,15 +14,20 @@ _REPAIR_MISSION = "Each lot passed alone, but the merged result fails. Mend it w
 
 def merged_lot(merged: LotState, state: State) -> Lot | None:
     """Its criteria are the task's `done`, then each distinct command of a lot. None if there are none."""
-    lots = list(state.graph.lots_of(merged.needs))
+    lots = list(state.graph.deliverers_of(merged.needs))
     criteria = _done_criteria(lots, state)
     known = {criterion.command for criterion in criteria}
-    commands = distinct(command for lot in lots for command in lot.lot.commands)
+    commands = distinct(command for lot in filter(_sees_whole_files, lots) for command in lot.lot.commands)
     criteria += [Criterion(command=command) for command in commands if command not in known]
     if not criteria:
         return None
     writes = distinct(pattern for lot in lots for pattern in lot.lot.writes)
     return Lot(id=merged.id, mission=state.task.goal, tier=state.grid.default, writes=writes, criteria=criteria)
+
+
+def _sees_whole_files(lot: LotState) -> bool:
+    """The commands of any other lot are about a piece or a part, which the merged result does not hold."""
+    return not lot.joins and not (lot.piece and lot.piece.entry)
 
 
 def _done_criteria(lots: list[LotState], state: State) -> list[Criterion]:
@@ -41,7 +47,7 @@ def _done_criteria(lots: list[LotState], state: State) -> list[Criterion]:
 def _final_files(lots: list[LotState], state: State) -> list[str]:
     """What the lots that no other lot needs have delivered: their replies if they have any, else their files."""
     needs = distinct(need for lot in lots for need in lot.needs)
-    needed = set(state.graph.lots_of(needs))
+    needed = set(state.graph.deliverers_of(needs))
     final = [lot for lot in lots if lot not in needed]
     replies = [lot.lot.reply_file for lot in final if lot.lot.reply_file]
     if replies:
@@ -52,15 +58,20 @@ def _final_files(lots: list[LotState], state: State) -> list[str]:
     return written or ["**"]
 
 
-def repair_lot(merged: LotState, rejected: Outcome, state: State) -> Lot:
-    """What failed comes first. The other checks of the whole follow, so that the repair cannot break them."""
+def repair_lot(merged: LotState, rejected: Outcome, state: State, earlier: EarlierRun | None) -> Lot | None:
+    """What failed comes first. The other checks of the whole follow, so that the repair cannot break them.
+
+    A table's cells are settled, so if the lots made nothing else there can be no repair.
+    """
+    lots = [lot for lot in state.graph.deliverers_of(merged.needs) if not lot.lot.columns]
+    if not lots:
+        return None
     broken = [criterion for id, criterion in merged.lot.numbered.items() if id in rejected.failures]
     if MISSION in rejected.failures and not broken:
         broken.append(Criterion(text="The result as a whole achieves the task's goal."))
     intact = [criterion for criterion in merged.lot.criteria if criterion.check and criterion not in broken]
     complaints = [f"- {complaint}" for complaint in rejected.failures.values()]
-    lots = state.graph.lots_of(merged.needs)
-    return Lot(
+    repair = Lot(
         id=REPAIR,
         mission="\n".join([_REPAIR_MISSION, *complaints]),
         needs=list(merged.needs),
@@ -69,3 +80,13 @@ def repair_lot(merged: LotState, rejected: Outcome, state: State) -> Lot:
         writes=distinct(pattern for lot in lots for pattern in lot.lot.writable),
         criteria=broken + intact,
     )
+    return _as_it_was_asked(repair, rejected, earlier) if earlier else repair
+
+
+def _as_it_was_asked(repair: Lot, rejected: Outcome, earlier: EarlierRun) -> Lot:
+    """A command words the same failure anew each time, as with its timings. That must not make the repair stale."""
+    for attempt in earlier.attempts_at(repair.id):
+        then = attempt.basis
+        if then.lot.criteria == repair.criteria and then.inputs.inherited == rejected.work.changes:
+            return repair.model_copy(update={"mission": then.lot.mission})
+    return repair

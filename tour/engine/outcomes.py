@@ -3,23 +3,35 @@
 from dataclasses import replace
 
 from tour.engine.lots import AttemptRecord
-from tour.schema.attempt import MISSION, Checks, Outcome, Ruling, Verdict, Work
+from tour.schema.attempt import MISSION, Checks, Outcome, Ruling, TableWork, Verdict, Work
 from tour.schema.task import Lot
 
 _NO_CHECKS = Checks()
 _NO_VERDICT = Verdict()
+_NO_TABLE = TableWork()
 
 
 def outcome_of(lot: Lot, work: Work, checks: Checks = _NO_CHECKS, verdict: Verdict = _NO_VERDICT) -> Outcome:
     """A check that could not run, or a verdict that is not valid, is neither a pass nor a rejection."""
-    rulings = _renumbered(verdict.rulings, lot)
+    table = work.table or _NO_TABLE
+    outcome = Outcome(
+        status="verified",
+        work=work,
+        checks=checks.results,
+        waived=checks.waived,
+        rulings=_renumbered(verdict.rulings, lot),
+        disputes=table.disputes + verdict.disputes,
+        verifier=verdict.verifier,
+    )
     not_run = [f"{check.id} could not run: {check.detail}" for check in checks.having("not_run")]
-    passed = Outcome(status="verified", work=work, checks=checks.results, waived=checks.waived, rulings=rulings)
-    if work.fault or checks.having("failed") or not all(ruling.passed for ruling in rulings):
-        return passed.model_copy(update={"status": "rejected", "reason": work.fault})
-    if not_run or verdict.fault:
-        return passed.model_copy(update={"status": "unverified", "reason": verdict.fault or "; ".join(not_run)})
-    return passed
+    doubt = verdict.fault or table.not_run or "; ".join(not_run)
+    if work.fault or outcome.failures:
+        return outcome.model_copy(update={"status": "rejected", "reason": work.fault})
+    if doubt:
+        return outcome.model_copy(update={"status": "unverified", "reason": doubt})
+    if outcome.disputes:
+        return outcome.model_copy(update={"status": "rejected"})
+    return outcome
 
 
 def with_micro_fix(outcome: Outcome, attempt: AttemptRecord) -> Outcome:

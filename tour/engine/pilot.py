@@ -53,7 +53,7 @@ def is_pilot(state: State) -> bool:
 def lots_in_scope(state: State) -> list[LotState]:
     """Those that the run's outcome and reports are about."""
     outside = set(left_out(state))
-    return [lot for id, lot in state.lots.items() if id not in outside]
+    return [lot for id, lot in state.lots.items() if id not in outside or lot.has_ever_ended]
 
 
 def is_delivered(state: State) -> bool:

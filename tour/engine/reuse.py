@@ -8,9 +8,11 @@ from pathlib import Path
 from tour.engine.basis import Differences, differences
 from tour.engine.lots import AttemptRecord
 from tour.engine.state import State
-from tour.files.workspace import Files, Library, Workspace
+from tour.files.workspace import Library, Workspace
 from tour.journal.record import Record
 from tour.journal.sqlite import Journal
+from tour.plan.placeholders import as_glob
+from tour.schema import paths
 from tour.schema.errors import InputError
 from tour.schema.events import Event, Plan, Planned, Started
 from tour.schema.reader import parse_yaml
@@ -59,7 +61,7 @@ def earlier_run(folder: str, task: Task, files: Workspace) -> Iterator[EarlierRu
     with Journal(Path(folder)) as journal:
         state = State.of(_comparable(journal.events(), task))
         old_files = Workspace(Library(journal), state.started.snapshot)
-        yield EarlierRun(state, _changed_materials(old_files, files, task.goal), journal)
+        yield EarlierRun(state, _changed_materials(old_files, state.started.task, files, task), journal)
 
 
 def _comparable(events: Iterable[Event], task: Task) -> Iterator[Event]:
@@ -73,18 +75,29 @@ def _comparable(events: Iterable[Event], task: Task) -> Iterator[Event]:
         yield event
 
 
-def _changed_materials(old: Workspace, new: Workspace, goal: str) -> Differences:
-    """A run leaves its own task file out of its materials. So `task.yaml` seems new to a run of its `plan.yaml`."""
-    old_files: Files = old.all()
-    new_files: Files = new.all()
+def _changed_materials(old: Workspace, old_task: Task, new: Workspace, new_task: Task) -> Differences:
+    """A file that is in only one of the snapshots counts only if it is there for the workers."""
+    old_files = old.all()
+    new_files = new.all()
     changed = dict(differences(old_files, new_files))
     for path in old_files.keys() ^ new_files.keys():
-        if _is_task_file(path, old if path in old_files else new, goal):
+        files, task = (old, old_task) if path in old_files else (new, new_task)
+        if _is_task_file(path, files, task.goal) or _serves_only_a_check(path, task):
             del changed[path]
     return changed
 
 
+def _serves_only_a_check(path: str, task: Task) -> bool:
+    """Such as the schema that a new check names."""
+    criteria = [*task.done, *(criterion for lot in task.lots for criterion in lot.criteria)]
+    if not any(paths.matches_any(map(as_glob, criterion.sources), path) for criterion in criteria):
+        return False
+    materials = [*task.materials, *(material for lot in task.lots for material in (*lot.materials, lot.for_each))]
+    return not paths.matches_any((as_glob(material) for material in materials if material), path)
+
+
 def _is_task_file(path: str, files: Workspace, goal: str) -> bool:
+    """A run leaves its own task file out of its materials, so `task.yaml` seems new to a run of its `plan.yaml`."""
     if not path.lower().endswith((".yaml", ".yml", ".json")):
         return False
     with suppress(InputError):

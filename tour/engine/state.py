@@ -13,6 +13,7 @@ from tour.schema import events
 from tour.schema.attempt import Changes
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
+from tour.schema.members import Member
 from tour.schema.paths import on_disk
 from tour.schema.status import LotKind
 from tour.schema.task import DONE, Task
@@ -39,6 +40,7 @@ class State:
         self.waits: dict[str, events.Waiting] = {}
         self.sandboxed = True
         self.mounts: str | None = None
+        self.assumes_yes = False
         self.openings = 0  # how many processes have taken the run up
         self.opened = 0.0  # when the last of them did
         self.time = 0.0  # of the last event
@@ -81,7 +83,7 @@ class State:
         if self.proposed is not None:
             return self.proposed
         changes: Changes = {}
-        for lot in self.lots.values():
+        for lot in self.graph.deliverers():
             changes.update(lot.accepted)
         return changes
 
@@ -106,7 +108,7 @@ class State:
     def _basis(self, lot: LotState, built_on: tuple[str, ...]) -> Basis:
         sees_mounts = lot.lot.writes or lot.lot.needs_sandbox
         mounts = self.mounts if sees_mounts else None
-        return Basis(self.task, lot.lot, self.started.snapshot, self.graph.deliveries(built_on), mounts)
+        return Basis(self.task, lot.lot, self.started.snapshot, self.graph.deliveries(built_on), lot.piece, mounts)
 
     def apply(self, event: events.Event) -> None:
         self._keep_time(event)
@@ -139,6 +141,7 @@ class State:
     def _on_opened(self, event: events.Opened) -> None:
         self.settings = event.settings
         self.mounts = event.mounts
+        self.assumes_yes = event.assumes_yes
         self.sandboxed = self.sandboxed and event.sandboxed
         self.openings += 1
         self.opened = event.time
@@ -202,7 +205,7 @@ class State:
 
     def _on_lot_added(self, event: events.LotAdded) -> None:
         if event.within:
-            self.graph.set_members(self.graph[event.within], [event.lot], LotKind.REPAIR)
+            self.graph.set_members(self.graph[event.within], [Member(lot=event.lot)], LotKind.REPAIR)
             return
         merged = self.graph[event.lot.id]
         self.graph.redefine(merged, event.lot)
@@ -214,8 +217,11 @@ class State:
             case events.Doing() if lot.status == "pending":
                 lot.activity = event.what
             case events.FamilyExpanded():
-                self.graph.set_members(lot, [member.lot for member in event.members], kind_of_lots(self.started))
+                self.graph.set_members(lot, event.members, kind_of_lots(self.started))
                 lot.expansion = Recorded(event.fault, self.basis_of_expansion(lot), self.openings)
+                lot.joins = event.joins
+            case events.FamilyPaused():
+                lot.was_paused = True
             case events.AttemptStarted():
                 self._on_attempt_started(event, lot)
             case events.WorkEnded() | events.ChecksEnded() | events.VerificationStarted() | events.VerificationEnded():
@@ -229,6 +235,7 @@ class State:
                 lot.activity = ""
             case events.FamilyEnded():
                 self.graph.set_status(lot, event.status, event.reason)
+                lot.activity = ""
             case events.LotConfirmed():
                 self.graph.set_status(lot, lot.status, lot.reason)
             case events.LotReopened():

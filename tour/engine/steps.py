@@ -6,6 +6,7 @@ from typing import Protocol
 from tour.checks.criteria import Checker
 from tour.checks.earlier import with_earlier_checks
 from tour.delegate.script import run_script
+from tour.delegate.table_worker import TableWorker
 from tour.delegate.worker import delegate
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
@@ -16,6 +17,7 @@ from tour.schema.status import LotKind
 from tour.schema.task import Lot
 from tour.tools.environment import Environment
 from tour.verify.micro_fix import with_micro_fix
+from tour.verify.table_verifier import judge_cells
 from tour.verify.verifier import Verifier
 
 
@@ -46,12 +48,16 @@ class LocalPerformer:
         inputs = self.environment.inputs_of(job)
         if job.lot.script:
             work = await run_script(job, inputs, self.environment)
+        elif job.lot.columns:
+            work = await TableWorker(step, inputs, self.client, self.environment).work()
         else:
             work = await delegate(job, step.rejected, inputs, self.client, self.environment)
         fault = work.fault or _emptiness(work, job.lot, inputs)
         looked_at = set(inputs.looked_at)
         if step.rejected:  # a retry is shown the rejected work, so it depends on all that did
             looked_at.update(step.rejected.work.looked_at)
+        if step.carried:
+            looked_at.update(step.carried.looked_at)
         return work.model_copy(update={"fault": fault, "looked_at": tuple(sorted(looked_at))})
 
     async def check(self, step: CheckStep) -> Checks:
@@ -63,7 +69,7 @@ class LocalPerformer:
         job = step.job
         inputs = self.environment.inputs_of(job)
         try:
-            verdict = await Verifier(job, inputs, self.client, self.environment).judge(step.key, step.work, step.checks)
+            verdict = await self._judge(step, inputs)
         except Unfinished as cause:
             return Verdict(fault=f"No valid verdict: {cause}.")
         fixed_work = None
@@ -74,9 +80,16 @@ class LocalPerformer:
             fixed_work = fixed_work.model_copy(update={"fault": _emptiness(fixed_work, job.lot, inputs)})
         return verdict.model_copy(update={"fixed_work": fixed_work, "looked_at": tuple(sorted(inputs.looked_at))})
 
+    async def _judge(self, step: VerifyStep, inputs: Workspace) -> Verdict:
+        if step.job.lot.columns:
+            return await judge_cells(step, inputs, self.client)
+        return await Verifier(step.job, inputs, self.client, self.environment).judge(step.key, step.work, step.checks)
+
 
 def _emptiness(work: Work, lot: Lot, inputs: Workspace) -> str:
     """Why the work is no deliverable at all, if it is none."""
+    if work.table:  # what is missing there is disputed, cell by cell
+        return ""
     if lot.reply_file:
         if _has_content(lot.reply_file, work, inputs):
             return ""

@@ -30,13 +30,14 @@ def own_materials(job: Job, inputs: Workspace, budget: PromptBudget, large: int 
 
 def earlier_criteria(job: Job) -> str:
     """What the files that this lot may change were verified against. Empty if no earlier lot made any."""
-    if not job.earlier_lots:
-        return ""
+    earlier_lots = [earlier for earlier in job.earlier_lots if earlier.files]
     lines = []
-    for earlier in job.earlier_lots[-MAX_EARLIER_LOTS:]:
+    for earlier in earlier_lots[-MAX_EARLIER_LOTS:]:
         lines.append(f"- {some(list(earlier.files), 5)} (lot {earlier.lot.id}):")
         lines += [f"  - {criterion}" for criterion in earlier.lot.criteria]
-    left_out = len(job.earlier_lots) - MAX_EARLIER_LOTS
+        if earlier.lot.columns:
+            lines.append("  - It is a table whose cells are verified one by one. Do not change it.")
+    left_out = len(earlier_lots) - MAX_EARLIER_LOTS
     if left_out > 0:
         lines.append(f"- and the files of {left_out:,} more lots")
     return "\n".join(lines)

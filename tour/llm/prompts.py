@@ -160,8 +160,16 @@ class PromptBudget:
         kind = "an image" if block["type"] == "image" else "a scan"
         return f"{path} is attached, as {kind}."
 
-    def blocks(self, text: str, *, shared: bool = False) -> list[Block]:
-        """`text`, after the pictures that it refers to. Those are handed over only once."""
-        blocks = [*self.pictures, text_block(text, shared=shared)]
+    def withhold(self, files: Workspace, path: str) -> None:
+        """Leave a file out of all that is shown from now on, since the model gets it in another form."""
+        self._shown.add((path, files[path].hash))
+
+    def take_pictures(self) -> list[Block]:
+        """Those attached so far. Each is handed over only once."""
+        pictures = self.pictures
         self.pictures = []
-        return blocks
+        return pictures
+
+    def blocks(self, text: str, *, shared: bool = False) -> list[Block]:
+        """`text`, after the pictures that it refers to."""
+        return [*self.take_pictures(), text_block(text, shared=shared)]

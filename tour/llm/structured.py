@@ -78,9 +78,17 @@ def _faults_of(error: ValidationError) -> list[str]:
 
 
 async def ask_for(
-    conversation: Conversation, content: list[Block], kind: type[M], accept: Callable[[M], T], tries: int = 3
+    conversation: Conversation,
+    content: list[Block],
+    kind: type[M],
+    accept: Callable[[M], T],
+    tries: int = 3,
+    reminder: str = "",
 ) -> T:
-    """`accept` makes the result from a reply. If it raises FaultyReply, the model is told and asked again."""
+    """`accept` makes the result from a reply. If it raises FaultyReply, the model is told and asked again.
+
+    `reminder` follows the faults, to say again what is asked about.
+    """
     tries_left = tries
     while True:
         try:
@@ -91,7 +99,7 @@ async def ask_for(
             if tries_left == 0:
                 raise NoValidReply(one_line(str(faulty), MAX_MESSAGE_CHARACTERS)) from None
             complaint = render("llm/send_back", faults=faulty.faults[:MAX_FAULTS_SENT_BACK])
-            content = [text_block(complaint)]
+            content = [text_block(f"{complaint}\n\n{reminder}".strip())]
 
 
 def as_it_is(reply: M) -> M:

@@ -1,5 +1,6 @@
 """Answers a model's calls to its tools. Every call gets a result of bounded size, even one that fails."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from tour.files.workspace import Workspace
@@ -26,6 +27,7 @@ class Toolbox:
     more: list[Tool] = field(default_factory=list)
     lot: str = ""
     searches: int = 0  # web searches that the provider may make in one call
+    clean: Callable[[str], str] = str  # applied to the text of each result, as it is shown
     results: list[tuple[Json, ToolResult]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -76,7 +78,7 @@ class Toolbox:
     def _content_of(self, result: ToolResult, context: int) -> list[Block]:
         text = "(blank)"  # The API refuses an empty text.
         if result.text.strip():
-            text = head_and_tail(result.text, _result_limit(context)).strip("\n")
+            text = self.clean(head_and_tail(result.text, _result_limit(context)).strip("\n"))
         if not result.picture_path:
             return [text_block(text)]
         attachment = picture(self.files, result.picture_path, max_tokens=context // 4)

@@ -13,8 +13,8 @@ from tour.schema.grid import PLANNER_TIER
 from tour.schema.task import Lot
 
 MAX_PLANNED_LOTS = 50  # before for_each
-MIN_CRITERIA = 2
 MAX_CRITERIA = 4
+_IN_WORDS = ("none", "one", "two")
 
 CheckLots = Callable[[list[Lot]], CheckedPlan]
 
@@ -44,10 +44,18 @@ def accept_plan(reply: PlanReply, tool_names: Collection[str], check: CheckLots)
 
 
 def _faults_of(lot: Lot, tool_names: Collection[str]) -> Iterator[str]:
-    if not MIN_CRITERIA <= len(lot.criteria) <= MAX_CRITERIA:
-        yield f'lot "{lot.id}" has {len(lot.criteria)} criteria; give two to four'
+    least = _least_criteria(lot)
+    if not least <= len(lot.criteria) <= MAX_CRITERIA:
+        yield f'lot "{lot.id}" has {len(lot.criteria)} criteria; give {_IN_WORDS[least]} to four'
     if lot.tier == PLANNER_TIER:
         yield f'lot "{lot.id}": unknown tier "{lot.tier}"'
     for tool in lot.tools:
         if tool not in tool_names:
             yield f'lot "{lot.id}": unknown tool "{tool}"'
+
+
+def _least_criteria(lot: Lot) -> int:
+    """A table's columns are what it is verified against, and a script cannot do more or less well."""
+    if lot.columns:
+        return 0
+    return 1 if lot.script else 2

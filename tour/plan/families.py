@@ -1,78 +1,34 @@
-"""A family is a lot with `for_each`. This makes its members, before the run or once a need has made the files."""
+"""A family is a lot with `for_each`. This says when its members can be known, and what they may write."""
 
-from pathlib import PurePosixPath
-
-from pydantic import ValidationError
-
-from tour.files.workspace import Workspace
-from tour.plan.completing import with_folders
-from tour.plan.placeholders import as_glob, fill_fields, fill_text, has_placeholder, values_for
+from tour.plan.placeholders import as_glob, has_placeholder
 from tour.schema import paths
-from tour.schema.reader import explain
-from tour.schema.task import Lot, Task
-from tour.schema.text import digest, distinct, slug, unique
+from tour.schema.task import Lot
+from tour.schema.text import distinct
 
-MAX_LOTS = 20_000
 MAX_PREFIX = 40  # characters of a family's id that begin each member's
-
-
-class CannotExpand(Exception):
-    def __init__(self, message: str, hint: str = "") -> None:
-        super().__init__(f"{message}; {hint}" if hint else message)
-        self.message = message
-        self.hint = hint
-
-
-def expand_family(family: Lot, task: Task, files: Workspace, taken: set[str]) -> list[Lot]:
-    """For a family that waited for its files. `taken` holds the ids of all other lots."""
-    assert family.for_each
-    matched = files.select(family.for_each)
-    check_count(len(taken) + len(matched))
-    if not set(family.materials).difference([task.design]):  # the design alone is no material of its own
-        family = family.model_copy(update={"materials": [*family.materials, "$file"]})
-    return [with_folders(member, files) for member in members_of(family, matched, taken)]
-
-
-def check_count(lots: int) -> None:
-    if lots > MAX_LOTS:
-        raise CannotExpand(f"the plan passes the limit of {MAX_LOTS:,} lots", "split the task")
-
-
-def members_of(family: Lot, matched: list[str], taken: set[str]) -> list[Lot]:
-    """One lot for each file. Their ids are added to `taken`."""
-    written = family.written() | {"for_each": None, "materials": family.materials or ["$file"]}
-    members = []
-    for file, name in zip(matched, _names_of(matched), strict=True):
-        fields = fill_fields(written, values_for(file))
-        fields["id"] = unique(f"{member_prefix(family.id)}{name}", taken)
-        fields["needs"] = [fill_text(need, {"file": name, "stem": name}) for need in family.needs]
-        try:
-            members.append(Lot.model_validate(fields))
-        except ValidationError as error:
-            raise CannotExpand(*explain(error.errors()[0])) from None
-    return members
 
 
 def member_prefix(family_id: str) -> str:
     return f"{family_id[:MAX_PREFIX]}-"
 
 
-def _names_of(files: list[str]) -> list[str]:
-    """A hash of the path tells equal stems apart. Unlike a number, it does not shift when a file is added."""
-    names: dict[str, None] = {}
-    for file in files:
-        name = slug(PurePosixPath(file).stem)
-        if not name or name in names:
-            name = f"{name or 'file'}-{digest(file.encode())[:6]}"
-        names[name] = None
-    return list(names)
+def has_one_output(family: Lot) -> bool:
+    """Whether it names one file for all its members, which code must then build from their replies."""
+    if family.columns:
+        return True
+    return family.output is not None and not has_placeholder(family.output, with_part=bool(family.split))
+
+
+def joins(family: Lot, matches: int) -> bool:
+    """A lone file that is not split needs no joining: its lot writes the output itself."""
+    return has_one_output(family) and (matches > 1 or bool(family.split or family.columns))
 
 
 def may_write(lot: Lot) -> list[str]:
-    """Patterns for all that a lot may write; for a family, for all that any of its members may."""
+    """Patterns for all that a lot may write; for a family, for all that it or any of its members may deliver."""
     if not lot.for_each:
         return lot.writable
-    if lot.output or lot.writes:
+    if lot.output or lot.writes or lot.columns:
         return [as_glob(pattern) for pattern in lot.writable]
     return [f"{member_prefix(lot.id)}*.md"]
 

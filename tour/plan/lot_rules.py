@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from tour.checks.mechanical.data import schema_validator
 from tour.checks.subject import CannotRun
 from tour.files.workspace import Workspace
 from tour.plan.families import may_write
+from tour.plan.faults import PlanFault
 from tour.plan.order import LotOrder
 from tour.plan.placeholders import as_glob, has_placeholder
 from tour.schema import paths
@@ -18,12 +18,6 @@ from tour.schema.reader import Location
 from tour.schema.task import Lot, Task
 
 _NOT_TEXT = (".pdf", ".docx", ".xlsx")
-
-
-class PlanFault(NamedTuple):
-    location: Location  # in a task file
-    message: str
-    hint: str = ""
 
 
 @dataclass
@@ -89,7 +83,7 @@ class LotRules:
         obstacle = self.files.obstacle(path)
         if obstacle:
             yield PlanFault(("output",), f'"{path}" cannot be a file, because of "{obstacle}"')
-        elif not lot.script and path.lower().endswith(_NOT_TEXT):
+        elif not lot.script and not lot.columns and path.lower().endswith(_NOT_TEXT):
             yield PlanFault(("output",), f'a reply is text, and cannot be saved as "{path}"', "use .md or .csv")
 
     def source_faults(self, criterion: Criterion, location: Location, lot: Lot | None) -> Iterator[PlanFault]:
@@ -115,7 +109,7 @@ class LotRules:
 
     def _is_available(self, pattern: str, lot: Lot | None) -> bool:
         """Whether it is in the snapshot, or may be made before `lot`."""
-        if lot and lot.for_each and has_placeholder(pattern):
+        if lot and lot.for_each and has_placeholder(pattern, with_part=bool(lot.split)):
             if pattern in ("$file", "${file}"):
                 return True
             pattern = as_glob(pattern)

@@ -1,4 +1,4 @@
-"""Replaces `$file` and `$stem` in a lot's fields. In a command or a regular expression a name stays a name."""
+"""Replaces `$file`, `$stem` and `$part` in a lot's fields. In a command or a regular expression a name stays a name."""
 
 import re
 import shlex
@@ -8,18 +8,31 @@ from typing import Any
 
 Values = dict[str, str]  # by the placeholder's name
 
-_PLACEHOLDER = re.compile(r"\$\{(file|stem)\}|\$(file|stem)(?![A-Za-z0-9])")
+_PLACEHOLDER = re.compile(r"\$\{(file|stem|part)\}|\$(file|stem|part)(?![A-Za-z0-9])")
 _SHELL_TOKEN = re.compile(rf"{_PLACEHOLDER.pattern}|\\.|['\"]", re.DOTALL)
 # How a variable is read as one word, by the quote that is open around it.
 _VARIABLE_WITHIN = {"": '"${%s}"', '"': "${%s}", "'": "'\"${%s}\"'"}
 
 
-def has_placeholder(text: str) -> bool:
-    return bool(_PLACEHOLDER.search(text))
+def _names_in(text: str) -> set[str]:
+    return {match[1] or match[2] for match in _PLACEHOLDER.finditer(text)}
 
 
-def values_for(file: str) -> Values:
-    return {"file": file, "stem": PurePosixPath(file).stem}
+def has_placeholder(text: str, *, with_part: bool = False) -> bool:
+    """`$part` is one only in a family that is split. Elsewhere it is text, or a variable of the shell."""
+    names = _names_in(text)
+    return bool(names) if with_part else bool(names - {"part"})
+
+
+def names_its_piece(text: str) -> bool:
+    return "part" in _names_in(text)
+
+
+def values_for(file: str, part: int = 0) -> Values:
+    values = {"file": file, "stem": PurePosixPath(file).stem}
+    if part:
+        values["part"] = str(part)
+    return values
 
 
 def as_glob(pattern: str) -> str:
@@ -28,7 +41,11 @@ def as_glob(pattern: str) -> str:
 
 
 def fill_text(text: str, values: Values, escape: Callable[[str], str] = str) -> str:
-    return _PLACEHOLDER.sub(lambda match: escape(values[match[1] or match[2]]), text)
+    def replacement(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return escape(values[name]) if name in values else match[0]
+
+    return _PLACEHOLDER.sub(replacement, text)
 
 
 def fill_fields(value: Any, values: Values, key: str = "") -> Any:
@@ -58,6 +75,8 @@ def _fill_command(command: str, values: Values) -> str:
         name = token[1] or token[2]
         if not name:
             open_quote = _quote_after(token[0], open_quote)
+            return token[0]
+        if name not in values:
             return token[0]
         if shlex.quote(values[name]) == values[name]:
             return values[name]

@@ -8,11 +8,12 @@ from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import Block, PromptBudget, fixed, listing, render, text_block
+from tour.llm.prompts import Block, PromptBudget, fixed, render, text_block
 from tour.llm.structured import FaultyReply, read, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.plan.acceptance import CheckLots, accept_plan
 from tour.plan.advice import missing_file_advice, tier_advice, with_tiers_enforced
+from tour.plan.overview import overview
 from tour.plan.wire import PlanReply, without_blanks
 from tour.schema.errors import Failed
 from tour.schema.events import Account, Plan
@@ -52,7 +53,7 @@ class Planner:
             "plan/task",
             task=self._task,
             grid=self._grid,
-            files=listing(self._files, list(self._files.all())),
+            files=overview(self._files),
             design=budget.show(self._files, design_files),
             network=network,
             tools=tools,

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 
 from tour.files.workspace import Workspace
 from tour.plan.completing import completed, with_paths
-from tour.plan.families import CannotExpand, check_count, may_write, members_of, waits_for_files
-from tour.plan.lot_rules import LotRules, PlanFault
+from tour.plan.families import joins, may_write, waits_for_files
+from tour.plan.family_rules import growing_family_faults, written_family_faults
+from tour.plan.faults import PlanFault
+from tour.plan.lot_rules import LotRules
+from tour.plan.members import CannotExpand, Expansion, check_count, expand_family, plain_members
 from tour.plan.order import LotOrder
 from tour.schema import paths
 from tour.schema.grid import Grid
@@ -17,7 +20,8 @@ from tour.schema.task import DONE, REPAIR, Lot, Task
 class CheckedPlan:
     """With no `faults`, each of `lots` comes after those that it needs.
 
-    A family whose files are in the snapshot is replaced by its members. One that waits for its files stays as it is.
+    A plain family whose files are in the snapshot is replaced by its members. Any other stays as it is, and expands
+    during the run. If its files are there already it is tried now, so that their faults cost nothing.
     """
 
     written: list[Lot]
@@ -27,12 +31,13 @@ class CheckedPlan:
     urls: dict[str, str]  # the path in the snapshot of each URL material
     lots: list[Lot] = field(init=False, default_factory=list)
     groups: dict[str, list[str]] = field(init=False, default_factory=dict)
+    previews: dict[str, Expansion] = field(init=False, default_factory=dict)
     faults: list[PlanFault] = field(init=False, default_factory=list)
 
     def __post_init__(self) -> None:
         self._index: dict[str, int] = {}  # of the written lot that each lot comes from
         faults = [*self._id_faults(), *self._expand_families()]
-        self.lots = [completed(lot, self.task, self.grid.default, self.files, self.urls) for lot in self.lots]
+        self.lots = [self._completed(lot) for lot in self.lots]
         self._order = LotOrder(self.lots, self.groups)
         self._rules = LotRules(self.task, self.grid, self.files, self._order)
         faults += [*self._lot_faults(), *self._cycle_faults(), *self._overlap_faults(), *self._done_faults()]
@@ -58,39 +63,69 @@ class CheckedPlan:
                 yield PlanFault(("lots", index, "id"), f'the id "{lot.id}" is repeated')
             seen.add(lot.id)
 
+    def _completed(self, lot: Lot) -> Lot:
+        return completed(lot, self.task, self.grid.default, self.files, self.urls)
+
     def _expand_families(self) -> list[PlanFault]:
         faults = []
         taken = {lot.id for lot in self.written}
         for index, lot in enumerate(self.written):
             self._index[lot.id] = index
+            lots = [lot]
+            own_faults = list(written_family_faults(lot))
             try:
-                lots = self._lots_from(lot, taken)
+                if lot.for_each and self._is_plain(lot):
+                    lots = self._plain_members(lot, taken)
+                elif lot.for_each and not own_faults:
+                    own_faults += growing_family_faults(lot)
+                    self._preview(lot, taken)
+                check_count(len(self.lots) + len(lots), lot)
             except CannotExpand as cause:
+                if lot.id in self.groups:
+                    lots = []
                 place = ("lots", index, "for_each") if lot.for_each else ("lots",)
                 faults.append(PlanFault(place, cause.message, cause.hint))
-                continue
+            faults += [self._within(lot, fault) for fault in own_faults]
             self.lots += lots
             self._index.update((member.id, index) for member in lots)
         return faults
 
-    def _lots_from(self, lot: Lot, taken: set[str]) -> list[Lot]:
-        if not lot.for_each or waits_for_files(lot, self.written):
-            check_count(len(self.lots) + 1)
-            return [lot]
-        self.groups[lot.id] = []  # whatever goes wrong below, a lot that needs the family is not at fault
-        matched = self.files.select(lot.for_each)
-        if not matched:
-            raise CannotExpand(f'for_each: no material matches "{lot.for_each}"')
-        check_count(len(self.lots) + len(matched))
-        members = members_of(lot, matched, taken)
-        self.groups[lot.id] = [member.id for member in members]
+    def _is_plain(self, family: Lot) -> bool:
+        """Whether its members are ordinary lots that can be known now."""
+        assert family.for_each
+        if family.split or family.columns or waits_for_files(family, self.written):
+            return False
+        return not joins(family, len(self.files.select(family.for_each)))
+
+    def _plain_members(self, family: Lot, taken: set[str]) -> list[Lot]:
+        self.groups[family.id] = []  # whatever goes wrong below, a lot that needs the family is not at fault
+        matched = self._matched_by(family)
+        check_count(len(self.lots) + len(matched), family)
+        members = plain_members(family, matched, taken)
+        self.groups[family.id] = [member.id for member in members]
         return members
+
+    def _preview(self, family: Lot, taken: set[str]) -> None:
+        if not waits_for_files(family, self.written):
+            self._matched_by(family)
+            self.previews[family.id] = expand_family(self._completed(family), self.task, self.files, taken)
+
+    def _matched_by(self, family: Lot) -> list[str]:
+        assert family.for_each
+        matched = self.files.select(family.for_each)
+        if not matched:
+            raise CannotExpand(f'for_each: no material matches "{family.for_each}"')
+        return matched
+
+    def _within(self, lot: Lot, fault: PlanFault) -> PlanFault:
+        """A fault of one lot, placed in the whole task file."""
+        place = ("lots", self._index[lot.id], *fault.location)
+        return PlanFault(place, f'lot "{lot.id}": {fault.message}', fault.hint)
 
     def _lot_faults(self) -> Iterator[PlanFault]:
         for lot in self.lots:
             for fault in self._rules.faults_of(lot):
-                place = ("lots", self._index[lot.id], *fault.location)
-                yield PlanFault(place, f'lot "{lot.id}": {fault.message}', fault.hint)
+                yield self._within(lot, fault)
 
     def _done_faults(self) -> Iterator[PlanFault]:
         for index, criterion in enumerate(self.task.done):

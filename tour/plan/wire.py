@@ -17,6 +17,7 @@ from tour.schema.task import Lot
 
 JUDGE = "judge"  # in place of a check's name, for a criterion that the verifier judges
 _KNOWN_CHECKS = (JUDGE, *CHECKS)
+_UNIT_OF_SPLIT = {"rows": "rows", "sections": "words"}
 _CHECKS_WITHOUT_VALUE = ("links", "cites", "quotes")
 
 
@@ -49,6 +50,16 @@ class PlannedCriterion(Data):
         return ""
 
 
+class PlannedColumn(Data):
+    name: str
+    ask: str
+    type: str = ""
+    one_of: list[str] = []
+
+    def as_written(self) -> dict[str, Any]:
+        return {"ask": self.ask, "type": self.type or None, "one_of": self.one_of}
+
+
 class PlannedLot(Data):
     id: str
     mission: str
@@ -59,6 +70,9 @@ class PlannedLot(Data):
     output: str = ""
     writes: list[str] = []
     for_each: str = ""
+    split: str = ""  # "rows" or "sections"
+    split_size: int = 0  # the rows or words of each piece; 0 for the usual number
+    columns: list[PlannedColumn] = []
     script: str = ""
     allow_missing: bool = False
     web: bool = False
@@ -67,8 +81,10 @@ class PlannedLot(Data):
 
     def as_lot(self) -> Lot:
         """Raises FaultyReply, with the lot's id in each fault, if it is not a valid lot."""
-        written = self.model_dump()
+        written = self.model_dump(exclude={"split_size"})
         try:
+            written["split"] = self._split_as_written()
+            written["columns"] = self._columns_as_written()
             written["criteria"] = [criterion.as_written() for criterion in self.criteria]
             return Lot.model_validate(written)
         except ValidationError as error:
@@ -76,6 +92,20 @@ class PlannedLot(Data):
         except FaultyReply as faulty:
             faults = faulty.faults
         raise FaultyReply([f'lot "{self.id}": {fault}' for fault in faults])
+
+    def _split_as_written(self) -> str | dict[str, int] | None:
+        way = self.split.strip().lower()
+        if self.split_size and way in _UNIT_OF_SPLIT:
+            return {_UNIT_OF_SPLIT[way]: self.split_size}
+        return way or None
+
+    def _columns_as_written(self) -> dict[str, Any]:
+        columns = {}
+        for column in self.columns:
+            if column.name in columns:
+                raise FaultyReply([f'the column "{column.name}" is there twice'])
+            columns[column.name] = column.as_written()
+        return columns
 
 
 class PlanReply(Data):

@@ -63,6 +63,8 @@ class Transfer:
         hashes = {job.snapshot}
         hashes |= {entry.hash for entry in self._library.snapshot(job.snapshot).values()}
         hashes |= _hashes_of(job.inherited)
+        if job.piece and job.piece.rows:
+            hashes.add(job.piece.rows)
         for earlier in job.earlier_lots:  # Their checks read the sources that they had.
             hashes |= _hashes_of(earlier.inherited)
             hashes |= {page.entry.hash for page in earlier.fetched.values()}
@@ -71,6 +73,8 @@ class Transfer:
     def _work_given_to(self, step: AnyStep) -> set[str]:
         if not isinstance(step, WorkStep):
             return step.work.hashes
+        if step.carried:
+            return step.carried.hashes
         if step.rejected is None:
             return set()
         return step.rejected.work.hashes | self._transcript_of(step.rejected.work)

@@ -43,6 +43,47 @@ class Fetched(Data):
         return self.origin
 
 
+EvidenceKind = Literal["deliverable", "removed", "source", "tool", "unchecked"]
+
+
+@dataclass(frozen=True, slots=True)  # a run holds thousands, and a model takes four times the memory
+class Evidence:
+    """A quote, and where code found it. It could not look for one in an image or a scan: that is `unchecked`."""
+
+    file: str
+    quote: str
+    kind: EvidenceKind
+    hash: str = ""
+    line: int = 0
+    place: str = ""  # the page or cell, or the URL and time
+
+
+@dataclass(frozen=True, slots=True)
+class Dispute:
+    """A cell of a table that code or the verifier does not accept."""
+
+    item: str
+    column: str
+    reason: str
+    fix: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    is_tolerated: bool = False  # an earlier run's table was accepted with it, so it climbs no ladder again
+
+    @property
+    def complaint(self) -> str:
+        text = f"{self.item}, {self.column}: {self.reason}"
+        return f"{text} Fix: {self.fix}" if self.fix else text
+
+
+class TableWork(Data):
+    """How the cells of a table's lot stand when its worker has ended. The cells themselves are its one file."""
+
+    disputes: tuple[Dispute, ...] = ()  # those that code found, or that were carried over
+    unruled: int = 0  # cells for the verifier to rule on
+    not_run: str = ""  # why a check of the rows could not run
+    has_unchecked_quotes: bool = False  # from an image or a scan
+
+
 class Work(Data):
     """What a worker or a script left."""
 
@@ -52,6 +93,7 @@ class Work(Data):
     transcript: tuple[str, ...] = ()  # empty if the conversation cannot go on
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the work depends
     fault: str = ""  # why there is nothing to verify
+    table: TableWork | None = None
 
     @property
     def hashes(self) -> set[str]:
@@ -94,21 +136,6 @@ class Checks(Data):
         return [result for result in self.results if result.status == status]
 
 
-EvidenceKind = Literal["deliverable", "removed", "source", "tool", "unchecked"]
-
-
-@dataclass(frozen=True, slots=True)  # a run holds thousands, and a model takes four times the memory
-class Evidence:
-    """A quote, and where code found it. It could not look for one in an image or a scan: that is `unchecked`."""
-
-    file: str
-    quote: str
-    kind: EvidenceKind
-    hash: str = ""
-    line: int = 0
-    place: str = ""  # the page or cell, or the URL and time
-
-
 @dataclass(frozen=True, slots=True)
 class Ruling:
     id: str
@@ -139,6 +166,8 @@ class Verdict(Data):
     """What one verification came to."""
 
     rulings: tuple[Ruling, ...] = ()
+    disputes: tuple[Dispute, ...] = ()  # for a table; every other cell that was asked about has passed
+    verifier: str = ""  # for a table: its model and effort, which each cell remembers
     fault: str = ""  # why no valid verdict came
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the verdict depends
     micro_fix: MicroFix | None = None
@@ -146,11 +175,12 @@ class Verdict(Data):
 
     @property
     def passed(self) -> bool:
-        return not self.fault and all(ruling.passed for ruling in self.rulings)
+        return not self.fault and not self.disputes and all(ruling.passed for ruling in self.rulings)
 
     @property
     def hashes(self) -> set[str]:
-        hashes = {evidence.hash for ruling in self.rulings for evidence in ruling.evidence}
+        findings: list[Ruling | Dispute] = [*self.rulings, *self.disputes]
+        hashes = {evidence.hash for finding in findings for evidence in finding.evidence} - {""}
         if self.fixed_work:
             hashes |= self.fixed_work.hashes
         return hashes
@@ -164,6 +194,8 @@ class Outcome(Data):
     checks: tuple[CheckResult, ...] = ()
     waived: tuple[CheckResult, ...] = ()
     rulings: tuple[Ruling, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
+    verifier: str = ""
     reason: str = ""
     micro_fix: MicroFix | None = None  # it was kept if the status is verified
     fixed_rulings: tuple[Ruling, ...] = ()  # those that a kept micro-fix answered
@@ -183,6 +215,7 @@ class Outcome(Data):
     @property
     def complaints(self) -> list[str]:
         complaints = [f"{id}: {text}" for id, text in self.failures.items()]
+        complaints += [dispute.complaint for dispute in self.disputes]
         if self.reason:
             complaints.insert(0, self.reason)
         return complaints

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["verified", "failed", "error", "paused", "interrupted"]
-EXIT_CODES: dict[str, int] = {"verified": 0, "failed": 1, "error": 3, "paused": 4, "interrupted": 130}
+Status = Literal["verified", "accepted", "failed", "error", "paused", "interrupted"]
+EXIT_CODES: dict[str, int] = {"verified": 0, "accepted": 0, "failed": 1, "error": 3, "paused": 4, "interrupted": 130}
+GOOD_ENDS = ("verified", "accepted")  # the run delivered all that it was to
 BAD_INPUT = 2
 
 _MAX_WORDS_COMPARED = 5000

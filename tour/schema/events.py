@@ -65,6 +65,7 @@ class Opened(Event):
     settings: Settings
     sandboxed: bool = True
     mounts: str | None = None  # a fingerprint of the mounted folders, which no snapshot holds; format 1 took none
+    assumes_yes: bool = False  # --yes
 
 
 class Step(Event):
@@ -112,10 +113,16 @@ class Leased(Event):
     closed: bool = False
 
 
+class FamilySize(Data):
+    lots: int
+    items: int
+
+
 class Estimate(Data):
     by_role: dict[str, float]
     by_lot: dict[str, float]
     top_model_alone: float
+    sizes: dict[str, FamilySize] = {}  # of each family whose files exist already
     unknown: list[str] = []  # families that are left out, since their files do not exist yet
 
     @property
@@ -171,7 +178,14 @@ class FamilyExpanded(LotEvent):
 
     type: Literal["family_expanded"] = "family_expanded"
     members: list[Member]
+    joins: bool = False  # code builds its one output from their replies
     fault: str = ""  # why it could not be expanded
+
+
+class FamilyPaused(LotEvent):
+    """Its first lots all failed, and the user was told. That happens once."""
+
+    type: Literal["family_paused"] = "family_paused"
 
 
 class AttemptStarted(LotEvent):
@@ -318,6 +332,7 @@ AnyEvent = Annotated[
     | Planned
     | LotAdded
     | FamilyExpanded
+    | FamilyPaused
     | AttemptStarted
     | WorkEnded
     | ChecksEnded

@@ -118,6 +118,11 @@ class Route(UserFileModel):
             return {"model": value}
         return value
 
+    @property
+    def name_and_effort(self) -> str:
+        """What makes one verifier another."""
+        return f"{self.model}/{self.effort or 'default'}"
+
 
 class Tier(Route):
     name: Annotated[str, AnyCase, Field(min_length=1)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tour.schema.attempt import Attempt, Changes, CheckResult, Fetched, Outcome, Work
+from tour.schema.members import Piece
 from tour.schema.status import LotKind
 from tour.schema.task import Lot, Task
 
@@ -13,7 +14,7 @@ class EarlierLot:
     """An ancestor whose files a lot may change, and whose criteria therefore still matter."""
 
     lot: Lot
-    files: tuple[str, ...]  # those that it wrote
+    files: tuple[str, ...]  # those that it wrote; none if only its links can be affected
     inherited: Changes  # what it started from, where its checks read their sources
     fetched: dict[str, Fetched]
 
@@ -31,6 +32,8 @@ class Job:
     gaps: tuple[str, ...] = ()  # needs that delivered nothing
     shared: tuple[str, ...] = ()  # its materials that other lots have too
     earlier_lots: tuple[EarlierLot, ...] = ()
+    piece: Piece | None = None  # for a member of a family; `inherited` then holds its overlay
+    is_joined: bool = False  # code joins its reply with those of its family
 
     @property
     def may_break_earlier_checks(self) -> bool:
@@ -42,6 +45,8 @@ class Job:
 class WorkStep:
     job: Job
     rejected: Outcome | None = None  # the attempt that this one is to mend
+    carried: Work | None = None  # for a table: the cells that an earlier run has paid for
+    retries_tolerated: bool = False  # for a table: cells that an earlier run tolerated are asked for too
     name: Literal["work"] = "work"
 
 

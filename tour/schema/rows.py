@@ -18,3 +18,11 @@ class SourceRow:
     number: int  # among the data rows, from 1
     place: str  # such as "line 7", "row 7" or "entry 6"
     values: tuple[Value, ...]  # one for each name in the header
+
+
+@dataclass(frozen=True)
+class RowSet:
+    """The rows of one piece, as they are kept in a run's store."""
+
+    header: tuple[str, ...]
+    rows: tuple[SourceRow, ...]

@@ -3,10 +3,11 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
 
 from tour.schema import paths
 from tour.schema.criteria import Criteria, Criterion
+from tour.schema.families import Columns, Share, SplitField
 from tour.schema.fields import (
     AnyCase,
     Material,
@@ -57,11 +58,22 @@ class Lot(UserFileModel):
     for_each: Pattern | None = Field(
         default=None, description="One lot per matching file, with $file and $stem replaced."
     )
+    split: SplitField | None = Field(default=None, description="Cut each file of for_each into pieces, a lot for each.")
+    columns: Columns = Field(default={}, description="Make one table: each item of for_each gives a row.")
+    tolerate: Share | None = Field(default=None, description="The share of a table's items that may stay disputed.")
     script: str = Field(default="", description="A shell command that does the lot, with no worker.")
     allow_missing: bool = Field(default=False, description="Start with those needs that were verified.")
     web: bool = Field(default=False, description="Give the worker fetch_url and web search; needs --network.")
     tools: Annotated[list[str], OneOrMany] = Field(default=[], description="MCP tools, as server or server.tool.")
-    criteria: Annotated[Criteria, Field(min_length=1)]
+    criteria: Criteria = Field(default=[], validate_default=True, description="At least one, unless it has columns.")
+
+    @field_validator("criteria")
+    @classmethod
+    def _has_something_to_verify(cls, criteria: list[Criterion], info: ValidationInfo) -> list[Criterion]:
+        has_no_columns = info.data.get("columns") == {}  # faulty ones have an error of their own
+        if has_no_columns and not criteria:
+            raise fault('"criteria" is missing or empty')
+        return criteria
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:
@@ -73,10 +85,10 @@ class Lot(UserFileModel):
 
     @property
     def reply_file(self) -> str | None:
-        """Where the worker's last reply is saved."""
+        """Where the worker's last reply is saved; for a table, where code writes it."""
         if self.output or self.writes:
             return self.output
-        return f"{self.id}.md"
+        return f"{self.id}.csv" if self.columns else f"{self.id}.md"
 
     @property
     def writable(self) -> list[str]:
@@ -114,7 +126,7 @@ class Lot(UserFileModel):
     @property
     def mechanical(self) -> bool:
         """Whether code alone can tell that the lot meets its criteria."""
-        return not self.writes and not self.judged
+        return not self.writes and not self.columns and not self.judged
 
 
 class Limits(UserFileModel):
@@ -150,6 +162,7 @@ class Task(UserFileModel):
         default=False, description="Refuse any model that is not on this machine or a private network."
     )
     verify: Annotated[Literal["always", "checks"], AnyCase] = "always"
+    tolerate: Share = Field(default=0, description="The share of each table's items that may stay disputed.")
     review: Annotated[Literal["auto", "always", "never"], AnyCase] = "auto"
     on_exhausted: Annotated[Literal["report", "takeover"], AnyCase] = "report"
     limits: Limits = Field(default_factory=Limits)

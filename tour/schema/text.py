@@ -137,3 +137,9 @@ def unfence(text: str) -> tuple[str, str]:
     if "\n" + block["fence"] in block["content"]:
         return "", text  # these are several blocks
     return block["language"].lower(), block["content"]
+
+
+def word_count(text: str) -> int:
+    """A word is a run of non-space that holds a letter or a digit."""
+    words = [run for run in text.split() if any(map(str.isalnum, run))]
+    return len(words)

@@ -8,6 +8,7 @@ from tour.llm.structured import FaultyReply
 from tour.llm.turns import Json
 from tour.schema.attempt import Evidence, EvidenceKind, Work
 from tour.schema.fields import Data
+from tour.schema.members import Piece
 from tour.schema.text import one_line
 from tour.tools.tool import ToolResult
 
@@ -25,6 +26,7 @@ class EvidenceFinder:
     inputs: Workspace
     files: Workspace  # the inputs, the changes and what was fetched
     tool_results: list[tuple[Json, ToolResult]]  # each call of the verifier's own, with its result
+    piece: Piece | None = None
 
     def locate(self, quote: Quote) -> Evidence:
         """Raises FaultyReply, saying how to mend the quote."""
@@ -34,9 +36,7 @@ class EvidenceFinder:
         for kind, files in versions:
             match = find_quote(quote.quote, files.document(path))
             if match and match.substantial:
-                page = self.work.fetched.get(path)
-                place = f"{page.source}, {page.time}" if page else match.place
-                return Evidence(path, quote.quote, kind, files[path].hash, match.line, place)
+                return Evidence(path, quote.quote, kind, files[path].hash, match.line, self._place(path, match.place))
             is_too_short = is_too_short or match is not None
 
         has_text = _has_text(self.files, path)
@@ -57,6 +57,14 @@ class EvidenceFinder:
 
     def deliverable_has_text(self) -> bool:
         return any(_has_plain_text(files, path) for path in self.work.changes for files in (self.files, self.inputs))
+
+    def _place(self, path: str, page_or_cell: str) -> str:
+        fetched = self.work.fetched.get(path)
+        if fetched:
+            return f"{fetched.source}, {fetched.time}"
+        if self.piece and self.piece.number and path == self.piece.file:  # its line is counted within the piece
+            return f"piece {self.piece.number}, {page_or_cell}".removesuffix(", ")
+        return page_or_cell
 
     def _path_of(self, name: str) -> str:
         """A fetched page may be named by its address."""

@@ -7,7 +7,7 @@ from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation
-from tour.llm.prompts import Block, PromptBudget, fixed, render, template_source
+from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, fixed, render, template_source
 from tour.llm.structured import ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import CheckResult, Verdict, Work
@@ -72,7 +72,7 @@ class Verifier:
 
             def accept(reply: VerdictReply) -> Verdict:
                 with_own_fetches = work.model_copy(update={"fetched": external.fetched})
-                finder = EvidenceFinder(with_own_fetches, self.inputs, external.files, toolbox.results)
+                finder = EvidenceFinder(with_own_fetches, self.inputs, external.files, toolbox.results, job.piece)
                 return VerdictValidator(job.lot, finder).accept(reply)
 
             message = self._message(work, checks, external.files, conversation.model.context)
@@ -88,6 +88,7 @@ class Verifier:
 
     def _message(self, work: Work, checks: tuple[CheckResult, ...], files: Workspace, context: int) -> list[Block]:
         job = self.job
+        is_split = job.piece is not None and job.piece.entry is not None
         budget = PromptBudget.for_window(context)
         # The shared sources may not take all the tokens, so that the deliverable always has some.
         set_aside = budget.tokens_left // 3
@@ -99,7 +100,7 @@ class Verifier:
             job=job,
             lot=job.lot,
             deliverable=briefing.deliverable(job, self.inputs, work.changes, budget),
-            sources=briefing.own_materials(job, self.inputs, budget, LARGE_SOURCE),
+            sources=briefing.own_materials(job, self.inputs, budget, LARGE_FILE_BYTES if is_split else LARGE_SOURCE),
             fetched=budget.show(files, work.fetched, LARGE_SOURCE),
             origins=work.fetched,
             checks=checks,

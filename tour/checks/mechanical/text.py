@@ -8,7 +8,7 @@ import unicodedata
 import regex
 
 from tour.checks.subject import CannotRun, Fails, Subject
-from tour.schema.text import count
+from tour.schema.text import count, word_count
 from tour.threads import in_thread
 
 REGEX_SECONDS = 3
@@ -39,14 +39,14 @@ async def matches(subject: Subject, pattern: str) -> str:
 
 
 async def min_words(subject: Subject, minimum: int) -> str:
-    words = _word_count(subject.text)
+    words = word_count(subject.text)
     if words < minimum:
         raise Fails(f"{count(words, 'word')}, fewer than {minimum}")
     return count(words, "word")
 
 
 async def max_words(subject: Subject, maximum: int) -> str:
-    words = _word_count(subject.text)
+    words = word_count(subject.text)
     if words > maximum:
         raise Fails(f"{count(words, 'word')}, more than {maximum}")
     return count(words, "word")
@@ -76,9 +76,3 @@ def _first_line_with(phrase: str, text: str) -> int | None:
 
 def _line_number(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
-
-
-def _word_count(text: str) -> int:
-    """A word is a run of non-space that holds a letter or a digit."""
-    words = [run for run in text.split() if any(map(str.isalnum, run))]
-    return len(words)

@@ -6,6 +6,7 @@ from itertools import accumulate, groupby, pairwise
 import regex
 
 from tour.documents.splitting.blocks import DEEPEST_HEADING, PARAGRAPH, UNDER_HEADING, Block
+from tour.schema.text import word_count
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _UNSPACED_ALPHABETIC = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
@@ -30,12 +31,12 @@ def pack(lines: list[str], blocks: list[Block], max_words: int, headings_are_gue
 
 def _size(line: str) -> int:
     """The words as the `max_words` check counts them, and an allowance for scripts that put no space between them."""
-    words = [run for run in line.split() if any(map(str.isalnum, run))]
+    words = word_count(line)
     if line.isascii():
-        return len(words)
+        return words
     characters = len(_UNSPACED.findall(line))
     letters = len(_UNSPACED_ALPHABETIC.findall(line))
-    return len(words) + characters // _CHARACTERS_PER_WORD + letters // _LETTERS_PER_WORD
+    return words + characters // _CHARACTERS_PER_WORD + letters // _LETTERS_PER_WORD
 
 
 def _rank_around_headings(blocks: list[Block]) -> list[Block]:

@@ -1,0 +1,168 @@
+"""A worker's attempt at the cells of a table. It is asked only for cells that are missing or disputed.
+
+Code checks each cell, keeps the sound ones, and sends the others back. So one bad cell costs only itself.
+"""
+
+import json
+from dataclasses import replace
+
+from tour.delegate.table_reply import RowsReply, checked_cell
+from tour.delegate.worker import worker_toolbox
+from tour.files.workspace import Workspace
+from tour.llm.client import Client
+from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.prompts import Block, fixed, render
+from tour.llm.structured import FaultyReply, read, schema_of
+from tour.schema.attempt import Work
+from tour.schema.events import Account
+from tour.schema.job import WorkStep
+from tour.tables import cells as table_cells
+from tour.tables.cells import Cell, Cells
+from tour.tables.items import Item, items_of
+from tour.tables.names import Names
+from tour.tables.row_checks import RowCheckCannotRun, row_faults
+from tour.tables.showing import Opening, asking, item_list, without_item_lines
+from tour.tools.environment import Environment
+from tour.tools.external import ExternalTools
+
+TRIES = 3  # the first reply, and two that are sent back
+
+
+class TableWorker:
+    def __init__(self, step: WorkStep, inputs: Workspace, client: Client, environment: Environment) -> None:
+        job = step.job
+        assert job.piece
+        self._job = job
+        self._inputs = inputs
+        self._record = inputs.library.record
+        self._items = items_of(job.piece, inputs)
+        self._cells = self._known_cells(step)
+        self._unchecked_rows: set[str] = set()
+        earlier = step.rejected.work if step.rejected else step.carried or Work()
+        self._external = ExternalTools(inputs, earlier.fetched)
+        toolbox = worker_toolbox(job, self._external, environment)
+        toolbox.clean = without_item_lines
+        self._conversation = Conversation(
+            client,
+            f"{job.key}/worker",
+            Account(role="worker", lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
+            client.grid.worker_of(job.attempt.tier),
+            fixed("delegate/table_system"),
+            toolbox,
+            schema_of(RowsReply),
+            transcript=list(earlier.transcript) if job.attempt.continues else [],
+        )
+
+    def _known_cells(self, step: WorkStep) -> Cells:
+        cells: Cells = {item.name: {} for item in self._items}
+        if step.rejected:
+            cells |= table_cells.cells_after(step.rejected, self._record)
+        elif step.carried:
+            cells |= table_cells.cells_of(step.carried, self._record)
+        if step.retries_tolerated:
+            for item, column, cell in table_cells.each_cell(cells):
+                if cell.standing == "tolerated":
+                    cells[item][column] = replace(cell, standing="disputed")
+        return cells
+
+    async def work(self) -> Work:
+        await self._check_carried_rows()
+        can_go_on = await self._fill()
+        summary = table_cells.summary_of(self._cells)
+        assert self._job.lot.reply_file
+        return Work(
+            changes={self._job.lot.reply_file: table_cells.store(self._cells, self._record)},
+            fetched=self._external.fetched,
+            transcript=tuple(self._conversation.transcript) if can_go_on else (),
+            table=summary.model_copy(update={"not_run": min(self._unchecked_rows, default="")}),
+        )
+
+    async def _fill(self) -> bool:
+        """Gives whether the conversation could go on afterwards."""
+        unreadable = ""
+        for _ in range(TRIES):
+            asked = self._asked()
+            if not asked:
+                break
+            try:
+                reply = await self._conversation.ask(self._message(asked, unreadable))
+                await self._take(read(reply, RowsReply), asked)
+                unreadable = ""
+            except FaultyReply as faulty:
+                unreadable = str(faulty)
+            except Unfinished as cause:
+                self._dispute_missing(f"the worker did not finish: {cause}")
+                return False
+        self._dispute_missing(f"the worker's reply could not be read: {unreadable}")
+        return True
+
+    def _asked(self) -> dict[str, list[str]]:
+        """The columns to ask for, by item."""
+        asked = {}
+        for item, row in self._cells.items():
+            columns = [name for name in self._job.lot.columns if name not in row or row[name].standing == "disputed"]
+            if columns:
+                asked[item] = columns
+        return asked
+
+    def _dispute_missing(self, reason: str) -> None:
+        for item, columns in self._asked().items():
+            for column in columns:
+                self._cells[item].setdefault(column, Cell("", standing="disputed", reason=reason))
+
+    async def _take(self, reply: RowsReply, asked: dict[str, list[str]]) -> None:
+        columns = self._job.lot.columns
+        answers = reply.by_cell(Names(self._cells), Names(columns))
+        for item in self._items:
+            row = self._cells[item.name]
+            for name in asked.get(item.name, []):
+                given = answers.get((item.name, name), [])
+                if given or name not in row:  # else the last value and its complaint say more
+                    row[name] = checked_cell(given, item, columns[name], self._job.attempt.tier)
+            if item.name in asked:
+                await self._check_row(row, blamed=asked[item.name])
+
+    async def _check_carried_rows(self) -> None:
+        """Another run's cells were made under that run's checks."""
+        if self._conversation.transcript or self._job.attempt.number > 1:
+            return
+        for row in self._cells.values():
+            is_whole = len(row) == len(self._job.lot.columns)
+            if is_whole and not any(cell.is_disputed for cell in row.values()):
+                await self._check_row(row, blamed=list(row))
+
+    async def _check_row(self, row: dict[str, Cell], blamed: list[str]) -> None:
+        """A check is about the whole row, so it cannot tell which of the cells just asked for is at fault."""
+        if any(row[name].standing == "disputed" for name in blamed):
+            return  # the row is checked once those are mended
+        try:
+            faults = [fault async for fault in row_faults(row, self._job.lot, self._inputs)]
+        except RowCheckCannotRun as cause:
+            self._unchecked_rows.add(str(cause))
+            return
+        if faults:
+            for name in blamed:
+                row[name] = replace(row[name], standing="disputed", reason="; ".join(faults), fix="")
+
+    def _message(self, asked: dict[str, list[str]], unreadable: str) -> list[Block]:
+        items = [item for item in self._items if item.name in asked]
+        notes = {item.name: self._note(item, asked[item.name]) for item in items}
+        is_first = not self._conversation.transcript
+        heading = render("delegate/table_ask", unreadable=unreadable, has_notes=any(notes.values()))
+        request = asking(heading, item_list(items, notes), fixed("delegate/table_reply"))
+        if not is_first:
+            return [request]
+        return [*Opening(self._job, self._inputs, self._conversation.model.context).blocks(), request]
+
+    def _note(self, item: Item, columns: list[str]) -> str:
+        """Empty for an item that is asked about whole, and for the first time."""
+        row = self._cells[item.name]
+        if not row:
+            return ""
+        lines = [f"Give only: {', '.join(columns)}"]
+        for name in columns:
+            cell = row.get(name)
+            if cell:
+                complaint = " ".join(f"{cell.reason} {cell.fix}".split())
+                lines.append(f"- {name} was {json.dumps(cell.value, ensure_ascii=False)}, and is disputed: {complaint}")
+        return "\n".join(lines)

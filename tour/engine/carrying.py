@@ -1,0 +1,131 @@
+"""Carries cells over from the run that --reuse names, so that a new column or item pays only for its own cells.
+
+An item is known by its content, not by its number, so a row that has moved keeps its cells.
+"""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from tour.engine import basis
+from tour.engine.lots import LotState
+from tour.engine.reuse import EarlierRun
+from tour.engine.state import State
+from tour.files.workspace import Library, Workspace
+from tour.schema.attempt import Work
+from tour.tables import cells as table_cells
+from tour.tables.cells import Cell, Cells
+from tour.tables.items import Item, items_of
+
+
+@dataclass(frozen=True, slots=True)
+class _EarlierItem:
+    lot: LotState
+    name: str
+
+
+@dataclass(frozen=True)
+class Carried:
+    work: Work  # the cells that hold, as a worker would have left them
+    is_whole: bool  # no cell is left to ask for
+
+
+class CellCarrier:
+    def __init__(self, earlier: EarlierRun, state: State, library: Library) -> None:
+        self._earlier = earlier
+        self._state = state
+        self._library = library
+        self._earlier_library = Library(earlier.record)
+        self._items_by_family: dict[str, dict[str, list[_EarlierItem]]] = {}
+        self._cells_of = lru_cache(maxsize=16)(self._load_cells)
+
+    def carry(self, lot: LotState) -> Carried | None:
+        now = self._state.basis_of(lot)
+        cells: Cells = {}
+        sources: dict[LotState, bool] = {}  # whether each earlier lot's cells hold for this one
+        for item in _items(now, self._library):
+            source = self._earlier_item(item, lot.owner)
+            if source is None:
+                continue
+            if source.lot not in sources:
+                sources[source.lot] = self._holds(source.lot, now)
+            if sources[source.lot]:
+                cells[item.name] = self._row(source, lot)
+        if not any(cells.values()):
+            return None
+
+        holding = [source for source, holds in sources.items() if holds]
+        fetched = {}
+        for earlier_lot in holding:
+            assert earlier_lot.last_work
+            fetched.update(earlier_lot.last_work.fetched)
+        self._earlier.copy_files(Work(fetched=fetched).hashes, self._library.record)
+        assert lot.lot.output
+        work = Work(
+            changes={lot.lot.output: table_cells.store(cells, self._library.record)},
+            fetched=fetched,
+            looked_at=tuple(sorted(set().union(*map(_all_looked_at, holding)))),
+        )
+        return Carried(work, is_whole=sum(map(len, cells.values())) == lot.items * len(lot.lot.columns))
+
+    def _earlier_item(self, item: Item, family: str) -> _EarlierItem | None:
+        """Of two rows that read the same, the one that had this number."""
+        if family not in self._items_by_family:
+            self._items_by_family[family] = self._index(family)
+        alike = self._items_by_family[family].get(item.key)
+        if not alike:
+            return None
+        return next((earlier for earlier in alike if earlier.name == item.name), alike[0])
+
+    def _index(self, family_id: str) -> dict[str, list[_EarlierItem]]:
+        graph = self._earlier.state.graph
+        index: dict[str, list[_EarlierItem]] = {}
+        family = graph.families.get(family_id)
+        for member in map(graph.__getitem__, family.members if family else ()):
+            if member.lot.columns and member.last_work:
+                for item in _items(_basis_of_cells(member), self._earlier_library):
+                    index.setdefault(item.key, []).append(_EarlierItem(member, item.name))
+        return index
+
+    def _holds(self, source: LotState, now: basis.Basis) -> bool:
+        return basis.cells_hold(_all_looked_at(source), _basis_of_cells(source), now, self._earlier.changed_materials)
+
+    def _load_cells(self, source: LotState) -> Cells:
+        attempt = next(attempt for attempt in reversed(source.attempts) if attempt.draft)
+        if attempt.outcome:
+            return table_cells.cells_after(attempt.outcome, self._earlier.record)
+        return table_cells.cells_of(attempt.version(fixed=False).work, self._earlier.record)
+
+    def _row(self, source: _EarlierItem, lot: LotState) -> dict[str, Cell]:
+        old_lot = _basis_of_cells(source.lot).lot
+        row = {}
+        for name, cell in self._cells_of(source.lot).get(source.name, {}).items():
+            if old_lot.columns[name] != lot.lot.columns.get(name):
+                continue
+            verifier = self._state.grid.verifier_of(cell.tier).name_and_effort
+            was_ruled_on = bool(cell.verifier)
+            if was_ruled_on and (cell.verifier != verifier or old_lot.judged != lot.lot.judged):
+                row[name] = Cell(cell.value, cell.passages, tier=cell.tier)  # only its verdict is stale
+            elif not cell.is_disputed:
+                row[name] = cell
+            elif source.lot.status == "accepted":
+                row[name] = replace(cell, standing="tolerated")
+        return row
+
+
+def _basis_of_cells(lot: LotState) -> basis.Basis:
+    return next(attempt.basis for attempt in reversed(lot.attempts) if attempt.draft)
+
+
+def _items(of: basis.Basis, library: Library) -> list[Item]:
+    assert of.piece
+    return items_of(of.piece, Workspace(library, of.snapshot, of.inputs.inherited, of.piece.overlay))
+
+
+def _all_looked_at(lot: LotState) -> set[str]:
+    """Its cells were filled in and settled over several attempts."""
+    looked_at: set[str] = set()
+    for version in (attempt.draft for attempt in lot.attempts if attempt.draft):
+        looked_at.update(version.work.looked_at)
+        if version.verdict:
+            looked_at.update(version.verdict.result.looked_at)
+    return looked_at
