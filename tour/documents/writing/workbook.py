@@ -19,6 +19,7 @@ from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.fields import Field, Heading, Role
 from tour.documents.writing.values import starts_like_formula
 from tour.documents.writing.workbook_cells import CellContent, cell_text, content_of
+from tour.documents.writing.workbook_sizes import SheetSizes
 from tour.schema.rows import Value
 
 MAX_ROWS = 1_048_575  # below the header
@@ -37,7 +38,7 @@ _COMMENT_LINE_HEIGHT = 16  # pixels
 _COMMENT_LINE_LENGTH = 45  # characters
 _MAX_COMMENT_LINES = 30
 _PAGE_MARGIN = 0.4  # inches
-_MAX_PAGE_WIDTH = 260  # characters; more would print too small to read
+_MAX_PAGE_WIDTH = 350  # characters; more would print too small to read
 
 
 def write_workbook(path: str, title: str, headings: list[Heading], records: Iterable[list[Field]]) -> bytes:
@@ -45,7 +46,12 @@ def write_workbook(path: str, title: str, headings: list[Heading], records: Iter
         raise CannotWrite(f"{path} needs {len(headings):,} columns, and a workbook holds {MAX_COLUMNS:,}; use .csv")
     file = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="tour-workbook-") as folder:
-        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        options = {
+            "constant_memory": True,
+            "tmpdir": folder,
+            "use_zip64": True,
+            "default_format_properties": styles.FONT,
+        }
         with xlsxwriter.Workbook(file, options) as book:
             book.set_properties({"created": _CREATED})
             _fill(book, path, title, headings, records)
@@ -78,20 +84,19 @@ class _SheetWriter:
         self._path = path
         self._sheet = book.add_worksheet(name)
         self._last_row = 0
-        self._widest_fields = [0] * len(headings)
-        self._formats: dict[tuple[Role, str, bool, bool], Any] = {}
+        self._sizes = SheetSizes(headings)
+        self._formats: dict[tuple[Role, str, bool, bool, bool], Any] = {}
         self._write_header()
 
     def add_row(self, record: list[Field]) -> None:
         if self._last_row == MAX_ROWS:
             raise CannotWrite(f"{self._path} needs more than the {MAX_ROWS:,} rows that a sheet holds; use .csv")
         self._last_row += 1
-        height = styles.capped_height(self.headings, record)
-        if height is not None:
-            self._sheet.set_row(self._last_row, height)
-        for column, field in enumerate(record):
-            self._write_field(column, field)
-            self._widest_fields[column] = max(self._widest_fields[column], styles.field_width(field))
+        contents = [content_of(field.value) for field in record]
+        height = self._sizes.fit_row([content.shown for content in contents])
+        self._sheet.set_row(self._last_row, height)
+        for column, content in enumerate(contents):
+            self._write_cell(column, content, is_disputed=bool(record[column].dispute))
 
     def add_comment(self, column: int, text: str) -> None:
         """To the row that was added last."""
@@ -101,24 +106,20 @@ class _SheetWriter:
         self._sheet.write_comment(self._last_row, column, cell_text(text), options)
 
     def finish(self) -> None:
-        widths = list(map(styles.column_width, self.headings, self._widest_fields))
-        for column, width in enumerate(widths):
+        for column, width in enumerate(self._sizes.widths):
             self._sheet.set_column(column, column, width)
         self._sheet.freeze_panes(1, 1)
         self._sheet.autofilter(0, 0, self._last_row, len(self.headings) - 1)
-        self._set_up_printing(sum(widths))
+        self._set_up_printing(sum(self._sizes.widths))
 
     def _write_header(self) -> None:
-        self._sheet.set_row(0, styles.HEADER_HEIGHT)
+        self._sheet.set_row(0, self._sizes.fit_header())
         for column, heading in enumerate(self.headings):
             style = styles.header_style(heading.role) | {"quote_prefix": starts_like_formula(heading.name)}
             self._sheet.write_string(0, column, cell_text(heading.name), self._book.add_format(style))
 
-    def _write_field(self, column: int, field: Field) -> None:
-        content = CellContent("")
-        if field.value is not None:
-            content = content_of(field.value)
-        cell_format = self._format(self.headings[column].role, content, disputed=bool(field.dispute))
+    def _write_cell(self, column: int, content: CellContent, *, is_disputed: bool) -> None:
+        cell_format = self._format(self.headings[column].role, content, is_disputed=is_disputed)
         if content.stored == "":
             self._sheet.write_blank(self._last_row, column, None, cell_format)
         elif isinstance(content.stored, str):
@@ -128,12 +129,13 @@ class _SheetWriter:
         else:
             self._sheet.write_number(self._last_row, column, content.stored, cell_format)
 
-    def _format(self, role: Role, content: CellContent, *, disputed: bool) -> Any:
+    def _format(self, role: Role, content: CellContent, *, is_disputed: bool) -> Any:
+        is_number = isinstance(content.stored, int | float)
         # The prefix keeps text from turning into a formula when a user edits its cell.
         needs_prefix = isinstance(content.stored, str) and starts_like_formula(content.stored)
-        key = (role, content.number_format, needs_prefix, disputed)
+        key = (role, content.number_format, needs_prefix, is_number, is_disputed)
         if key not in self._formats:
-            style = styles.body_style(role, disputed=disputed)
+            style = styles.body_style(role, is_number=is_number, is_disputed=is_disputed)
             style |= {"num_format": content.number_format, "quote_prefix": needs_prefix}
             self._formats[key] = self._book.add_format(style)
         return self._formats[key]

@@ -31,16 +31,19 @@ _NUMERAL = re.compile(
 
 class CellContent(NamedTuple):
     stored: str | int | float | datetime
+    shown: str  # near enough to size the cell by
     number_format: str = GENERAL
 
 
-def content_of(value: Value) -> CellContent:
+def content_of(value: Value | None) -> CellContent:
+    if value is None:
+        return _text_content("")
     if value.moment:
         return _date_content(value)
     number = exact_number(value)
     if number is None or not _fits_a_cell(number):
-        return CellContent(cell_text(value.text))
-    return CellContent(number, _number_format(number, value.text))
+        return _text_content(value.text)
+    return _number_content(number, value.text)
 
 
 def cell_text(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
@@ -54,15 +57,22 @@ def cell_text(text: str, limit: int = MAX_TEXT_LENGTH) -> str:
     return f"{kept} [… {len(text) - len(kept):,} characters cut]"
 
 
+def _text_content(text: str) -> CellContent:
+    stored = cell_text(text)
+    return CellContent(stored, stored)
+
+
 def _date_content(value: Value) -> CellContent:
     try:
         moment = datetime.fromisoformat(value.moment)
     except ValueError:
-        return CellContent(cell_text(value.text))
+        return _text_content(value.text)
     if moment.tzinfo is not None or moment.date() < _FIRST_SURE_DAY:
-        return CellContent(value.moment)  # a workbook has no time zones
+        return _text_content(value.moment)  # a workbook has no time zones
     has_time = ":" in value.moment
-    return CellContent(moment, _TIME_FORMAT if has_time else _DATE_FORMAT)
+    if has_time:
+        return CellContent(moment, moment.isoformat(timespec="seconds"), _TIME_FORMAT)
+    return CellContent(moment, moment.date().isoformat(), _DATE_FORMAT)
 
 
 def _fits_a_cell(number: int | float) -> bool:
@@ -71,17 +81,18 @@ def _fits_a_cell(number: int | float) -> bool:
     return abs(number) <= sys.float_info.max and len(significant_digits(str(number))) <= SURE_DIGITS
 
 
-def _number_format(number: int | float, text: str) -> str:
-    """The format that shows the number as it was written, such as 1,200.50 or 12%, if there is a simple one."""
+def _number_content(number: int | float, text: str) -> CellContent:
+    """The number is shown as it was written, such as 1,200.50 or 12%, if a simple format does that."""
     is_short_integer = isinstance(number, int) and abs(number) < 10**SURE_DIGITS
     plain_format = "0" if is_short_integer else GENERAL  # General shows twelve digits or more with an exponent
+    plain = CellContent(number, str(number), plain_format)
     numeral = _NUMERAL.fullmatch(text)
-    if numeral is None or text == str(number):
-        return plain_format
+    if numeral is None or text == plain.shown:
+        return plain
     written_format = _format_like(numeral)
     if format_number(number, written_format) == text:
-        return written_format
-    return plain_format
+        return CellContent(number, text, written_format)
+    return plain
 
 
 def _format_like(numeral: re.Match[str]) -> str:
