@@ -5,6 +5,7 @@ import re
 from pathlib import PurePosixPath
 from typing import NoReturn
 
+from tour.documents.rendering import RENDERED
 from tour.documents.writing.errors import CannotWrite
 
 _SUFFIXES_WITH_HEADER = (".csv", ".tsv", ".tab", ".psv")
@@ -25,6 +26,8 @@ _FIRST_ROW = re.compile(
 def join_replies(path: str, replies: list[str]) -> str:
     """The text of the file at `path`, which ends in one line break. Raises CannotWrite."""
     suffix = PurePosixPath(path).suffix.lower()
+    if suffix in RENDERED:
+        raise CannotWrite(f"{path} cannot be joined: replies are text, and a {suffix} file is not")
     parts = [_trimmed(reply) for reply in replies]
     if suffix == ".json":
         return _join_json(path, parts)
@@ -39,7 +42,7 @@ def join_replies(path: str, replies: list[str]) -> str:
 def _trimmed(reply: str) -> str:
     """Without blank lines at its ends. Indents stay, and so do tabs, which may stand between empty fields."""
     lines = reply.removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n").split("\n")
-    filled = [index for index, line in enumerate(lines) if line.strip()]
+    filled = [index for index, line in enumerate(lines) if line.strip(" ")]
     if not filled:
         return ""
     return "\n".join(lines[filled[0] : filled[-1] + 1])

@@ -18,6 +18,17 @@ _NEGATIVE_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+# Where the comma is the decimal mark, a spreadsheet splits at semicolons alone. It then overlooks the quotes around a
+# field, so a cell may start in the middle of one. A list's dash is common there, and harmless, so it stays as it is.
+_BEFORE_INNER_FORMULA = re.compile(
+    r"""
+    (?<=[;\r\n])
+    (?= [ \t"]* (?: =                                 # any formula
+                  | [+\-@] [^;\r\n]*? (?: \w\( | \| )  # one that calls a function or a program
+    ) )
+    """,
+    re.VERBOSE,
+)
 # Spreadsheets also split at a semicolon or a tab that is not in quotes, which the csv module would leave bare.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 _JSON_ENCODER = json.JSONEncoder(ensure_ascii=False)
@@ -39,7 +50,7 @@ def _csv_line(texts: Iterable[str]) -> bytes:
 
 
 def _csv_field(text: str) -> str:
-    text = storable(text)
+    text = _BEFORE_INNER_FORMULA.sub("'", storable(text))
     if starts_like_formula(text) and not _NEGATIVE_NUMBER.fullmatch(text.strip(" ")):
         text = "'" + text
     if _NEEDS_QUOTES.search(text):

@@ -13,6 +13,7 @@ from datetime import datetime
 from typing import Any
 
 import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from tour.documents.writing import workbook_styles as styles
 from tour.documents.writing.errors import CannotWrite
@@ -44,6 +45,13 @@ _MAX_PAGE_WIDTH = 350  # characters; more would print too small to read
 def write_workbook(path: str, title: str, headings: list[Heading], records: Iterable[list[Field]]) -> bytes:
     if len(headings) > MAX_COLUMNS:
         raise CannotWrite(f"{path} needs {len(headings):,} columns, and a workbook holds {MAX_COLUMNS:,}; use .csv")
+    try:
+        return _build(path, title, headings, records)
+    except (OSError, FileCreateError) as error:
+        raise CannotWrite(f"{path} could not be built in the folder for temporary files: {error}") from error
+
+
+def _build(path: str, title: str, headings: list[Heading], records: Iterable[list[Field]]) -> bytes:
     file = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="tour-workbook-") as folder:
         options = {
