@@ -142,6 +142,8 @@ class _Auditor:
         if state.done:
             lots.append(state.done)
         for lot in lots:
+            if lot.lot.columns:
+                continue
             # A merged result that was repaired is verified though its own outcome is not: the repair holds its checks.
             if lot.status == "verified" and lot.outcome and lot.outcome.status == "verified":
                 await self._run_checks_of(jobs.last_job(lot), lot.outcome.work, commands)

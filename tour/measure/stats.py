@@ -29,6 +29,7 @@ class TierStats:
 
     @property
     def failed(self) -> int:
+        """A lot that is accepted counts too: its ladder ended with cells disputed."""
         return self.lots - self.verified
 
     @property
@@ -84,7 +85,7 @@ def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
 
 def _tests_its_tier(lot: LotState) -> bool:
     """Whether a model began the lot in this run, and its work was judged to the end."""
-    if lot.status not in ("verified", "failed") or not lot.attempts:
+    if lot.status not in ("verified", "accepted", "failed") or not lot.attempts:
         return False
     if lot.reused_from or lot.attempts[0].reused_from:
         return False

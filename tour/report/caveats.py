@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from tour.engine import pilot
+from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.engine.tolerance import count_disputes
 from tour.schema.attempt import CheckResult
 from tour.schema.events import CanaryEnded
-from tour.schema.text import count, one_line, some
+from tour.schema.text import count, distinct, one_line, some
 
 MOST_CANARIES = 3
 MOST_NAMES = 5
@@ -18,13 +20,15 @@ def caveats(state: State) -> Iterator[str]:
     lots_and_merged = [*lots, state.done] if state.done else lots
 
     yield from _uncaught_canaries(state.canaries)
+    yield from _accepted_families(state)
     if pilot.is_pilot(state):
         left_out = count(len(pilot.left_out(state)), "other lot")
         yield f"This is a pilot (--only): {left_out} and the merged result were left out."
     yield from _without_a_verifier(lots)
     yield from _unchecked_quotes(lots_and_merged)
+    yield from _unchecked_cells(lots)
     yield from _missing_needs(lots_and_merged, state)
-    yield from _broken_checks(lots)
+    yield from _broken_checks(lots, state.graph)
     yield from _empty_families(state)
     for asked, answered in sorted(state.spending.stand_ins):
         yield f"{answered} answered calls that asked for {asked}."
@@ -44,9 +48,23 @@ def _uncaught_canaries(canaries: list[CanaryEnded]) -> Iterator[str]:
         yield f"The verifier gave no valid verdict on the canary in {lots}, so it did not catch that fault."
 
 
+def _accepted_families(state: State) -> Iterator[str]:
+    for family in state.graph.families.values():
+        if family.status != "accepted":
+            continue
+        disputes = count_disputes(family, state)
+        items = []
+        for member in disputes.holders:
+            assert member.outcome
+            items += distinct(dispute.item for dispute in member.outcome.disputes)
+        yield f"The table {family.lot.reply_file} is accepted: {disputes}. Look at {some(items, MOST_NAMES)}."
+
+
 def _without_a_verifier(lots: list[LotState]) -> Iterator[str]:
     ids = []
     for lot in lots:
+        if lot.lot.columns:  # its verifier rules on cells, and leaves no rulings
+            continue
         outcome = lot.outcome
         if lot.status == "verified" and outcome and not outcome.rulings:
             ids.append(lot.id)
@@ -67,6 +85,17 @@ def _unchecked_quotes(lots: list[LotState]) -> Iterator[str]:
         yield f"Code could not check quotes from these images or scans against text: {some(sorted(files), MOST_NAMES)}."
 
 
+def _unchecked_cells(lots: list[LotState]) -> Iterator[str]:
+    files = []
+    for lot in lots:
+        table = lot.outcome.work.table if lot.outcome else None
+        if lot.delivers and lot.piece and table and table.has_unchecked_quotes:
+            files.append(lot.piece.file)
+    if files:
+        names = some(distinct(files), MOST_NAMES)
+        yield f"Some cells rest on quotes from images or scans, which code could not check against text: {names}."
+
+
 def _missing_needs(lots: list[LotState], state: State) -> Iterator[str]:
     for lot in lots:
         if not lot.delivers or not lot.lot.allow_missing:
@@ -76,18 +105,30 @@ def _missing_needs(lots: list[LotState], state: State) -> Iterator[str]:
             yield f"Lot {lot.id} was done without these missing lots: {some(missing)}."
 
 
-def _broken_checks(lots: list[LotState]) -> Iterator[str]:
-    """Checks of earlier lots that a later lot of the user's broke, and that no lot has mended since."""
-    broken: dict[str, str] = {}
+def _broken_checks(lots: list[LotState], graph: Graph) -> Iterator[str]:
+    """Checks of earlier lots that a later lot of the user's broke, and that no lot has mended since.
+
+    Only a descendant of the lot that broke a check can mend it. Any other lot ran it without the breaking change.
+    """
+    broken: dict[str, dict[str, CheckResult]] = {}  # by the check's id, and then by the lot that broke it
     for lot in lots:
         outcome = lot.outcome
         if not lot.delivers or not outcome:
             continue
         for check in outcome.checks:
-            broken.pop(check.id, None)
+            if check.id in broken:
+                broken[check.id] = _unseen_by(lot, broken[check.id], graph)
         for check in outcome.waived:
-            broken[check.id] = _broken_check(lot.id, check)
-    yield from broken.values()
+            broken[check.id] = _unseen_by(lot, broken.get(check.id, {}), graph)
+            broken[check.id][lot.id] = check
+    for breaks in broken.values():
+        for lot_id, check in breaks.items():
+            yield _broken_check(lot_id, check)
+
+
+def _unseen_by(later: LotState, breaks: dict[str, CheckResult], graph: Graph) -> dict[str, CheckResult]:
+    """The breaks by lots on whose work `later` was not built."""
+    return {lot_id: check for lot_id, check in breaks.items() if not graph.are_ordered(lot_id, later.id)}
 
 
 def _broken_check(lot_id: str, check: CheckResult) -> str:

@@ -46,8 +46,10 @@ def _caveats(first: State, second: State) -> Iterator[str]:
         yield "only one paid a verifier"
     if first.canaries or second.canaries:
         yield "canaries are part of the cost"
-    if not outcome.is_verified_whole(first) or not outcome.is_verified_whole(second):
+    if not outcome.is_delivered_whole(first) or not outcome.is_delivered_whole(second):
         yield "not both are verified whole"
+    if "accepted" in (outcome.status_of(first), outcome.status_of(second)):
+        yield "an accepted run left cells disputed"
     if first.started.recording or second.started.recording:
         yield "a replay's cost is an estimate"
     if _reused_lots(first) or _reused_lots(second):

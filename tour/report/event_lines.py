@@ -8,7 +8,7 @@ from tour.engine.state import State
 from tour.report import outcome, terminal
 from tour.report.terminal import text
 from tour.schema import events
-from tour.schema.text import duration, one_line
+from tour.schema.text import count, duration, one_line
 
 # These are printed with or without a terminal, and stay on the screen.
 Announced = events.Opened | events.Planned | events.Noted
@@ -54,8 +54,10 @@ def progress_line(event: events.Event, state: State) -> str | None:
         case events.AttemptEnded() if event.outcome.status == "rejected":
             complaints = "; ".join(event.outcome.complaints)
             return f"{event.lot}: rejected: {one_line(complaints)}"
-        case events.LotEnded():
-            return _lot_ended(event)
+        case events.LotEnded() | events.FamilyEnded():
+            return _ended(event)
+        case events.FamilyExpanded() if not event.fault:
+            return f"{event.lot}: a family of {count(len(event.members), 'lot')}"
         case events.Waiting():
             return f"waiting {duration(event.seconds)} for {event.on}: {event.reason}"
         case events.CallStarted() if not event.account.tier:  # a call with a tier is part of an attempt
@@ -67,9 +69,9 @@ def progress_line(event: events.Event, state: State) -> str | None:
     return None
 
 
-def _lot_ended(event: events.LotEnded) -> str:
+def _ended(event: events.LotEnded | events.FamilyEnded) -> str:
     line = f"{event.lot}: {event.status}"
-    if event.reused_from:
+    if isinstance(event, events.LotEnded) and event.reused_from:
         line += f" (reused from {event.reused_from})"
     if event.reason:
         line += f": {one_line(event.reason)}"

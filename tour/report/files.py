@@ -48,7 +48,7 @@ def write_deliverables(folder: Path, record: Record, state: State) -> None:
 def _hashes_of_all_work(state: State) -> set[str]:
     """Of every file that any attempt of this run made, accepted or not."""
     hashes: set[str] = set()
-    for lot in (*state.lots.values(), *state.graph.retired.values()):
+    for lot in (*state.lots.values(), *state.graph.families.values(), *state.graph.retired.values()):
         for attempt in lot.attempts:
             if attempt.draft:
                 hashes |= attempt.draft.work.hashes

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 from tour.files.apply import replace_file
 from tour.report.statuses import LOT_STATUSES, JunitElement
 from tour.report.summary import Json, lots_and_merged_result
+from tour.schema.errors import GOOD_ENDS
 from tour.schema.text import printable
 
 _TOTALS: dict[JunitElement, str] = {"failure": "failures", "error": "errors", "skipped": "skipped"}
@@ -26,7 +27,7 @@ def cases_of(report: Json) -> list[JunitCase]:
     lots = lots_and_merged_result(report)
     cases = [_case_of(lot) for lot in lots]
     lots_show_a_problem = any(LOT_STATUSES[lot["status"]].is_problem for lot in lots)
-    problem_is_hidden = report["status"] != "verified" and not lots_show_a_problem
+    problem_is_hidden = report["status"] not in GOOD_ENDS and not lots_show_a_problem
     if problem_is_hidden or not cases:
         reason = " ".join([report["headline"], *report["open"]])
         cases.append(JunitCase(report["kind"], report["status"], reason))
@@ -52,9 +53,11 @@ def write_junit(file: Path, name: str, cases: list[JunitCase]) -> None:
 def _testcase(case: JunitCase) -> ElementTree.Element:
     testcase = ElementTree.Element("testcase", classname="tour", name=case.name, time=f"{case.seconds:.3f}")
     element = _element_for(case.status)
+    message = _FORBIDDEN_IN_XML.sub("", printable(case.reason or case.status))
     if element:
-        message = printable(case.reason or case.status)
-        ElementTree.SubElement(testcase, element, message=_FORBIDDEN_IN_XML.sub("", message))
+        ElementTree.SubElement(testcase, element, message=message)
+    elif case.status == "accepted":  # it passes, as the run's exit code does, but says what was tolerated
+        ElementTree.SubElement(testcase, "system-out").text = f"Accepted with disputed cells: {message}"
     return testcase
 
 

@@ -8,24 +8,28 @@ from pathlib import Path
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.report.drafts import draft_path
 from tour.report.statuses import LOT_STATUSES
+from tour.schema.errors import GOOD_ENDS
 from tour.schema.events import Concluded
+from tour.schema.paths import on_disk
 from tour.schema.text import count, one_line, some, usd
 
 MOST_FINDING_CHARACTERS = 300
+MOST_NAMED_MEMBERS = 5  # of one family, among the lots that are still open
 
 
 def status_of(state: State) -> str:
     return state.ended.status if state.ended else "unfinished"
 
 
-def is_verified_whole(state: State) -> bool:
-    return status_of(state) == "verified" and not pilot.is_pilot(state)
+def is_delivered_whole(state: State) -> bool:
+    return status_of(state) in GOOD_ENDS and not pilot.is_pilot(state)
 
 
 def _conclusion(state: State) -> Concluded | None:
     """A run that is not a task words its own result, which holds only if the run came to its end."""
-    if status_of(state) in ("verified", "failed"):
+    if status_of(state) in (*GOOD_ENDS, "failed"):
         return state.concluded
     return None
 
@@ -36,7 +40,7 @@ def headline(state: State) -> str:
         return conclusion.headline
     status = _status_in_words(state)
     if state.lots:
-        return f"{status}: {lot_counts(state)}{_merged_result_clause(state.done)}"
+        return f"{status}: {lot_counts(state)}{_merged_result_clause(state)}"
     if state.started.kind in ("run", "plan"):
         return f"{status}: no lot has run"
     return status
@@ -48,9 +52,10 @@ def _status_in_words(state: State) -> str:
         return "Not verified"
     if status == "error":
         return "Stopped by an error"
-    if status == "verified" and pilot.is_pilot(state):
-        return "Pilot verified"
-    return status.capitalize()
+    words = "accepted with disputed cells" if status == "accepted" else status
+    if status in GOOD_ENDS and pilot.is_pilot(state):
+        return f"Pilot {words}"
+    return words.capitalize()
 
 
 def lot_counts(state: State) -> str:
@@ -62,9 +67,12 @@ def lot_counts(state: State) -> str:
     return ", ".join(parts)
 
 
-def _merged_result_clause(merged: LotState | None) -> str:
+def _merged_result_clause(state: State) -> str:
+    merged = state.done
     if merged is None or not LOT_STATUSES[merged.status].has_ended:
         return ""
+    if merged.status == "verified" and status_of(state) == "accepted":
+        return ", and the merged result passed"  # it holds the disputed cells, so it is not called verified
     if merged.status == "verified":
         return ", and the merged result too"
     return f", but the merged result {LOT_STATUSES[merged.status].phrase}"
@@ -86,22 +94,21 @@ def replay_notice(state: State) -> str:
     return f"{notice} {state.started.replay_note}"
 
 
-def still_open(state: State) -> Iterator[str]:
+def still_open(state: State, folder: Path) -> Iterator[str]:
     """Why the run stopped, if an error stopped it, and then the work that is left."""
     ended = state.ended
     if ended and ended.message:
         hint = f" (hint: {ended.hint})" if ended.hint else ""
         yield ended.message + hint
-    yield from open_work(state)
+    yield from open_work(state, folder)
 
 
-def open_work(state: State) -> Iterator[str]:
+def open_work(state: State, folder: Path) -> Iterator[str]:
     lots = pilot.lots_in_scope(state)
-    for lot in lots:
-        yield from _problem(f"Lot {lot.id}", lot)
+    yield from _undelivered_families(state, folder)
+    yield from _lots_with_problems(lots, state)
     if state.done:
         yield from _problem("The merged result", state.done)
-    yield from _families_without_lots(state)
     yield from _lots_not_done(lots)
     if state.planned and state.planned.plan.review:
         for finding in state.planned.plan.review.open:
@@ -114,11 +121,38 @@ def _problem(name: str, lot: LotState) -> Iterator[str]:
         yield f"{name} {display.phrase}. {lot.reason}"
 
 
-def _families_without_lots(state: State) -> Iterator[str]:
+def _undelivered_families(state: State, folder: Path) -> Iterator[str]:
+    """A family that only gathers its lots has nothing to add to what is said of them."""
+    left_out = set(pilot.left_out(state))
     for family in state.graph.families.values():
-        should_have_lots = family.grows and not family.members and not family.delivers
-        if should_have_lots and family.id not in pilot.left_out(state):
-            yield f"The family {family.id} is {family.status}, and has no lots. {family.reason}".strip()
+        if not family.grows or family.delivers or family.id in left_out:
+            continue
+        line = f"The family {family.id} {LOT_STATUSES[family.status].phrase}"
+        if not family.members:
+            line += ", and has no lots"
+        if family.reason:
+            line += f": {family.reason.removesuffix('.')}"
+        draft = folder / on_disk(draft_path(family))
+        if family.joins and draft.is_file():
+            yield f"{line}. Its draft is {draft}"
+        elif family.status != "pending" or not family.members:
+            yield f"{line}."
+
+
+def _lots_with_problems(lots: list[LotState], state: State) -> Iterator[str]:
+    """A family can have thousands, so only its first few are named."""
+    by_family: Counter[str] = Counter()
+    for lot in lots:
+        if not LOT_STATUSES[lot.status].is_problem:
+            continue
+        if lot.owner in state.graph.families:
+            by_family[lot.owner] += 1
+        if by_family[lot.owner] <= MOST_NAMED_MEMBERS:
+            yield from _problem(f"Lot {lot.id}", lot)
+    for family, number in by_family.items():
+        if number > MOST_NAMED_MEMBERS:
+            others = count(number - MOST_NAMED_MEMBERS, "more lot")
+            yield f"{others} of the family {family} did not pass; report.json has each reason."
 
 
 def _lots_not_done(lots: list[LotState]) -> Iterator[str]:
@@ -138,9 +172,8 @@ def next_command(state: State, folder: Path) -> str:
     run = shlex.quote(str(folder))
     if not state.ended:
         return f"tour resume {run}"
-    if not is_verified_whole(state):
+    if not is_delivered_whole(state):
         return state.ended.resume
-    was_applied = state.applying and state.applying.finished
-    if state.deliverables and not was_applied:
+    if state.deliverables and not state.is_applied:
         return f"tour apply {run}"
     return ""

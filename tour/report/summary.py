@@ -37,7 +37,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "seconds": round(state.seconds, 3),
         "caveats": list(caveats(state)),
         "trust": list(trust_lines(state, snapshot, folder)),
-        "open": list(outcome.still_open(state)),
+        "open": list(outcome.still_open(state, folder)),
         "next": outcome.next_command(state, folder),
         "applied": state.is_applied,
         "result": _result(state),
@@ -77,7 +77,7 @@ def _plan(state: State) -> Json | None:
 
 def _produced(state: State, snapshot: Files) -> list[Json]:
     last_writers = {}
-    for lot in state.lots.values():
+    for lot in state.graph.deliverers():
         for path in lot.accepted:
             last_writers[path] = lot.id
     files = []

@@ -118,7 +118,7 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
         yield from problems(error)
     yield text(outcome.headline(state), f"bold {COLOURS[outcome.status_of(state)]}")
     yield from _first_lines(list(caveats(state)), "yellow")
-    yield from _first_lines(_open_and_concluded(state, error_is_shown=error is not None))
+    yield from _first_lines(_open_and_concluded(state, folder, error_is_shown=error is not None))
     if state.started.recording:
         yield text("  This was a replay of recorded replies: no model was called.", "yellow")
     yield f"Cost:   {outcome.cost_line(state)}, in {duration(state.seconds)}"
@@ -128,11 +128,11 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
         yield text(f"Next:   {command}", "bold")
 
 
-def _open_and_concluded(state: State, *, error_is_shown: bool) -> list[str]:
+def _open_and_concluded(state: State, folder: Path, *, error_is_shown: bool) -> list[str]:
     if error_is_shown:
-        lines = list(outcome.open_work(state))
+        lines = list(outcome.open_work(state, folder))
     else:
-        lines = list(outcome.still_open(state))
+        lines = list(outcome.still_open(state, folder))
     if state.concluded:
         lines += state.concluded.lines
     return lines
