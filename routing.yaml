@@ -11,6 +11,10 @@ planner: {model: claude-opus-5-6, effort: high}
 # `tour calibrate` measures what a cheaper one would miss.
 verifier: {model: claude-opus-5-6, effort: high}
 
+# The cheap readers that spare the verifier. Both have the first tier's model, unless set:
+#   scout: {model: claude-haiku-5-5}    finds the passages that the verifier reads, under `reading: excerpts`
+#   screen: {model: claude-haiku-5-5}   looks at every item first, under `verify: sample`
+
 # The tier of a lot that names none.
 default: sonnet
 

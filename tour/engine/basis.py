@@ -20,7 +20,7 @@ Differences = Mapping[str, tuple[Entry | None, Entry | None]]
 SAME_MATERIALS: Differences = MappingProxyType({})
 
 _TOLD_OF_THE_TASK = {"goal", "constraints", "answers", "assumptions", "design", "protect"}
-_NOT_PART_OF_THE_WORK = {"criteria", "why", "needs", "allow_missing"}
+_NOT_PART_OF_THE_WORK = {"criteria", "why", "needs", "allow_missing", "tolerate", "verify", "reading"}
 _PART_OF_EVERY_CELL = {"mission", "materials", "tier", "web", "tools"}
 
 

@@ -1,14 +1,13 @@
 """How a table's family stands: how many of its items stayed disputed, against how many the user tolerates."""
 
-import math
 from dataclasses import dataclass
 
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.sampling.rule import tolerance_of, tolerated_items
 from tour.schema.text import count
 
 TRIAL_LOTS = 5  # of a family that is split or makes a table; if they all fail, the rest is not begun
-_ROUNDING = 1e-9  # 29% of 100 is 28.999… as a float
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class DisputeCount:
 
     @property
     def is_tolerated(self) -> bool:
-        return self.disputed <= math.floor(self.share * self.items + _ROUNDING)
+        return self.disputed <= tolerated_items(self.share, self.items)
 
     def __str__(self) -> str:
         side = "within" if self.is_tolerated else "beyond"
@@ -33,11 +32,10 @@ class DisputeCount:
 def count_disputes(family: LotState, state: State) -> DisputeCount:
     members = [state.graph[id] for id in family.members]
     holders = [member for member in members if member.disputed_items]
-    share = state.task.tolerate if family.lot.tolerate is None else family.lot.tolerate
     return DisputeCount(
         items=sum(member.items for member in members),
         disputed=sum(len(member.disputed_items) for member in holders),
-        share=share,
+        share=tolerance_of(family.lot, state.task),
         holders=holders,
     )
 

@@ -6,18 +6,22 @@ from tour.documents.writing.table import TABLE_SUFFIXES
 from tour.plan.families import has_one_output
 from tour.plan.faults import PlanFault
 from tour.plan.placeholders import has_placeholder, names_its_piece
-from tour.schema.task import Lot
+from tour.schema.task import Lot, Task
 from tour.schema.text import some
 from tour.tables.row_checks import ROW_CHECKS
 
 
-def written_family_faults(lot: Lot) -> Iterator[PlanFault]:
+def written_family_faults(lot: Lot, task: Task) -> Iterator[PlanFault]:
     """For a lot as it is written, before it expands. The locations are within the lot."""
     for key in ("split", "columns"):
         if getattr(lot, key) and not lot.for_each:
             yield PlanFault((key,), f"`{key}` needs `for_each`", "name the file or files in `for_each`")
-    if lot.tolerate is not None and not lot.columns:
-        yield PlanFault(("tolerate",), "`tolerate` is for a table", "give the lot `columns`, or remove it")
+    if lot.verify == "sample" and not lot.for_each:
+        yield PlanFault(("verify",), "`verify: sample` is for a family", "give the lot `for_each`, or remove it")
+    has_a_sample = lot.for_each and task.verification_of(lot) == "sample"
+    if lot.tolerate is not None and not lot.columns and not has_a_sample:
+        hint = "give the lot `columns` or `verify: sample`, or remove it"
+        yield PlanFault(("tolerate",), "`tolerate` is for a table, or for a family that is verified by sample", hint)
     if lot.columns:
         yield from _table_faults(lot)
     elif lot.split:

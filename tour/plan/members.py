@@ -13,7 +13,7 @@ from tour.plan.completing import with_folders
 from tour.plan.families import joins, member_prefix
 from tour.plan.pieces import Cutter
 from tour.plan.placeholders import fill_fields, fill_text, values_for
-from tour.schema.members import PARTS_FOLDER, Member, Piece
+from tour.schema.members import LONG_ITEM, PARTS_FOLDER, Member, Piece
 from tour.schema.reader import explain
 from tour.schema.task import Lot, Task
 from tour.schema.text import digest, distinct, slug, unique
@@ -54,6 +54,8 @@ def expand_family(family: Lot, task: Task, files: Workspace, taken: set[str]) ->
         id = unique(f"{member_prefix(family.id)}{name}", taken)
         fields = fill_fields(template, values_for(piece.file, piece.number)) | {"id": id}
         fields["materials"] = distinct(fields["materials"])
+        if family.columns and not family.reading and piece.longest_item > LONG_ITEM:
+            fields["reading"] = "excerpts"
         if expansion.joins:
             _reply_in_a_part(fields, family)
         expansion.members.append(Member(lot=with_folders(_validated(fields), files), piece=piece))

@@ -1,7 +1,7 @@
 """Cuts a family's files into the pieces that its lots get, and keeps each piece in the run's store."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.rows import split_rows
@@ -22,6 +22,14 @@ class Cutter:
 
     def pieces_of(self, file: str) -> Iterator[Piece]:
         """Raises CannotSplit."""
+        for piece in self._cut(file):
+            if self.family.columns and not piece.rows:
+                characters = len(self.files.with_changes(piece.overlay).document(file).text)
+                yield replace(piece, characters=characters, longest_item=characters)
+            else:
+                yield piece
+
+    def _cut(self, file: str) -> Iterator[Piece]:
         split = self.family.split
         if split and split.rows:
             yield from self._rows(file, split.rows)
@@ -45,7 +53,17 @@ class Cutter:
             if self.family.columns:
                 self._check_header(file, piece.header)
                 rows = record.save(RowSet, RowSet(piece.header, piece.rows))
-            yield Piece(file, self._glob, number, self._stored(file, piece.data), rows=rows, items=len(piece.rows))
+            lengths = [sum(len(value.text) for value in row.values) for row in piece.rows]
+            yield Piece(
+                file,
+                self._glob,
+                number,
+                self._stored(file, piece.data),
+                rows=rows,
+                items=len(piece.rows),
+                characters=sum(lengths),
+                longest_item=max(lengths, default=0),
+            )
 
     def _sections(self, file: str, max_words: int) -> Iterator[Piece]:
         for number, section in enumerate(split_sections(file, self.files.document(file), max_words), 1):

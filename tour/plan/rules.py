@@ -72,7 +72,7 @@ class CheckedPlan:
         for index, lot in enumerate(self.written):
             self._index[lot.id] = index
             lots = [lot]
-            own_faults = list(written_family_faults(lot))
+            own_faults = list(written_family_faults(lot, self.task))
             try:
                 if lot.for_each and self._is_plain(lot):
                     lots = self._plain_members(lot, taken)

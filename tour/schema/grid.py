@@ -137,6 +137,8 @@ class Grid(UserFileModel):
     default: Annotated[str, AnyCase]  # the tier of a lot that names none
     retries: Annotated[Count, Field(le=2)]
     tiers: list[Tier] = Field(min_length=1)  # the cheapest first
+    scout: Route | None = None
+    screen: Route | None = None
     reviewer: Route | None = None
     author: Route | None = None
     synthesizer: Route | None = None
@@ -147,6 +149,14 @@ class Grid(UserFileModel):
     @property
     def tier_names(self) -> list[str]:
         return [tier.name for tier in self.tiers]
+
+    @property
+    def scout_route(self) -> Route:
+        return self.scout or self.tiers[0]
+
+    @property
+    def screen_route(self) -> Route:
+        return self.screen or self.tiers[0]
 
     def above(self, tier: str) -> str:
         """The tier to escalate to. The top tier stays, and so does a name that is not in `tiers`."""
@@ -180,7 +190,7 @@ class Grid(UserFileModel):
 
     def routes(self) -> Iterator[tuple[Location, Route]]:
         """Every use of a model, with its place in the grid."""
-        for role in ("planner", "verifier", "reviewer", "author", "synthesizer", "resolver"):
+        for role in ("planner", "verifier", "scout", "screen", "reviewer", "author", "synthesizer", "resolver"):
             route = getattr(self, role)
             if route is not None:
                 yield (role,), route

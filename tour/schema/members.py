@@ -8,6 +8,7 @@ from tour.schema.fields import Data
 from tour.schema.task import Lot
 
 PARTS_FOLDER = "parts"  # in the workspace only: the replies that code joins
+LONG_ITEM = 8_000  # characters; the verifier of a table reads a longer item in excerpts, unless told otherwise
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,8 @@ class Piece:
     first_line: int = 1  # of the whole file's text
     rows: str = ""  # the hash of its RowSet, if the file was split into rows
     items: int = 1
+    characters: int = 0  # in a table's items, all together
+    longest_item: int = 0  # in characters
 
     @property
     def overlay(self) -> Changes:

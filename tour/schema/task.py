@@ -40,6 +40,7 @@ def _file(path: str) -> str:
 
 
 LotId = Annotated[str, AfterValidator(_lot_id)]
+Verification = Literal["always", "checks", "sample"]
 
 
 class Lot(UserFileModel):
@@ -60,7 +61,11 @@ class Lot(UserFileModel):
     )
     split: SplitField | None = Field(default=None, description="Cut each file of for_each into pieces, a lot for each.")
     columns: Columns = Field(default={}, description="Make one table: each item of for_each gives a row.")
-    tolerate: Share | None = Field(default=None, description="The share of a table's items that may stay disputed.")
+    tolerate: Share | None = Field(default=None, description="The share of a family's items that may stay disputed.")
+    verify: Annotated[Verification, AnyCase] | None = Field(default=None, description="In place of the task's.")
+    reading: Annotated[Literal["whole", "excerpts"], AnyCase] | None = Field(
+        default=None, description="What the verifier is shown of the sources."
+    )
     script: str = Field(default="", description="A shell command that does the lot, with no worker.")
     allow_missing: bool = Field(default=False, description="Start with those needs that were verified.")
     web: bool = Field(default=False, description="Give the worker fetch_url and web search; needs --network.")
@@ -161,8 +166,8 @@ class Task(UserFileModel):
     local_only: bool = Field(
         default=False, description="Refuse any model that is not on this machine or a private network."
     )
-    verify: Annotated[Literal["always", "checks"], AnyCase] = "always"
-    tolerate: Share = Field(default=0, description="The share of each table's items that may stay disputed.")
+    verify: Annotated[Verification, AnyCase] = "always"
+    tolerate: Share | None = Field(default=None, description="The share of each table's items that may stay disputed.")
     review: Annotated[Literal["auto", "always", "never"], AnyCase] = "auto"
     on_exhausted: Annotated[Literal["report", "takeover"], AnyCase] = "report"
     limits: Limits = Field(default_factory=Limits)
@@ -181,5 +186,8 @@ class Task(UserFileModel):
         is_its_own = path == lot.reply_file or paths.matches_any(lot.writes, path)
         return is_its_own and not self.forbids(path)
 
+    def verification_of(self, lot: Lot) -> Verification:
+        return lot.verify or self.verify
+
     def needs_verifier(self, lot: Lot) -> bool:
-        return not (self.verify == "checks" and lot.mechanical)
+        return not (self.verification_of(lot) == "checks" and lot.mechanical)
