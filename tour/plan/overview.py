@@ -16,6 +16,10 @@ from tour.schema.text import count, one_line, some, word_count
 MAX_NAMES = 60
 MAX_SUFFIXES = 5
 MAX_HEADINGS = 20
+SHORT_FILE_BYTES = 3_000
+MAX_SHORT_FILES_BYTES = 8_000  # all together
+MAX_SHORT_FILES_OF_A_KIND = 3
+_BYTES_AROUND_A_FILE = 100  # its fence and name
 _ROWS_AT_A_TIME = 10_000
 _PAGE_MARKER = re.compile(r"^\[page \d+\]$", re.MULTILINE)
 _TABLES = {*CSV_SUFFIXES, *JSON_SUFFIXES, *WORKBOOKS} - {"", ".txt", ".dat"}
@@ -37,6 +41,27 @@ def overview(files: Workspace) -> str:
         if names_each and len(paths) > names_each:
             lines.append(f"{indent}- and {len(paths) - names_each:,} more: use list_files")
     return "\n".join(lines)
+
+
+def short_files(files: Workspace) -> list[str]:
+    """Those that cost less to show than the turn in which the planner would open them.
+
+    A file that stands alone, such as a list of categories, comes before the examples from a folder of many.
+    """
+    by_kind: dict[tuple[str, str], list[str]] = {}
+    for path in sorted(files.all()):
+        name = PurePosixPath(path)
+        if 0 < files.size_of(path) <= SHORT_FILE_BYTES:
+            by_kind.setdefault((str(name.parent), name.suffix), []).append(path)
+    chosen = []
+    bytes_left = MAX_SHORT_FILES_BYTES
+    for paths in sorted(by_kind.values(), key=len):
+        for path in paths[:MAX_SHORT_FILES_OF_A_KIND]:
+            size = files.size_of(path) + _BYTES_AROUND_A_FILE
+            if size <= bytes_left and files.document(path).kind == "text":
+                chosen.append(path)
+                bytes_left -= size
+    return chosen
 
 
 def _share_of_names(folder_sizes: list[int]) -> int:

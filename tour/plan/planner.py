@@ -13,7 +13,8 @@ from tour.llm.structured import FaultyReply, read, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.plan.acceptance import CheckLots, accept_plan
 from tour.plan.advice import missing_file_advice, tier_advice, with_tiers_enforced
-from tour.plan.overview import overview
+from tour.plan.overview import overview, short_files
+from tour.plan.tier_prices import relative_prices
 from tour.plan.wire import PlanReply, without_blanks
 from tour.schema.errors import Failed
 from tour.schema.events import Account, Plan
@@ -55,6 +56,8 @@ class Planner:
             grid=self._grid,
             files=overview(self._files),
             design=budget.show(self._files, design_files),
+            short_files=budget.show(self._files, short_files(self._files)),
+            relative_prices=relative_prices(self._grid),
             network=network,
             tools=tools,
         )

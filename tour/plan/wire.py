@@ -74,6 +74,8 @@ class PlannedLot(Data):
     split_size: int = 0  # the rows or words of each piece; 0 for the usual number
     columns: list[PlannedColumn] = []
     script: str = ""
+    verify: str = ""
+    reading: str = ""
     allow_missing: bool = False
     web: bool = False
     tools: list[str] = []
@@ -83,6 +85,8 @@ class PlannedLot(Data):
         """Raises FaultyReply, with the lot's id in each fault, if it is not a valid lot."""
         written = self.model_dump(exclude={"split_size"})
         try:
+            written["verify"] = self._verify_as_written()
+            written["reading"] = self.reading.strip() or None
             written["split"] = self._split_as_written()
             written["columns"] = self._columns_as_written()
             written["criteria"] = [criterion.as_written() for criterion in self.criteria]
@@ -92,6 +96,12 @@ class PlannedLot(Data):
         except FaultyReply as faulty:
             faults = faulty.faults
         raise FaultyReply([f'lot "{self.id}": {fault}' for fault in faults])
+
+    def _verify_as_written(self) -> str | None:
+        """The planner may spare a script its verifier. Any other way to verify less is the user's to choose."""
+        if self.script and self.verify.strip().lower() == "checks":
+            return "checks"
+        return None
 
     def _split_as_written(self) -> str | dict[str, int] | None:
         way = self.split.strip().lower()
