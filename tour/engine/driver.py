@@ -48,6 +48,7 @@ class Driver:
         self._waiting: dict[actions.Wait, list[LotState]] = {}
         self._ready = ReadyQueue(state.graph)
         self._slots: dict[LotState, _Slot] = {}
+        self._promised = 0.0  # the headroom of all the slots
         self._steps: dict[asyncio.Task[None], LotState] = {}
         self._finished_steps: asyncio.Queue[asyncio.Task[None]] = asyncio.Queue()
         self._stops: list[TourError] = []
@@ -92,6 +93,7 @@ class Driver:
             else:
                 lot = self._ready.pop()
                 self._slots[lot] = _Slot(headroom(lot.lot, self._state), LotTrace(lot.id))
+                self._promised += self._slots[lot].headroom
             try:
                 self._decide(lot)
             except TourError as stop:
@@ -103,10 +105,10 @@ class Driver:
             return False
         if not self._slots:
             return True
-        if len(self._slots) >= self._state.settings.parallel:
+        settings = self._state.settings
+        if len(self._slots) >= settings.parallel and not settings.batch:  # with batches, the performer keeps to it
             return False
-        promised = sum(slot.headroom for slot in self._slots.values())
-        return promised + headroom(self._ready.peek().lot, self._state) <= self._ledger.left
+        return self._promised + headroom(self._ready.peek().lot, self._state) <= self._ledger.left
 
     def _decide(self, lot: LotState) -> None:
         if lot.id not in self._state.graph.nodes:  # its family expanded again, without it
@@ -172,4 +174,5 @@ class Driver:
     def _free_slot(self, lot: LotState) -> None:
         slot = self._slots.pop(lot, None)
         if slot:
+            self._promised -= slot.headroom
             slot.trace.end(lot.status)

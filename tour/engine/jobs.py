@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+from tour.engine.batching import is_batched
 from tour.engine.inputs import Inputs
 from tour.engine.lots import LotState
 from tour.engine.state import State
@@ -53,6 +54,7 @@ class JobBuilder:
             earlier_lots=self._earlier_lots(lot.lot, inputs),
             piece=lot.piece,
             is_joined=bool(lot.owner) and state.graph[lot.owner].joins,
+            batched=is_batched(lot, state),
         )
 
     def last_job(self, lot: LotState) -> Job:

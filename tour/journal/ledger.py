@@ -4,6 +4,7 @@ import asyncio
 import heapq
 import itertools
 from enum import IntEnum
+from fractions import Fraction
 from typing import NamedTuple
 
 from tour.schema.errors import OutOfBudget
@@ -32,7 +33,8 @@ class Ledger:
     def __init__(self, budget: float, spent: float = 0) -> None:
         self.budget = budget
         self.spent = spent
-        self._reservations: list[float] = []
+        self._reserved = Fraction(0)  # exact, so that no rounding builds up over thousands of calls
+        self._reservations = 0
         self._waiters: list[_Waiter] = []  # a heap
         self._arrivals = itertools.count()
 
@@ -55,21 +57,22 @@ class Ledger:
             raise
 
     def hold(self, amount: float) -> None:
-        """Set aside what an earlier process had reserved, and is still being spent."""
-        self._reservations.append(amount)
+        """Set aside an amount whether or not it fits, such as what an earlier process had reserved."""
+        self._reserved += Fraction(amount)
+        self._reservations += 1
 
     def raise_to(self, reserved: float, amount: float) -> bool:
         """Enlarge a reservation without waiting, if that fits. Returns whether it did."""
-        reserved_by_others = sum(self._reservations) - reserved
-        if reserved_by_others + amount > self.left:
+        reserved_by_others = self._reserved - Fraction(reserved)
+        if float(reserved_by_others) + amount > self.left:
             return False
-        index = self._reservations.index(reserved)
-        self._reservations[index] = amount
+        self._reserved = reserved_by_others + Fraction(amount)
         return True
 
     def settle(self, reserved: float, cost: float) -> None:
         """Replace a reservation by what the call really cost."""
-        self._reservations.remove(reserved)
+        self._reserved -= Fraction(reserved)
+        self._reservations -= 1
         self.spent += cost
         self._serve_waiters()
 
@@ -80,7 +83,7 @@ class Ledger:
             if waiter.granted.cancelled():
                 pass
             elif self._fits(waiter.amount):
-                self._reservations.append(waiter.amount)
+                self.hold(waiter.amount)
                 waiter.granted.set_result(None)
             elif self._reservations:
                 return  # a call in flight may cost less than it reserved
@@ -91,4 +94,4 @@ class Ledger:
     def _fits(self, amount: float) -> bool:
         if amount == 0:
             return True  # a free call fits even when the budget is overspent
-        return amount + sum(self._reservations) <= self.left
+        return amount + float(self._reserved) <= self.left

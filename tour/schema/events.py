@@ -55,6 +55,7 @@ class Settings(Data):
     only: tuple[str, ...] = ()
     reuse: str = ""
     canaries: int = 0
+    batch: bool = False
     round: int = 1  # --retry-failed begins a new one
 
 

@@ -34,6 +34,7 @@ class Job:
     earlier_lots: tuple[EarlierLot, ...] = ()
     piece: Piece | None = None  # for a member of a family; `inherited` then holds its overlay
     is_joined: bool = False  # code joins its reply with those of its family
+    batched: bool = False  # its calls wait for batches; to keep one step direct, give that step a job without this
 
     @property
     def may_break_earlier_checks(self) -> bool:

@@ -124,6 +124,11 @@ class Lot(UserFileModel):
         return [criterion.command for criterion in self.criteria if criterion.command]
 
     @property
+    def can_wait(self) -> bool:
+        """Whether its calls suit batches. A lot with tools of its own takes many turns, and each could take a day."""
+        return not (self.writes or self.web or self.tools)
+
+    @property
     def needs_sandbox(self) -> bool:
         """A worker that edits can do without `run`; a script or a `command` check cannot."""
         return bool(self.script or self.commands)
