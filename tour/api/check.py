@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tour.api.batch_rules import check_providers
 from tour.api.freezing import freeze, missing_flags
 from tour.api.intake import Intake, read_task
 from tour.api.options import Options
@@ -29,6 +30,8 @@ async def check_task(file: Path, options: Options) -> CheckedTask:
     """Raises InputError for a fault in the files. What a flag or this machine would mend is a warning."""
     intake = read_task(file, root_flag=options.root, grid_flag=options.routing)
     task = intake.task
+    if options.batch:
+        check_providers(intake.routing, task)
     if options.mcp:
         await _check_tools(intake, Path(options.mcp))
     with Journal(None, write=True) as journal:

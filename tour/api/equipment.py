@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tour.api.freezing import named_hosts
 from tour.api.options import Options
+from tour.engine.batch_performer import BatchPerformer
 from tour.engine.run import Run
 from tour.engine.state import State
 from tour.engine.steps import LocalPerformer, Performer
@@ -14,6 +15,7 @@ from tour.journal import tracing
 from tour.journal.ledger import Ledger
 from tour.journal.questions import User
 from tour.journal.sqlite import Journal
+from tour.llm.batches.batcher import Batcher
 from tour.llm.client import Client
 from tour.llm.providers import Providers
 from tour.llm.turns import Recording
@@ -38,6 +40,12 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
         providers = Providers()
         stack.push_async_callback(providers.close)
         client = _client(journal, state, providers, takes_up_leases=bool(options.temporal))
+        batcher = None
+        if state.settings.batch or state.spending.batches:
+            batcher = Batcher(client, journal)
+            stack.push_async_callback(batcher.close)
+            batcher.take_up(state.spending.batches.values(), gives_up_if_gone=options.retry_failed)
+            client.recall_from_batches = batcher.recall
 
         commands = _commands(journal, state, network=options.network, sandbox=not options.no_sandbox)
         commands.sweep()
@@ -48,6 +56,8 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
         environment = Environment(Library(journal), commands, named_hosts(state.started.task), mcp_tools)
 
         performer: Performer = LocalPerformer(client, environment)
+        if batcher and state.settings.batch:
+            performer = BatchPerformer(client, batcher, environment, state.settings.parallel)
         if options.temporal and options.store and not state.started.recording:
             from tour.remote.coordinator import coordinating
 
@@ -57,12 +67,15 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
         answers = read_text(Path(options.answers)) if options.answers else ""
         user = User(journal, options.ask, answers, options.yes)
         yield Run(folder, journal, state, client, environment, user, performer)
+        if batcher:
+            await batcher.collect_all()
         if user.unused:
             journal.note(f"no question took these answers from {options.answers}: {some(user.unused)}")
 
 
 def _client(journal: Journal, state: State, providers: Providers, *, takes_up_leases: bool) -> Client:
     spent = state.cost + state.spending.unconfirmed
+    spent -= state.spending.batched  # the batcher holds that in the ledger again
     if takes_up_leases:  # the coordinator holds them in the ledger again
         spent -= state.spending.leased
     ledger = Ledger(state.settings.budget, spent)
@@ -78,4 +91,5 @@ def _commands(journal: Journal, state: State, *, network: bool, sandbox: bool) -
     scope = f"{state.started.run_id}/{state.settings.round}"
     if state.mounts:
         scope += f"/{state.mounts}"
-    return Commands(journal, state.root, state.task, scope=scope, network=network, sandbox=sandbox)
+    at_once = state.settings.parallel if state.settings.batch else 0  # otherwise the lots in flight bound them
+    return Commands(journal, state.root, state.task, scope=scope, network=network, sandbox=sandbox, at_once=at_once)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tour.api.batch_rules import temporal_error
 from tour.engine.state import State
 from tour.journal.questions import Ask
 from tour.schema.errors import InputError, require_extra
@@ -23,6 +24,8 @@ class Options:
     out: AnyPath | None = None
     budget: float | None = None
     parallel: int | None = None
+    batch: bool = False
+    no_batch: bool = False  # for a resume of a run that remembers `batch`
     yes: bool = False
     answers: AnyPath | None = None
     apply: bool = False
@@ -63,6 +66,10 @@ class Options:
         if inspect.iscoroutinefunction(self.on_event):
             hint = "hand events to a coroutine with asyncio.Queue.put_nowait"
             raise InputError("on_event must be a plain function", hint)
+        if self.batch and self.no_batch:
+            raise InputError("--batch and --no-batch do not go together")
+        if self.batch and self.temporal:
+            raise temporal_error()
         if bool(self.temporal) != bool(self.store):
             raise InputError("--temporal and --store go together")
         if self.temporal:

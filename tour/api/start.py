@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tour.api import recording
+from tour.api.batch_rules import check_providers, temporal_error
 from tour.api.conduct import Conductor
 from tour.api.freezing import freeze, missing_flags
 from tour.api.intake import Intake
@@ -37,6 +38,8 @@ async def start(intake: Intake, options: Options) -> Result:
         intake = replace(intake, task=solo_task(intake.task))
     defaults = Settings(budget=intake.task.budget, routing=intake.routing)
     settings = _with_flags(defaults, options, is_replay=bool(options.replay))
+    if settings.batch:
+        check_providers(settings.routing, intake.task)
     run_id = new_run_id()
     folder = Path(options.out or REPORTS / run_id)
     with _new_journal(folder) as journal:
@@ -93,10 +96,18 @@ async def reopen(run: AnyPath, options: Options) -> Result:
         if state.planned:
             check_only_in(options.only, state.graph)
         settings = _with_flags(settings, options, is_replay=bool(state.started.recording))
+        _check_batches(state, settings, options)
         mounts = mounts_fingerprint(state.root, state.task.mount)
         opened = Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
         journal.emit(opened)
         return await Conductor(folder, journal, state, options).conduct([opened])
+
+
+def _check_batches(state: State, settings: Settings, options: Options) -> None:
+    if options.temporal and (settings.batch or state.spending.batches):
+        raise temporal_error()
+    if settings.batch:
+        check_providers(settings.routing, state.started.task)
 
 
 def _carried_over(state: State, grid_file: AnyPath | None, *, retry_failed: bool) -> Settings:
@@ -123,6 +134,10 @@ def _new_routing(file: Path, state: State) -> Routing:
 def _with_flags(settings: Settings, options: Options, *, is_replay: bool) -> Settings:
     numbers = {"budget": options.budget, "parallel": options.parallel, "canaries": options.canaries}
     changes: dict[str, object] = {name: number for name, number in numbers.items() if number is not None}
+    if options.batch and not is_replay:
+        changes["batch"] = True
+    if options.no_batch:
+        changes["batch"] = False
     if options.only:
         changes["only"] = tuple(options.only)
     if options.reuse:

@@ -22,6 +22,8 @@ _FLAGS = {
     "answers": _Flag(Path, "FILE", "Answers to the questions that a run asks."),
     "budget": _Flag(str, "USD", "The most that the whole run may cost."),
     "parallel": _Flag(int, "N", "Lots in flight at once. By default 8."),
+    "batch": _Flag(bool, None, "Half price, through batches; each round can take a day."),
+    "no_batch": _Flag(bool, None, "Collect the batches that are open, and make direct calls from there on."),
     "apply": _Flag(bool, None, "Copy the changes into the root if the run is verified."),
     "only": _Flag(list[str], "ID", "A pilot of this lot and its needs. May be repeated."),
     "reuse": _Flag(str, "RUN", "Keep that run's work and verdicts wherever they still hold."),

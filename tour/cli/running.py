@@ -18,6 +18,7 @@ _WHILE_RUNNING = [
     "yes",
     "answers",
     "parallel",
+    "batch",
     "apply",
     "only",
     "reuse",
@@ -29,7 +30,17 @@ _WHILE_RUNNING = [
     "temporal",
     "store",
 ]
-_OF_RESUME = ["json", "budget", "routing", "junit", "retry_failed", *_WHILE_RUNNING, "auto_accept", "decisions"]
+_OF_RESUME = [
+    "json",
+    "budget",
+    "routing",
+    "junit",
+    "retry_failed",
+    *_WHILE_RUNNING,
+    "no_batch",
+    "auto_accept",
+    "decisions",
+]
 _OF_WORKER = ["temporal", "store", "routing", "network", "no_sandbox"]
 
 
@@ -51,7 +62,7 @@ def plan(task: TaskArgument, output: OutputOption = Path("plan.yaml"), *, flags:
     launch_new(flags, lambda options: read_for_plan(task, output, root_flag=options.root, grid_flag=options.routing))
 
 
-@command(app, "tour check task.yaml", ["routing", "root", "only", "network", "no_sandbox", "mcp"])
+@command(app, "tour check task.yaml", ["routing", "root", "only", "batch", "network", "no_sandbox", "mcp"])
 def check(task: TaskArgument, *, flags: Flags) -> None:
     """Validate a task, its grid and its materials. Calls no model."""
     from tour.api.check import check_task

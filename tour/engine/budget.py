@@ -6,6 +6,7 @@ from tour.engine import pilot
 from tour.engine.state import State
 from tour.journal.ledger import Ledger
 from tour.llm.conversation import MAX_TOKENS_BY_ROLE, USUAL_MAX_TOKENS
+from tour.llm.pricing import BATCH_SHARE
 from tour.schema.errors import OutOfBudget, Paused
 from tour.schema.grid import Model
 from tour.schema.task import Lot
@@ -16,7 +17,18 @@ RETRY_MARGIN = 1.5  # times the expected cost of what is left
 
 
 def headroom(lot: Lot, state: State) -> float:
-    """What a lot's work and its verification would reserve together."""
+    """What a lot's work and its verification would reserve together.
+
+    A round can take a day, so for a lot that waits for batches it is only what the lot is expected to cost. Its
+    calls then queue for their reservations, and go in the first round that has room.
+    """
+    if state.settings.batch and lot.can_wait:
+        assert state.planned
+        return state.planned.estimate.by_lot.get(lot.id, _usual_reservations(lot, state) * BATCH_SHARE)
+    return _usual_reservations(lot, state)
+
+
+def _usual_reservations(lot: Lot, state: State) -> float:
     grid = state.grid
     amount = 0.0
     if not lot.script:

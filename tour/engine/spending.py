@@ -1,8 +1,10 @@
-"""What a run has spent, and what it may have spent, as a fold over its calls and leases."""
+"""What a run has spent, and what it may have spent, as a fold over its calls, batches and leases."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tour.journal.open_batch import OpenBatch
+from tour.schema.batch_events import BatchClosed, BatchEvent, BatchOpened, BatchSubmitted
 from tour.schema.events import CallEnded, CallStarted, Leased
 from tour.schema.grid import undated
 
@@ -40,6 +42,7 @@ class Spending:
         self.tallies: dict[Payer, Tally] = {}
         self.calls: dict[str, CallStarted] = {}  # in flight, or lost with a process
         self.leases: dict[str, Leased] = {}
+        self.batches: dict[str, OpenBatch] = {}
         self.stand_ins: set[tuple[str, str]] = set()  # the model asked for, and the one that answered
         self.failed_calls = 0
         self.last_fault = ""
@@ -50,8 +53,13 @@ class Spending:
         return sum(lease.amount for lease in self.leases.values())
 
     @property
+    def batched(self) -> float:
+        """What is reserved for the calls in open batches."""
+        return sum(call.reserved for call in self.calls.values() if call.batch)
+
+    @property
     def unconfirmed(self) -> float:
-        """What calls that never reported their usage may have cost."""
+        """What calls that have not reported their usage may have cost."""
         return self._unreported + sum(call.reserved for call in self.calls.values()) + self.leased
 
     @property
@@ -63,9 +71,13 @@ class Spending:
 
     def start_call(self, start: CallStarted) -> None:
         self.calls[start.call] = start
+        if start.batch:
+            self.batches[start.batch].starts[start.call] = start
 
     def end_call(self, end: CallEnded) -> None:
         start = self.calls.pop(end.call)
+        if start.batch:
+            del self.batches[start.batch].starts[start.call]
         model = end.model or start.model
         payer = Payer(start.account.role, start.account.tier, model)
         self.tallies.setdefault(payer, Tally()).add(start, end)
@@ -76,6 +88,15 @@ class Spending:
             self.failed_calls += 1
         if undated(model) != undated(start.model):
             self.stand_ins.add((start.model, model))
+
+    def note_batch(self, event: BatchEvent) -> None:
+        match event:
+            case BatchOpened():
+                self.batches[event.batch] = OpenBatch(event)
+            case BatchSubmitted():
+                self.batches[event.batch].id = event.id
+            case BatchClosed():
+                del self.batches[event.batch]
 
     def note_lease(self, lease: Leased) -> None:
         if lease.closed:

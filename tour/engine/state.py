@@ -11,6 +11,7 @@ from tour.engine.planned import kind_of_lots, planned_graph
 from tour.engine.spending import Spending
 from tour.schema import events
 from tour.schema.attempt import Changes
+from tour.schema.batch_events import BatchEvent
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
 from tour.schema.members import Member
@@ -164,6 +165,8 @@ class State:
         match event:
             case events.Leased():
                 self.spending.note_lease(event)
+            case BatchEvent():
+                self.spending.note_batch(event)
             case events.Waiting():
                 self.waits[event.on] = event
             case events.Noted():

@@ -87,7 +87,7 @@ class Call:
         start = self._log.started(self._request, self._reserved)
         try:
             await self._receive(max_seconds)
-            reply = _whole_reply(self._stream, self._request.model, seconds=time.time() - start.time)
+            reply = whole_reply(self._stream, self._request.model, seconds=time.time() - start.time)
         except CallFault as fault:
             fault.call_seconds = time.time() - start.time
             self._log.failed(start, self._stream, self._most_billable(), fault.cause)
@@ -96,7 +96,8 @@ class Call:
             self._stream.opened = True  # The request may well have arrived.
             self._log.failed(start, self._stream, self._most_billable(), "interrupted")
             raise
-        return self._log.answered(start, self._request, reply, self._most_billable())
+        turn = self._request.turn_with(reply)
+        return self._log.answered(start, self._request.key, turn, self._most_billable())
 
     async def _receive(self, max_seconds: int) -> None:
         with self._pace.sending(self._request.demand) as update_quotas:
@@ -136,7 +137,7 @@ class Call:
         return self._reserved if self._stream.opened else 0.0
 
 
-def _whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> Reply:
+def whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> Reply:
     if not stream.complete or not stream.stop:
         raise CallFault("the reply was cut short")
     if stream.stop not in KNOWN_STOP_REASONS:

@@ -4,6 +4,8 @@ A request is tried until it is answered, or until waiting cannot help. Then the 
 the provider is never taken for a failure of the model.
 """
 
+import copy
+from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 
 from tour.journal.ledger import Ledger
@@ -43,16 +45,25 @@ class Client:
         self.recording = recording
         self.pricing = Pricing(self.grid)
         self._log = CallLog(record, self.pricing)
-        self._halt = Halt()
+        self.halt_signal = Halt()
         self._headers: list[Header] = []
         self._models_without_tools: set[str] = set()
+        self._other_way: Callable[[Request], Awaitable[StoredTurn]] | None = None
+        # Set if batches may hold replies, which a direct call must then not pay for again.
+        self.recall_from_batches: Callable[[str], Awaitable[StoredTurn | None]] | None = None
 
-    def halt(self, cause: TourError) -> None:
+    def through(self, other_way: Callable[[Request], Awaitable[StoredTurn]]) -> "Client":
+        """A client that shares everything with this one, but has its requests answered in another way."""
+        twin = copy.copy(self)
+        twin._other_way = other_way
+        return twin
+
+    def halt(self, cause: Exception) -> None:
         """Let the calls in flight end, as they are paid for, and make no other."""
-        self._halt.set(cause)
+        self.halt_signal.set(cause)
 
     def raise_if_halted(self) -> None:
-        self._halt.raise_if_set()
+        self.halt_signal.raise_if_set()
 
     def store_header(self, system: str, tools: list[Json], reply_schema: Json | None) -> Header:
         """Thousands of conversations share a handful of headers, so each is made and stored only once."""
@@ -72,6 +83,15 @@ class Client:
     async def call(self, request: Request) -> StoredTurn:
         if self.recording:
             return self._replay(request, self.recording)
+        if self._other_way:
+            return await self._other_way(request)
+        if self.recall_from_batches:
+            stored = await self.recall_from_batches(request.key)
+            if stored:
+                return stored
+        return await self._call_directly(request)
+
+    async def _call_directly(self, request: Request) -> StoredTurn:
         retries = Retries(self.limits.outage_seconds)
         with_tools = request.model not in self._models_without_tools
         while True:
@@ -95,7 +115,7 @@ class Client:
             ledger=self.ledger,
             pricing=self.pricing,
             log=self._log,
-            halt=self._halt,
+            halt=self.halt_signal,
         )
         return await call.make(self.limits.call_seconds)
 
@@ -127,11 +147,12 @@ class Client:
             # The limit holds for every call to this model, so the others wait too.
             self.providers.pace[model].pause(fault.retry_after or seconds)
         self._log.waiting(model, reason, seconds)
-        await self._halt.sleep(seconds)
+        await self.halt_signal.sleep(seconds)
 
     def _replay(self, request: Request, recording: Recording) -> StoredTurn:
         if request.key not in recording.replies:
             hint = "this run has gone another way than the recorded one; run it live, or with the recorded grid"
             raise TourError(f"the recording has no reply for {request.key}", hint)
         start = self._log.started(request, reserved=0)
-        return self._log.answered(start, request, recording.replies[request.key], at_most=0)
+        turn = request.turn_with(recording.replies[request.key])
+        return self._log.answered(start, request.key, turn, at_most=0)

@@ -3,15 +3,13 @@
 import asyncio
 from contextlib import suppress
 
-from tour.schema.errors import TourError
-
 
 class Halt:
     def __init__(self) -> None:
-        self._cause: TourError | None = None
+        self._cause: Exception | None = None
         self._event = asyncio.Event()
 
-    def set(self, cause: TourError) -> None:
+    def set(self, cause: Exception) -> None:
         """Only the first cause is kept."""
         if self._cause is None:
             self._cause = cause

@@ -8,6 +8,7 @@ from tour.llm.request import Request
 from tour.schema.grid import Grid, Model, Usage, undated
 
 SEARCH_RESULT_TOKENS = 15_000  # what one web search is taken to add to the prompt
+BATCH_SHARE = 0.5  # of the price of every token, cached or not
 
 
 class Pricing:
@@ -25,15 +26,22 @@ class Pricing:
         """The model that answered if the grid knows it, and otherwise the one that was asked for."""
         return self._models[self._name_in_grid(asked, answered)]
 
-    def cost(self, asked: str, answered: str, usage: Usage) -> float:
-        return self.priced_as(asked, answered).cost(usage)
+    def cost(self, asked: str, answered: str, usage: Usage, *, batched: bool = False) -> float:
+        model = self.priced_as(asked, answered)
+        cost = model.cost(usage)
+        return _in_batch(cost, model, usage.searches) if batched else cost
 
-    def worst_case(self, request: Request) -> float:
+    def worst_case(self, request: Request, *, batched: bool = False) -> float:
+        """It allows for the whole prompt being written to the cache."""
         searches = request.max_searches
         # Each search adds its results to the prompt, which the model then reads again.
         tokens_read = sum(request.prompt_tokens + done * SEARCH_RESULT_TOKENS for done in range(searches + 1))
-        names = [request.model, *self._stand_ins.get(request.model, ())]
-        return max(self._models[name].worst_case(tokens_read, request.max_tokens, searches) for name in names)
+        costs = []
+        for name in (request.model, *self._stand_ins.get(request.model, ())):
+            model = self._models[name]
+            cost = model.worst_case(tokens_read, request.max_tokens, searches)
+            costs.append(_in_batch(cost, model, searches) if batched else cost)
+        return max(costs)
 
     def _name_in_grid(self, asked: str, answered: str) -> str:
         if answered in self._models:
@@ -42,3 +50,9 @@ class Pricing:
         if without_date in self._models:
             return without_date
         return asked
+
+
+def _in_batch(direct_cost: float, model: Model, searches: int) -> float:
+    """Searches are taken to cost the same in a batch."""
+    search_fees = searches * model.search
+    return (direct_cost - search_fees) * BATCH_SHARE + search_fees

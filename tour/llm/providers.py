@@ -35,7 +35,7 @@ _CREDENTIALS = {
 }
 _SPEND_LIMIT_CODES = ("enforced_spend_limit_reached", "contract_spend_limit_reached")
 _TRANSIENT_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS)
-_OVERLOADED = 529
+OVERLOADED = 529
 _STATUS_BY_ERROR_TYPE = {
     "invalid_request_error": 400,
     "authentication_error": 401,
@@ -111,20 +111,19 @@ class Providers:
         for client in self._clients.values():
             await client.close()
 
-    async def prepare(self, model: Model) -> None:
-        """The import takes seconds, so it is done off the loop, which must stay ready for Ctrl-C."""
+    async def prepare(self, model: Model) -> Any:
+        """Gives the SDK's client. The import takes seconds, so it is done off the loop, to stay ready for Ctrl-C."""
         async with self._importing:
             if not self._clients:
                 require_key(model)  # A missing key is reported without waiting for the import.
                 await in_thread(lambda: importlib.import_module("anthropic"))
-            self._connect(model)
+            return self._connect(model)
 
     def _connect(self, model: Model) -> Any:
         """Models at the same server with the same key share one client."""
-        connection = (model.provider, model.base_url, model.api_key_env)
-        if connection not in self._clients:
-            self._clients[connection] = connect(model, require_key(model))
-        return self._clients[connection]
+        if model.connection not in self._clients:
+            self._clients[model.connection] = connect(model, require_key(model))
+        return self._clients[model.connection]
 
     async def stream(
         self, model: Model, request: Json, reply: StreamAccumulator, seconds: int, begun: OnHeaders
@@ -145,7 +144,7 @@ class Providers:
         except anthropic.APIStatusError as error:
             if not reply.opened:
                 begun(error.response.headers)
-            raise _status_fault(error, request["model"], model) from error
+            raise status_fault(error, request["model"], model) from error
         except (TimeoutError, anthropic.APITimeoutError) as error:
             if not isinstance(error.__cause__, httpx2.ConnectTimeout):
                 reply.opened = True  # The request may have arrived, and be billed.
@@ -178,12 +177,12 @@ async def _read_events(response: Any, reply: StreamAccumulator, begun: OnHeaders
                 begun(response.headers)
 
 
-def _status_fault(error: Any, model_name: str, model: Model) -> CallFault:
+def status_fault(error: Any, model_name: str, model: Model) -> CallFault:
     """What an error that the provider sent means, and what the user can do about it."""
     status = error.status_code
     if status == HTTPStatus.OK:  # The error came as an event, in a stream that had begun well.
-        status = _STATUS_BY_ERROR_TYPE.get(error.type, _OVERLOADED)
-    cause = _describe(error, status, require_key(model))
+        status = _STATUS_BY_ERROR_TYPE.get(error.type, OVERLOADED)
+    cause = _describe(error, status, model)
 
     if status == HTTPStatus.UNAUTHORIZED:
         credentials = key_name(model) or "the api_key_env of this model"
@@ -206,12 +205,16 @@ def _status_fault(error: Any, model_name: str, model: Model) -> CallFault:
     return CallFault(cause, hint, status, lasting=True, blames_model=True)
 
 
-def _describe(error: Any, status: int, key: str) -> str:
-    message = _provider_message(error)
+def redacted(message: str, model: Model) -> str:
+    """A provider's message on one line, without the key."""
+    key = require_key(model)
     if len(key) >= MIN_SECRET_LENGTH:
         message = message.replace(key, "[key]")
-    message = one_line(message, MAX_MESSAGE_CHARACTERS)
+    return one_line(message, MAX_MESSAGE_CHARACTERS)
 
+
+def _describe(error: Any, status: int, model: Model) -> str:
+    message = redacted(_provider_message(error), model)
     kind = error.error_code or error.type
     if not kind:
         kind = "error"

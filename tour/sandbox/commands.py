@@ -5,7 +5,7 @@ import os
 import socket
 import tempfile
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -23,9 +23,14 @@ from tour.threads import in_thread
 
 
 class Commands:
-    """`scope` names one round of one run: within it, a check's command runs once on each distinct tree."""
+    """`scope` names one round of one run: within it, a check's command runs once on each distinct tree.
 
-    def __init__(self, record: Record, root: Path, task: Task, *, scope: str, network: bool, sandbox: bool) -> None:
+    With `at_once`, no more than that many commands run side by side.
+    """
+
+    def __init__(
+        self, record: Record, root: Path, task: Task, *, scope: str, network: bool, sandbox: bool, at_once: int = 0
+    ) -> None:
         self.record = record
         self.root = root
         self.task = task
@@ -35,6 +40,7 @@ class Commands:
         # Temporary folders are named after the run, so that a later round finds those of an earlier one.
         run_id, _, _round = scope.partition("/")
         self._folder_prefix = f"tour-{fingerprint(run_id)[:12]}-"
+        self._places = asyncio.Semaphore(at_once) if at_once else nullcontext()
         self._proved = False
         self._checks: dict[str, asyncio.Task[CommandResult]] = {}
 
@@ -100,8 +106,9 @@ class Commands:
     ) -> CommandResult:
         """Bring `copy` up to date with `files`, and run `command` in it."""
         await self.prove()
-        await in_thread(lambda: copy.sync(files.all()))
-        return await self._execute(command, copy, stdout)
+        async with self._places:
+            await in_thread(lambda: copy.sync(files.all()))
+            return await self._execute(command, copy, stdout)
 
     def check(self, command: str, files: Workspace) -> asyncio.Future[CommandResult]:
         """Start `command` on a fresh copy, unless it has run or is running on the same files."""

@@ -1,13 +1,14 @@
 """All that can happen in a run. An event with a `key` is recorded once, however often the run is resumed."""
 
-from time import time
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from tour.schema.arguments import Arguments
 from tour.schema.attempt import Attempt, Changes, Checks, Fetched, Outcome, Verdict, Work
+from tour.schema.batch_events import BatchClosed, BatchOpened, BatchSubmitted
 from tour.schema.errors import Status
+from tour.schema.event import Event as Event
 from tour.schema.fields import Data
 from tour.schema.grid import Usage
 from tour.schema.members import Member
@@ -15,11 +16,6 @@ from tour.schema.routing import Routing
 from tour.schema.status import LotStatus
 from tour.schema.task import Lot, Task
 from tour.schema.text import distinct
-
-
-class Event(Data):
-    time: float = Field(default_factory=time)
-    key: str = ""
 
 
 class Started(Event):
@@ -89,6 +85,8 @@ class CallStarted(Event):
     account: Account
     model: str
     reserved: float
+    batch: str = ""  # the name of the one that holds it
+    pending_turn: str = ""  # in a batch, the hash of what was asked
 
 
 class CallEnded(Event):
@@ -330,6 +328,9 @@ AnyEvent = Annotated[
     | CallStarted
     | CallEnded
     | Leased
+    | BatchOpened
+    | BatchSubmitted
+    | BatchClosed
     | Planned
     | LotAdded
     | FamilyExpanded

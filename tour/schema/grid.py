@@ -95,6 +95,11 @@ class Model(Prices):
             return True
         return bool(self.base_url) and not on_this_machine(self.base_url)
 
+    @property
+    def connection(self) -> tuple[str, str, str]:
+        """It is the same for models at the same server with the same key."""
+        return (self.provider, self.base_url, self.api_key_env)
+
     def cost(self, usage: Usage) -> float:
         prices: Prices = self
         if self.long_context and usage.prompt > self.long_context.above:
