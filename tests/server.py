@@ -11,6 +11,8 @@ from functools import cached_property
 
 import jsonschema
 
+from tests import batch_server
+
 CACHE_MINIMUM, CACHE_SECONDS, MOST_BREAKPOINTS = 512, 300, 4
 
 
@@ -26,7 +28,7 @@ class Say:
     status: int = 200
     error: dict = field(default_factory=dict)
     headers: dict = field(default_factory=dict)
-    breaks: str = ""  # "hang_up", "error_event" or "early_end"
+    breaks: str = ""  # "hang_up", "error_event" or "early_end"; in a batch, "expired" or "canceled"
     model: str = ""
     usage: dict = field(default_factory=dict)
     raw: bytes = b""
@@ -48,7 +50,8 @@ def words_of(block):
 
 
 class Request:
-    def __init__(self, path, headers, body):
+    def __init__(self, path, headers, body, batch=""):
+        self.batch = batch  # the id of the one that held it
         self.path, self.headers, self.body = path, headers, body
         self.role, self.lot = headers.get("x-tour-role", ""), headers.get("x-tour-lot", "")
         self.attempt = int(headers.get("x-tour-attempt", 0))
@@ -80,6 +83,8 @@ class Request:
     def complaint(self):
         if forbidden := {"temperature", "top_p", "top_k", "thinking", "tool_choice"} & set(self.body):
             return f"{forbidden} may not be sent"
+        if self.batch and {"stream", "extra_headers"} & set(self.body):
+            return "a batched request has neither a stream nor headers"
         if self.messages[-1]["role"] != "user":
             return "the last message must be the user's"
         if sum("cache_control" in block for block in [self.body, *self.blocks]) > MOST_BREAKPOINTS:
@@ -103,6 +108,7 @@ class Server:
     def __init__(self, script, strict=True):
         self.script, self.strict = script, strict
         self.requests, self.complaints, self._cache = [], [], {}
+        self.batches = batch_server.Batches(self._answer_in_batch)
         self._loop = asyncio.new_event_loop()
         self._listener = self._loop.run_until_complete(asyncio.start_server(self._serve, "127.0.0.1", 0, backlog=512))
         self.url = f"http://127.0.0.1:{self._listener.sockets[0].getsockname()[1]}"
@@ -131,8 +137,9 @@ class Server:
         for request in (each for each in self.requests if each.usage):
             price, used = prices[request.model], request.usage
             read, written = used["cache_read_input_tokens"], used["cache_creation_input_tokens"]
-            total += (used["input_tokens"] + read * 0.1 + written * 1.25) * price["input"]
-            total += used["output_tokens"] * price["output"]
+            cost = (used["input_tokens"] + read * 0.1 + written * 1.25) * price["input"]
+            cost += used["output_tokens"] * price["output"]
+            total += cost / 2 if request.batch else cost
         return total / 1e6
 
     async def _serve(self, reader, writer):
@@ -140,8 +147,12 @@ class Server:
             while head := await reader.readuntil(b"\r\n\r\n"):
                 start, *lines = head.decode().split("\r\n")
                 headers = {name.lower(): value for name, _, value in (line.partition(": ") for line in lines)}
-                body = json.loads(await reader.readexactly(int(headers["content-length"])))
-                self.requests.append(request := Request(start.split()[1], headers, body))
+                method, path, _ = start.split()
+                body = json.loads(await reader.readexactly(int(headers.get("content-length", 0))) or "null")
+                if path.startswith(batch_server.PATH):
+                    await self.batches.serve(method, path, body, writer)
+                    continue
+                self.requests.append(request := Request(path, headers, body))
                 await self._answer(request, await self._ask_script(request), writer)
                 request.ended = time.monotonic()
                 if not self.strict:
@@ -185,6 +196,29 @@ class Server:
         usage = {"input_tokens": size - written, "cache_read_input_tokens": read}
         return usage | {"cache_creation_input_tokens": written - read}, keys
 
+    def _charge(self, request, say):
+        """Gives the reply's text, its usage, and the prefixes that the request writes to the cache."""
+        usage, prefixes = self._input_usage(request)
+        text = say.content if isinstance(say.content, str) else json.dumps(say.content)
+        made = len(text + json.dumps(say.tools)) // 4 + 1
+        usage = request.usage = usage | {"output_tokens": made} | say.usage
+        usage["output_tokens"] = min(usage["output_tokens"], request.body["max_tokens"])
+        return text, usage, prefixes
+
+    async def _answer_in_batch(self, batch, labels, params):
+        """Gives the request and its result. Nothing in a batch is cached for later, which is the worst case."""
+        request = Request(batch_server.PATH, labels | {"content-length": len(json.dumps(params))}, params, batch)
+        self.requests.append(request)
+        say = await self._ask_script(request)
+        if say.status != 200:
+            return request, {"type": "errored", "error": {"type": "error", "error": say.error}}
+        if say.breaks:
+            return request, {"type": say.breaks}
+        text, usage, _ = self._charge(request, say)
+        stop = say.stop or ("tool_use" if say.tools else "end_turn")
+        message = {"content": _whole(self._content(request, text, say.tools)), "stop_reason": stop, "usage": usage}
+        return request, {"type": "succeeded", "message": message | {"model": say.model or request.model}}
+
     async def _answer(self, request, say, writer):
         extra = "".join(f"{name}: {value}\r\n" for name, value in say.headers.items())
         if say.status != 200 or say.raw:
@@ -194,11 +228,7 @@ class Server:
             writer.write(f"HTTP/1.1 {say.status} X\r\n{extra}".encode())
             writer.write(b"content-length: %d\r\n\r\n%s" % (len(body), body))
             return
-        usage, prefixes = self._input_usage(request)
-        text = say.content if isinstance(say.content, str) else json.dumps(say.content)
-        made = len(text + json.dumps(say.tools)) // 4 + 1
-        usage = request.usage = usage | {"output_tokens": made} | say.usage
-        usage["output_tokens"] = min(usage["output_tokens"], request.body["max_tokens"])
+        text, usage, prefixes = self._charge(request, say)
         if say.think:
             await asyncio.sleep(say.think)
         self._cache |= dict.fromkeys(prefixes, time.monotonic() + CACHE_SECONDS)
@@ -229,6 +259,19 @@ class Server:
             yield "content_block_start", {"index": index, "content_block": start}
             yield "content_block_delta", {"index": index, "delta": delta}
             yield "content_block_stop", {"index": index}
+
+
+def _whole(events):
+    """The blocks that these events of a stream would build."""
+    blocks = []
+    for kind, event in events:
+        if kind == "content_block_start":
+            blocks.append(event["content_block"])
+        elif kind == "content_block_delta" and "partial_json" in event["delta"]:
+            blocks[-1]["input"] = json.loads(event["delta"]["partial_json"])
+        elif kind == "content_block_delta":
+            blocks[-1] |= {name: value for name, value in event["delta"].items() if name != "type"}
+    return blocks
 
 
 def _frame(events):

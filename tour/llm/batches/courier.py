@@ -19,7 +19,7 @@ from tour.llm.turns import Json
 from tour.schema.errors import TourError
 
 KEPT_DAYS = 29  # for which the provider keeps a batch
-_KEPT_SECONDS = KEPT_DAYS * 24 * 3600
+KEPT_SECONDS = KEPT_DAYS * 24 * 3600
 MAX_READINGS = 3  # of results that end well and yet lack some requests
 NOT_SUBMITTED = "the batch was not submitted"
 _NO_BATCHES_HINT = (
@@ -45,7 +45,7 @@ class Courier:
 
     async def take_up(self, *, gives_up_if_gone: bool) -> None:
         """Go on with a batch that an earlier process opened."""
-        is_too_old = time.time() - self._batch.opened.time > _KEPT_SECONDS
+        is_too_old = time.time() - self._batch.opened.time > KEPT_SECONDS
         try:
             if self._batch.is_answered:
                 self._batch.close()

@@ -20,6 +20,11 @@ QUIET_TURNS = 25
 @dataclass(eq=False)
 class _Step:
     waits: int = 0  # how many of its calls are waiting for a batch
+    has_ended: bool = False
+
+    @property
+    def is_busy(self) -> bool:
+        return not self.waits and not self.has_ended
 
 
 _current_step: ContextVar[_Step] = ContextVar("current_step")
@@ -36,11 +41,12 @@ class Rounds(Generic[T]):
         """Hold the round open for the step that runs inside."""
         step = _Step()
         token = _current_step.set(step)
-        self._set_busy(step, True)
+        self._note(step)
         try:
             yield
         finally:
-            self._set_busy(step, False)
+            step.has_ended = True
+            self._note(step)
             _current_step.reset(token)
 
     @contextmanager
@@ -48,12 +54,12 @@ class Rounds(Generic[T]):
         """The current step can add nothing until a batch has ended, so the round need not stay open for it."""
         step = _current_step.get()
         step.waits += 1
-        self._set_busy(step, False)
+        self._note(step)
         try:
             yield
         finally:
             step.waits -= 1
-            self._set_busy(step, step.waits == 0)
+            self._note(step)
 
     def join(self, call: T) -> None:
         self._calls.append(call)
@@ -73,8 +79,8 @@ class Rounds(Generic[T]):
             await asyncio.sleep(0)
         return not self._changed.is_set()
 
-    def _set_busy(self, step: _Step, is_busy: bool) -> None:
-        if is_busy:
+    def _note(self, step: _Step) -> None:
+        if step.is_busy:
             self._busy.add(step)
         else:
             self._busy.discard(step)
