@@ -35,14 +35,14 @@ class RoundsForecast(NamedTuple):
 
 
 def forecast_rounds(chains: Sequence[Chain], budget: float, spent: float = 0) -> RoundsForecast:
-    unlimited = _Rehearsal(chains, math.inf, spent)
+    unlimited = _Simulation(chains, math.inf, spent)
     fewest = unlimited.count_rounds()
     assert fewest is not None
-    rounds = _Rehearsal(chains, budget, spent).count_rounds()
+    rounds = _Simulation(chains, budget, spent).count_rounds()
     return RoundsForecast(rounds, fewest, unlimited.most_committed)
 
 
-class _Rehearsal:
+class _Simulation:
     def __init__(self, chains: Sequence[Chain], budget: float, spent: float) -> None:
         self.most_committed = spent  # spent and reserved at one time
         self._chains = chains
