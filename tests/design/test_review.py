@@ -152,3 +152,15 @@ def test_a_build_says_whether_these_very_bytes_passed_a_review(project, server):
 
     project.write("design.md", DESIGN + " ")
     assert "not been reviewed" in report_of_build("edited")
+
+
+@pytest.mark.parametrize(
+    ("findings", "command"),
+    [
+        ({"CR.critic": [finding()]}, "design resolve design.md --root . --artifacts notes"),
+        ({}, "run design.md --root ."),
+    ],
+)
+def test_the_next_command_keeps_those_flags_that_it_takes(project, findings, command):
+    run = design(project, "review", "--root", ".", "--artifacts", "notes", script=panel(findings))
+    assert run.report["next"] == f"tour {command}"

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.project import RIGHT, WRONG, lot, require
-from tests.report.runs import mixed_run
+from tests.report.runs import MARKUP, mixed_run
+from tests.tables.scripts import boat_cells, boats, disputing, sentence, tabling, tickets
 
 NO_NETWORK = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PHONE = {"width": 360, "height": 700}
@@ -78,3 +79,30 @@ def test_a_report_of_a_thousand_lots_works_by_keyboard_and_in_print(project, req
 
     page.emulate_media(media="print")
     assert last.evaluate(IS_RENDERED)
+
+
+def test_a_cell_leads_to_its_passage_in_context(project, request):
+    boats(project)
+    project.run(script=tabling(boat_cells))
+    page = open_report(request.getfixturevalue("browser"), project.out, viewport=PHONE)
+    panel = page.locator("aside:visible")
+    assert panel.count() == 0
+
+    page.get_by_role("link", name="Dover").click()
+    assert panel.locator("mark").inner_text() == sentence("boats/bea.txt")
+    assert "It was built on 3 May 1998" in panel.inner_text()
+
+    panel.get_by_role("link", name="Close").click()
+    assert panel.count() == 0
+
+
+def test_a_table_keeps_markup_as_text_and_can_show_only_its_disputed_rows(project, request):
+    tickets(project, ["Late.", MARKUP, "Late again."], tolerate="50%")
+    project.run(script=disputing(2))
+    page = open_report(request.getfixturevalue("browser"), project.out)
+
+    page.get_by_label("Show only the disputed rows").check()
+
+    [row] = page.locator(".sheet tbody tr:visible").all_inner_texts()
+    assert "<script>alert(1)</script>" in row
+    assert "Disputed: The item says otherwise." in row

@@ -1,3 +1,4 @@
+from tests.project import lot
 from tests.report.runs import mixed_run
 
 
@@ -10,3 +11,11 @@ def test_the_first_screen_says_whether_to_trust_it_and_what_is_left(project):
     assert "blocked: late" in first_screen
     assert "--retry-failed" in first_screen
     assert "none with this prompt" in first_screen
+
+
+def test_after_an_undo_the_next_command_is_apply_again(project):
+    project.task(lot("a"))
+    project.run("--apply")
+    project.tour("apply", project.out, "--undo")
+
+    assert "Next:   tour apply" in project.tour("show", project.out).out

@@ -7,6 +7,7 @@ import pytest
     ("grid", "told"),
     [
         ("planner: {model: claude-opus-9}", 'routing.yaml:1:11: error: the model "claude-opus-9" has no price'),
+        ("planner: {model: zzz}", "give its `input` and `output` under `models`\n"),
         ("tiers: [{name: only, model: claude-haiku-5-5}]", "set `default` to one of: only"),
         ("retries: 3", "routing.yaml:1"),
         ("models: {claude-opus-5-6: {base_url: 'https://example.com'}}", "pass --routing routing.yaml"),

@@ -24,6 +24,8 @@ class CheckedTask:
     budget: float
     notes: list[str]
     warnings: list[str]
+    groups: dict[str, list[str]]  # the lots of each family that is known already
+    written: list[Lot]  # as the task file has them
 
 
 async def check_task(file: Path, options: Options) -> CheckedTask:
@@ -45,7 +47,8 @@ async def check_task(file: Path, options: Options) -> CheckedTask:
             commands = Commands(journal, intake.root, task, scope="check", network=options.network, sandbox=sandbox)
             warnings += await _sandbox_warnings(commands)
         cost = estimate(frozen.plan, planning_cost=0) if frozen.plan else None
-        return CheckedTask(len(frozen.files.all()), lots, cost, task.budget, frozen.notes, warnings)
+        groups = frozen.plan.groups if frozen.plan else {}
+        return CheckedTask(len(frozen.files.all()), lots, cost, task.budget, frozen.notes, warnings, groups, task.lots)
 
 
 async def _check_tools(intake: Intake, servers_file: Path) -> None:

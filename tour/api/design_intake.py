@@ -69,9 +69,7 @@ def for_brainstorm(options: Options, idea: str, feature: str, artifacts: Path) -
     root = _root(options)
     first_words = " ".join(idea.split()[:6])
     folder = _artifact_folder(root, artifacts / _folder_name(feature or first_words))
-    flags = _as_flags(root=options.root)
-    if artifacts != DEFAULT_ARTIFACTS:
-        flags = _as_flags(root=options.root, artifacts=artifacts)
+    flags = _as_flags(root=options.root, artifacts=_unless_default(artifacts))
     arguments = BrainstormArguments(folder=folder, flags=flags)
     return _intake(options, arguments, paths.from_disk(idea), _earlier_version(root, f"{folder}/{BRIEF}"))
 
@@ -79,7 +77,7 @@ def for_brainstorm(options: Options, idea: str, feature: str, artifacts: Path) -
 def for_draft(options: Options, brief: Path | None, feature: str, artifacts: Path) -> Intake:
     root = _root(options)
     brief = brief or _latest_brief(root, artifacts, feature)
-    common = _document(root, brief, _as_flags(root=options.root))
+    common = _document(root, brief, _as_flags(root=options.root, artifacts=_unless_default(artifacts)))
     beside_brief = brief.resolve().parent
     is_feature_folder = brief.name == BRIEF or beside_brief.parent == (root / artifacts).resolve()
     if is_feature_folder and not feature and root in beside_brief.parents:
@@ -131,6 +129,10 @@ def _as_flags(**given: paths.AnyPath | None) -> str:
     return " ".join(flags)
 
 
+def _unless_default(artifacts: Path) -> Path | None:
+    return None if artifacts == DEFAULT_ARTIFACTS else artifacts
+
+
 def _within(root: Path, place: Path) -> str | None:
     real = place.resolve()
     if not real.is_relative_to(root):
@@ -152,7 +154,8 @@ def _document(root: Path, file: Path, flags: str) -> DocumentArguments:
 
 def _critique(options: Options, file: Path, request: str, personas: Path | None, artifacts: Path) -> CritiqueArguments:
     root = _root(options)
-    document = _document(root, file, _as_flags(root=options.root, request=request, personas=personas))
+    flags = _as_flags(root=options.root, artifacts=_unless_default(artifacts), request=request, personas=personas)
+    document = _document(root, file, flags)
     request_text = _request_text(request)
     if personas and not personas.is_dir():
         raise InputError(f"--personas: {personas} is not a folder")

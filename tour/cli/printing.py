@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from tour.engine.state import State
 from tour.journal.sqlite import is_live
 from tour.measure.stats import TierStats, advice
-from tour.report import outcome, terminal
+from tour.report import outcome, outline, terminal
 from tour.schema.reader import Location, Source
 from tour.schema.text import count, one_line, usd
 
@@ -24,16 +24,18 @@ _MAX_GOAL_CHARACTERS = 60
 
 def print_check(task_file: Path, checked: CheckedTask) -> None:
     out = terminal.console()
+    size = "to be planned"
     if checked.estimate:
-        terminal.say(out, terminal.plan(checked.lots, checked.estimate, checked.budget))
+        lots = outline.fold_families(checked.lots, checked.groups, checked.written)
+        terminal.say(out, terminal.plan(lots, checked.estimate, checked.budget))
+        size = terminal.plan_size(lots, checked.estimate)
     for note in checked.notes:
         terminal.say(out, [f"note: {note}"])
     for warning in checked.warnings:
         terminal.say(out, [terminal.text(f"warning: {warning}", "yellow")])
 
     files = count(checked.files, "file")
-    lots = count(len(checked.lots), "lot") if checked.lots else "to be planned"
-    terminal.say(out, [terminal.text(f"{task_file} is valid: {files}, {lots}.", "green")])
+    terminal.say(out, [terminal.text(f"{task_file} is valid: {files}, {size}.", "green")])
 
 
 def print_runs(runs: Iterable[tuple[Path, State]]) -> None:

@@ -34,7 +34,7 @@ def show_run(folder: Path) -> None:
 
     out = terminal.console()
     goal = terminal.text(one_line(state.started.task.goal), "bold")
-    board = live.board(state, len(state.lots) + _SPARE_LINES, now)
+    board = live.board(state, len(state.graph.nodes) + _SPARE_LINES, now, lists_members=True)
     terminal.say(out, [goal, board])
     if is_running:
         terminal.say(out, ["It is still running."])
@@ -53,5 +53,6 @@ def show_lot(folder: Path, name: str) -> None:
 
     out = terminal.console()
     if lot is not None:
-        terminal.say(out, transcripts.lot_details(lot))
+        members = list(state.graph.lots_of([name])) if name in state.graph.families else []
+        terminal.say(out, transcripts.lot_details(lot, members))
     terminal.say(out, transcript_lines)

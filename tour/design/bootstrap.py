@@ -53,7 +53,7 @@ async def bootstrap(run: Run, arguments: BootstrapArguments, *, will_apply: bool
 
     up_to_date = len(folders) - len(outdated)
     headline = f"Documented {len(changes)} of {count(len(to_document), 'folder')}; {up_to_date} up to date"
-    next_command = _next_command(run.folder, changes, passed=passed, will_apply=will_apply)
+    next_command = _next_command(run.folder, changes, arguments.flags, passed=passed, will_apply=will_apply)
     run.journal.emit(Concluded(headline=headline, next=next_command))
     return passed
 
@@ -139,8 +139,8 @@ def _readme_change(journal: Record, files: Workspace, folder: SourceFolder, deli
     return change
 
 
-def _next_command(run_folder: Path, changes: Changes, *, passed: bool, will_apply: bool) -> str:
+def _next_command(run_folder: Path, changes: Changes, flags: str, *, passed: bool, will_apply: bool) -> str:
     if not changes or (passed and will_apply):
-        return "tour design drift"
+        return f"tour design drift {flags}".strip()
     command = f"tour apply {shlex.quote(str(run_folder))}"
     return command if passed else f"{command} --partial"

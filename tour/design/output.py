@@ -46,5 +46,14 @@ def design_command(name: str, document: str, flags: str) -> str:
     return f"tour design {name} {shlex.quote(document)} {flags}".strip()
 
 
-def build_command(document: str) -> str:
-    return f"tour run {shlex.quote(document)}"
+def build_command(document: str, flags: str) -> str:
+    return with_flags(f"tour run {shlex.quote(document)}", flags, "--root")
+
+
+def with_flags(command: str, flags: str, *taken: str) -> str:
+    """Adds those of the user's `flags` that the command takes. Each of them has one value."""
+    words = shlex.split(flags)
+    for flag, value in zip(words[::2], words[1::2], strict=True):
+        if flag in taken:
+            command += f" {flag} {shlex.quote(value)}"
+    return command

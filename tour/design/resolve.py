@@ -12,7 +12,7 @@ from tour.design.choosing import Chooser, without_fixes
 from tour.design.decisions import Choices, Decision
 from tour.design.document import Design
 from tour.design.editing import DesignEditor
-from tour.design.output import build_command, design_command
+from tour.design.output import build_command, design_command, with_flags
 from tour.design.resolution import Resolution
 from tour.design.review_report import Review, write_review
 from tour.design.reviewing import ReviewSetup, StagedReview
@@ -57,7 +57,7 @@ async def resolve_once(resolution: Resolution, review: Review, arguments: Docume
         headline += " The review was partial."
 
     if passed and review.complete and not has_fixes:
-        next_command = build_command(arguments.as_typed)
+        next_command = build_command(arguments.as_typed, arguments.flags)
     else:
         next_command = design_command("review", arguments.as_typed, arguments.flags)
     resolution.conclude(headline, next_command)
@@ -112,6 +112,10 @@ class _ResolveLoop:
     round_number: int = 0
     clean_rounds: int = 0  # in a row
 
+    @property
+    def _flags(self) -> str:
+        return self.resolution.editor.arguments.flags
+
     async def run(self) -> bool:
         """Gives whether the document came through, or the user accepted it."""
         while True:
@@ -128,7 +132,7 @@ class _ResolveLoop:
             if self.clean_rounds == CLEAN_ROUNDS_NEEDED:
                 tally = self.resolution.tally(review)
                 headline = f"Ready for people to review, after {self.round_number} rounds: {tally}."
-                self.resolution.conclude(headline, build_command(self.document))
+                self.resolution.conclude(headline, build_command(self.document, self._flags))
                 return True
 
             answer = await self._ask_if_many_rounds()
@@ -171,10 +175,10 @@ class _ResolveLoop:
         tally = self.resolution.tally(review)
         if answer == "accept":
             headline = f"Accepted by you in round {self.round_number}, without two clean rounds: {tally}."
-            self.resolution.conclude(headline, build_command(self.document))
+            self.resolution.conclude(headline, build_command(self.document, self._flags))
             return True
         headline = f"Sent back to the draft in round {self.round_number}: {tally}."
-        self.resolution.conclude(headline, "tour design draft")
+        self.resolution.conclude(headline, with_flags("tour design draft", self._flags, "--root", "--artifacts"))
         return False
 
 

@@ -128,4 +128,4 @@ def _next_command(result: Review, arguments: ReviewArguments) -> str:
         return design_command("resolve", arguments.as_typed, arguments.flags)
     if not result.complete:
         return design_command("review", arguments.as_typed, arguments.flags)
-    return build_command(arguments.as_typed)
+    return build_command(arguments.as_typed, arguments.flags)

@@ -7,20 +7,21 @@ from typing import Any
 
 from tour.checks.criteria import Checker
 from tour.checks.quotes import find_quote
+from tour.engine.assembly import Assembly, TableRow
 from tour.engine.jobs import JobBuilder
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
+from tour.measure.audit_tables import MOST_QUOTE_CHARACTERS, cell_faults, checked_passages, joining_fault
 from tour.sandbox.commands import Commands
 from tour.schema import paths
 from tour.schema.attempt import Work
 from tour.schema.errors import TourError
 from tour.schema.job import Job
 from tour.schema.text import digest, one_line
-
-MOST_QUOTE_CHARACTERS = 60
+from tour.tables.row_checks import RowCheckCannotRun, row_faults
 
 # What reading a report.json raises if it is missing, is no JSON, or has another shape.
 _DAMAGED_REPORT = (OSError, ValueError, KeyError, TypeError, IndexError)
@@ -43,6 +44,7 @@ async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False
         auditor.check_deliverables()
         auditor.check_report_content()
         auditor.check_report_hashes()
+        await auditor.check_families()
         commands = Commands(
             scratch,
             state.root,
@@ -79,6 +81,7 @@ class _Auditor:
         self._folder = folder
         self._state = state
         self._library = library
+        self._jobs = JobBuilder(state, library.snapshot(state.started.snapshot))
         self.result = Audit()
 
     def _fault(self, text: str) -> None:
@@ -113,7 +116,8 @@ class _Auditor:
         ended = self._state.ended
         if ended and report["status"] != ended.status:
             self._fault(f"the report says {report['status']}, and the journal {ended.status}")
-        for reported in (*report["lots"], report["done"]):
+        families = report.get("families", [])  # the reports of earlier releases have none
+        for reported in (*report["lots"], *families, report["done"]):
             if reported:
                 self._check_reported_lot(reported)
 
@@ -122,7 +126,7 @@ class _Auditor:
         if not lot or lot.status != reported["status"]:
             self._fault(f"the report says that {reported['id']} is {reported['status']}, and the journal does not")
             return
-        if lot.status != "verified":
+        if lot.status != "verified" or lot.id in self._state.graph.families:
             return
         for ruling in reported["attempts"][-1]["rulings"]:
             for evidence in ruling["evidence"]:
@@ -135,18 +139,46 @@ class _Auditor:
             quote = one_line(evidence["quote"], MOST_QUOTE_CHARACTERS)
             self._fault(f"{lot.id}: “{quote}” is not at {evidence['file']}:{evidence['line']}")
 
+    async def check_families(self) -> None:
+        for family in self._state.graph.families.values():
+            if not family.joins:
+                continue
+            assembly = Assembly(family, self._state, self._library)
+            for lot in self._state.graph.lots_of([family.id]):
+                if lot.lot.columns and lot.delivers:
+                    await self._check_rows(lot, assembly)
+            fault = joining_fault(family, assembly) if family.delivers else None
+            if fault:
+                self._fault(fault)
+
+    async def _check_rows(self, lot: LotState, assembly: Assembly) -> None:
+        job = self._jobs.last_job(lot)
+        inputs = Workspace(self._library, job.snapshot, job.inherited)
+        for row in assembly.rows_of(lot):
+            self.result.quotes += len(checked_passages(row))
+            self.result.faults += cell_faults(row, lot)
+            if row.item.name not in lot.disputed_items:  # a check that fails may be why it is disputed
+                await self._run_row_checks(row, lot, inputs)
+
+    async def _run_row_checks(self, row: TableRow, lot: LotState, inputs: Workspace) -> None:
+        self.result.checks += len(lot.lot.criteria) - len(lot.lot.judged)
+        try:
+            async for fault in row_faults(row.cells, lot.lot, inputs):
+                self._fault(f"{row.item.name}: {one_line(fault)}")
+        except RowCheckCannotRun as cause:
+            self._fault(f"{row.item.name}: {cause}")
+
     async def run_checks(self, commands: Commands) -> None:
         state = self._state
-        jobs = JobBuilder(state, self._library.snapshot(state.started.snapshot))
         lots = list(state.lots.values())
         if state.done:
             lots.append(state.done)
         for lot in lots:
-            if lot.lot.columns:
+            if lot.lot.columns:  # its checks are about rows, and ran with its family
                 continue
             # A merged result that was repaired is verified though its own outcome is not: the repair holds its checks.
             if lot.status == "verified" and lot.outcome and lot.outcome.status == "verified":
-                await self._run_checks_of(jobs.last_job(lot), lot.outcome.work, commands)
+                await self._run_checks_of(self._jobs.last_job(lot), lot.outcome.work, commands)
 
     async def _run_checks_of(self, job: Job, work: Work, commands: Commands) -> None:
         inputs = Workspace(self._library, job.snapshot, job.inherited)

@@ -7,6 +7,7 @@ from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
+from tour.report.outline import family_of
 from tour.schema.attempt import CheckResult
 from tour.schema.events import CanaryEnded
 from tour.schema.text import count, distinct, one_line, some
@@ -24,10 +25,10 @@ def caveats(state: State) -> Iterator[str]:
     if pilot.is_pilot(state):
         left_out = count(len(pilot.left_out(state)), "other lot")
         yield f"This is a pilot (--only): {left_out} and the merged result were left out."
-    yield from _without_a_verifier(lots)
+    yield from _without_a_verifier(lots, state)
     yield from _unchecked_quotes(lots_and_merged)
     yield from _unchecked_cells(lots)
-    yield from _missing_needs(lots_and_merged, state)
+    yield from distinct(_missing_needs(lots_and_merged, state))
     yield from _broken_checks(lots, state.graph)
     yield from _empty_families(state)
     for asked, answered in sorted(state.spending.stand_ins):
@@ -60,16 +61,23 @@ def _accepted_families(state: State) -> Iterator[str]:
         yield f"The table {family.lot.reply_file} is accepted: {disputes}. Look at {some(items, MOST_NAMES)}."
 
 
-def _without_a_verifier(lots: list[LotState]) -> Iterator[str]:
+def _name_of(lot: LotState, state: State) -> str:
+    """The lots of a family that grew are alike, and can be thousands, so the family's name stands for them."""
+    family = family_of(lot, state)
+    return family.id if family and family.grows else lot.id
+
+
+def _without_a_verifier(lots: list[LotState], state: State) -> Iterator[str]:
     ids = []
     for lot in lots:
         if lot.lot.columns:  # its verifier rules on cells, and leaves no rulings
             continue
         outcome = lot.outcome
         if lot.status == "verified" and outcome and not outcome.rulings:
-            ids.append(lot.id)
+            ids.append(_name_of(lot, state))
     if ids:
-        yield f"Verified by mechanical checks only, with no verifier (verify: checks): {some(ids, MOST_NAMES)}."
+        names = some(distinct(ids), MOST_NAMES)
+        yield f"Verified by mechanical checks only, with no verifier (verify: checks): {names}."
 
 
 def _unchecked_quotes(lots: list[LotState]) -> Iterator[str]:
@@ -102,7 +110,7 @@ def _missing_needs(lots: list[LotState], state: State) -> Iterator[str]:
             continue
         missing = list(state.basis_of(lot).inputs.gaps)
         if missing:
-            yield f"Lot {lot.id} was done without these missing lots: {some(missing)}."
+            yield f"Lot {_name_of(lot, state)} was done without these missing lots: {some(missing)}."
 
 
 def _broken_checks(lots: list[LotState], graph: Graph) -> Iterator[str]:

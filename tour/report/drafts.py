@@ -21,6 +21,12 @@ def draft_path(family: LotState) -> str:
     return f"{DRAFTS}/{family.id}/{family.lot.reply_file}"
 
 
+def has_draft(family: LotState, folder: Path) -> bool:
+    if not family.joins or family.delivers:
+        return False
+    return (folder / on_disk(draft_path(family))).is_file()
+
+
 def write_drafts(folder: Path, record: Record, state: State) -> None:
     """A file that is there is replaced or removed only if this run wrote it: the user may have edited it."""
     library = Library(record)

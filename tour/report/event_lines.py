@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from tour.engine.state import State
-from tour.report import outcome, terminal
+from tour.report import outcome, outline, terminal
 from tour.report.terminal import text
 from tour.schema import events
 from tour.schema.text import count, duration, one_line
@@ -23,7 +23,7 @@ def announcement(event: Announced, state: State) -> Iterator[RenderableType]:
         if state.started.recording:
             yield text(outcome.replay_notice(state), "yellow")
     if state.planned:
-        yield from _plan(state.planned, state.settings.budget)
+        yield from _plan(state.planned, state)
 
 
 def _note(note: events.Noted) -> RenderableType:
@@ -32,8 +32,11 @@ def _note(note: events.Noted) -> RenderableType:
     return text(f"note: {note.text}", "dim")
 
 
-def _plan(planned: events.Planned, budget: float) -> Iterator[RenderableType]:
-    yield from terminal.plan(planned.lots, planned.estimate, budget)
+def _plan(planned: events.Planned, state: State) -> Iterator[RenderableType]:
+    written = state.started.task.lots or planned.plan.lots
+    lots = outline.fold_families(planned.lots, planned.groups, written)
+    estimate = outline.with_sizes(planned.estimate, planned.groups)
+    yield from terminal.plan(lots, estimate, state.settings.budget)
     for assumption in planned.plan.assumptions:
         yield f"assumed: {one_line(assumption)}"
     for warning in planned.plan.warnings:
@@ -49,6 +52,8 @@ def progress_line(event: events.Event, state: State) -> str | None:
     match event:
         case events.AttemptStarted() if event.model:
             return f"{event.lot}: attempt {event.attempt.number} on {event.attempt.tier}"
+        case events.AttemptStarted() if event.lot in state.graph.families:
+            return f"{event.lot}: building {state.graph[event.lot].lot.reply_file}"
         case events.AttemptStarted():
             return f"{event.lot}: running"
         case events.AttemptEnded() if event.outcome.status == "rejected":

@@ -1,10 +1,10 @@
 """The pieces of a run's files that report.html shows: quotes in their context, and diffs. Each is of bounded size."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tour.checks.quotes import QuoteMatch, find_quote
 from tour.engine.lots import AttemptRecord
 from tour.engine.state import State
 from tour.files.patch import text_diff
@@ -13,11 +13,19 @@ from tour.report.summary import Json
 from tour.schema.attempt import Changes, Entry
 from tour.schema.text import head_and_tail
 
-CONTEXT_CHARACTERS = 160  # on each side of a quote
-CONTEXT_LINES = 2  # on each side of a quote, its own line included
 MOST_DIFFS = 20  # for one attempt
 MOST_DIFF_CHARACTERS = 6_000
 MOST_COMPARED_CHARACTERS = 200_000
+
+
+class Reach(NamedTuple):
+    """How much is shown on each side of a quote."""
+
+    characters: int
+    lines: int  # the quote's own included
+
+
+AROUND_EVIDENCE = Reach(characters=160, lines=2)
 
 
 class QuoteInContext(NamedTuple):
@@ -39,18 +47,18 @@ class Excerpts:
     library: Library
 
     def in_context(self, evidence: Json) -> QuoteInContext:
-        text = ""
-        if evidence["line"]:
-            text = self.library.document(evidence["file"], evidence["hash"]).text
-        match = _find(evidence["quote"], text, evidence["line"])
-        if not match:
-            return QuoteInContext("", evidence["quote"], "")
-        return QuoteInContext(_text_before(text, match.start()), match[0], _text_after(text, match.end()))
+        quote = evidence["quote"]
+        if not evidence["line"]:
+            return QuoteInContext("", quote, "")
+        document = self.library.document(evidence["file"], evidence["hash"])
+        return in_context(quote, document.text, find_quote(quote, document), AROUND_EVIDENCE)
 
     def diffs(self, lot_id: str, index: int) -> Iterator[FileDiff]:
         """What an attempt changed from the one before it; for the first, from the files as they were."""
         lot = self.state.lot(lot_id)
         if lot is None or lot is self.state.done:
+            return
+        if lot.lot.columns:  # its file is only how its cells are stored
             return
         original = self.library.snapshot(self.state.started.snapshot)
         after = _changes_of(lot.attempts[index])
@@ -77,24 +85,25 @@ def _changes_of(attempt: AttemptRecord) -> Changes:
     return attempt.outcome.work.changes if attempt.outcome else {}
 
 
-def _find(quote: str, text: str, line: int) -> re.Match[str] | None:
-    """The quote, with any white space between its words, on that line or after it."""
-    from_that_line = text.split("\n", line - 1)[-1]
-    start = len(text) - len(from_that_line)
-    words = map(re.escape, quote.split())
-    return re.compile(r"\s+".join(words)).search(text, start)
+def in_context(quote: str, text: str, match: QuoteMatch | None, reach: Reach) -> QuoteInContext:
+    """What is marked is the source's own wording, which may differ from the quote in its typography."""
+    if match is None:
+        return QuoteInContext("", quote, "")
+    before = _text_before(text, match.start, reach)
+    after = _text_after(text, match.end, reach)
+    return QuoteInContext(before, text[match.start : match.end], after)
 
 
-def _text_before(text: str, end: int) -> str:
-    start = max(end - CONTEXT_CHARACTERS, 0)
+def _text_before(text: str, end: int, reach: Reach) -> str:
+    start = max(end - reach.characters, 0)
     lines = text[start:end].split("\n")
-    context = "\n".join(lines[-CONTEXT_LINES:])
-    ellipsis = "…" if len(context) == CONTEXT_CHARACTERS else ""
+    context = "\n".join(lines[-reach.lines :])
+    ellipsis = "…" if len(context) == reach.characters else ""
     return ellipsis + context.lstrip("\n")
 
 
-def _text_after(text: str, start: int) -> str:
-    lines = text[start : start + CONTEXT_CHARACTERS].split("\n")
-    context = "\n".join(lines[:CONTEXT_LINES])
-    ellipsis = "…" if len(context) == CONTEXT_CHARACTERS else ""
+def _text_after(text: str, start: int, reach: Reach) -> str:
+    lines = text[start : start + reach.characters].split("\n")
+    context = "\n".join(lines[: reach.lines])
+    ellipsis = "…" if len(context) == reach.characters else ""
     return context.rstrip() + ellipsis

@@ -11,7 +11,8 @@ from tour.journal.record import Record
 from tour.report import outcome
 from tour.report.html import html_report
 from tour.report.junit import cases_of, write_junit
-from tour.report.summary import Json, lots_and_merged_result, summarise
+from tour.report.sections import Section, sections_of
+from tour.report.summary import Json, summarise
 from tour.sandbox.copies import remove
 from tour.schema.events import Reported
 from tour.schema.markup import templates
@@ -81,7 +82,12 @@ def _write(file: Path, parts: Iterable[str]) -> None:
 
 def _markdown_report(report: Json, state: State) -> Iterator[str]:
     template = templates("tour.report").get_template("report.md")
-    return template.generate(report=report, lots=lots_and_merged_result(report), cost=outcome.cost_line(state))
+    sections = sections_of(report, state)
+    lots = [lot for section in sections for lot in section.lots]
+    if report["done"]:
+        sections.append(Section([report["done"]]))
+        lots.append(report["done"])
+    return template.generate(report=report, sections=sections, lots=lots, cost=outcome.cost_line(state))
 
 
 def _json_report(report: Json) -> Iterator[str]:

@@ -12,12 +12,12 @@ from rich.table import Table
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.report import terminal
+from tour.report import outline, terminal
 from tour.report.event_lines import Announced, announcement, progress_line
 from tour.report.statuses import LOT_STATUSES
 from tour.report.terminal import COLOURS, text
 from tour.schema import events
-from tour.schema.text import both_ends, duration, one_line, printable, usd
+from tour.schema.text import both_ends, count, duration, one_line, printable, usd
 
 REFRESH_SECONDS = 0.2
 MOST_LINES = 30
@@ -70,15 +70,25 @@ class View:
         asyncio.get_running_loop().call_later(REFRESH_SECONDS, self._redraw, live)
 
 
-def board(state: State, height: int, now: float) -> RenderableType:
-    """At most `height` lines: lots in flight first, then those in trouble, then the latest to end."""
+def board(state: State, height: int, now: float, *, lists_members: bool = False) -> RenderableType:
+    """At most `height` lines: lots in flight first, then those in trouble, then the latest to end.
+
+    A family is one line. With `lists_members`, one whose lots were known before the run has a line for each.
+    """
     lots = pilot.lots_in_scope(state)
     waits = _waits(state, now)
     most_rows = max(height - len(waits) - RESERVED_LINES, 1)
 
+    lines = outline.lines(state)
+    if lists_members:
+        lines = outline.with_plain_families_unfolded(lines)
+
     table = _empty_table()
-    for lot in _lots_that_fit(lots, state.done, most_rows):
-        table.add_row(*_lot_row(lot, now))
+    for line in _lines_that_fit(lines, state.done, most_rows):
+        if line.is_family:
+            table.add_row(*_family_row(line, now))
+        else:
+            table.add_row(*_lot_row(line.node, now))
     most_calls = max(most_rows - table.row_count, 1)
     for call in _calls_outside_lots(state)[:most_calls]:
         table.add_row(*_call_row(call, now))
@@ -111,12 +121,16 @@ def _empty_table() -> Table:
     return table
 
 
-def _lots_that_fit(lots: list[LotState], merged: LotState | None, most_rows: int) -> list[LotState]:
+def _lines_that_fit(lines: list[outline.Line], merged: LotState | None, most_rows: int) -> list[outline.Line]:
     if merged:
-        lots = [*lots, merged]
-    if len(lots) <= most_rows:
-        return lots
-    return sorted(lots, key=_rank_and_recency)[:most_rows]
+        lines = [*lines, outline.Line(merged, [merged])]
+    if len(lines) <= most_rows:
+        return lines
+    return sorted(lines, key=_most_urgent)[:most_rows]
+
+
+def _most_urgent(line: outline.Line) -> tuple[int, float]:
+    return min(map(_rank_and_recency, line.lots or [line.node]))
 
 
 def _rank_and_recency(lot: LotState) -> tuple[int, float]:
@@ -133,6 +147,53 @@ def _lot_row(lot: LotState, now: float) -> list[RenderableType]:
         elapsed = duration(_seconds_spent(lot, now))
     cost = usd(lot.cost) if lot.cost else ""
     return [text(both_ends(lot.id, ID_WIDTH)), text(_tier(lot)), number, _activity_or_status(lot), elapsed, cost]
+
+
+def _family_row(line: outline.Line, now: float) -> list[RenderableType]:
+    name = text(both_ends(line.node.id, ID_WIDTH))
+    elapsed = ""
+    if any(lot.attempts for lot in line.lots):
+        elapsed = duration(_seconds_in_flight(line.lots, now))
+    cost = sum(lot.cost for lot in line.lots)
+    tier = "script" if line.node.lot.script else line.node.lot.tier
+    return [name, text(tier), "", _family_progress(line), elapsed, usd(cost) if cost else ""]
+
+
+def _family_progress(line: outline.Line) -> RenderableType:
+    family = line.node
+    if not line.lots:
+        return _activity_or_status(family)
+    if LOT_STATUSES[family.status].has_ended:
+        detail = family.reason or count(len(line.lots), "lot")
+        return text(one_line(f"{family.status}: {detail}"), COLOURS[family.status])
+
+    counts = _count_lots(line.lots)
+    ended = counts.total() - counts["running"]
+    progress = text(f"{ended:,}/{count(len(line.lots), 'lot')}")
+    for status, number in counts.items():
+        if status != "verified":
+            progress.append(" · ").append(f"{number:,} {status}", COLOURS.get(status, "cyan"))
+    troubled = [lot for lot in line.lots if LOT_STATUSES[lot.status].is_problem]
+    if troubled:  # the first reason, so that a bad criterion shows while there is time to stop
+        progress.append_text(text(one_line(f": {troubled[0].reason}"), "dim"))
+    return progress
+
+
+def _seconds_in_flight(lots: list[LotState], now: float) -> float:
+    """For how long at least one of them was being worked on."""
+    spans = []
+    for lot in lots:
+        for attempt in lot.attempts:
+            if attempt.ended:
+                spans.append((attempt.began, attempt.ended))
+            elif lot.activity:
+                spans.append((attempt.began, now))
+    seconds = 0.0
+    counted_until = 0.0
+    for began, ended in sorted(spans):
+        seconds += max(ended - max(began, counted_until), 0)
+        counted_until = max(counted_until, ended)
+    return seconds
 
 
 def _tier(lot: LotState) -> str:
@@ -176,15 +237,20 @@ def _call_row(call: events.CallStarted, now: float) -> list[RenderableType]:
     return [text(caller), text(call.account.tier), "", activity, duration(now - call.time), ""]
 
 
-def _progress(lots: list[LotState]) -> RenderableType:
-    counts: Counter[str] = Counter()
-    ended = 0
+def _count_lots(lots: list[LotState]) -> Counter[str]:
+    """Those that are running, and those that have ended by their status."""
+    counts: Counter[str] = Counter(running=0)
     for lot in lots:
         if lot.activity:
             counts["running"] += 1
         elif LOT_STATUSES[lot.status].has_ended:
             counts[lot.status] += 1
-            ended += 1
+    return +counts  # without the zero
+
+
+def _progress(lots: list[LotState]) -> RenderableType:
+    counts = _count_lots(lots)
+    ended = counts.total() - counts["running"]
     bar = ProgressBar(len(lots), ended, width=16, complete_style="green")
     tally = " · ".join(f"{number:,} {status}" for status, number in counts.items())
     progress = Table.grid(padding=(0, 2))

@@ -8,7 +8,7 @@ from pathlib import Path
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.report.drafts import draft_path
+from tour.report.drafts import draft_path, has_draft
 from tour.report.statuses import LOT_STATUSES
 from tour.schema.errors import GOOD_ENDS
 from tour.schema.events import Concluded
@@ -132,9 +132,8 @@ def _undelivered_families(state: State, folder: Path) -> Iterator[str]:
             line += ", and has no lots"
         if family.reason:
             line += f": {family.reason.removesuffix('.')}"
-        draft = folder / on_disk(draft_path(family))
-        if family.joins and draft.is_file():
-            yield f"{line}. Its draft is {draft}"
+        if has_draft(family, folder):
+            yield f"{line}. Its draft is {folder / on_disk(draft_path(family))}"
         elif family.status != "pending" or not family.members:
             yield f"{line}."
 

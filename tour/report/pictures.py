@@ -1,6 +1,7 @@
 """Lays out the two pictures of report.html: the graph of the lots, and the timeline of the attempts.
 
-Lengths are in SVG units. The templates only draw what is placed here.
+Both draw the nodes of `sections.nodes_of`, in which a family is one. Lengths are in SVG units.
+The templates only draw what is placed here.
 """
 
 from collections.abc import Iterable
@@ -23,6 +24,7 @@ ROW_GAP = 12
 COLUMN_STEP = BOX_WIDTH + COLUMN_GAP
 ROW_STEP = BOX_HEIGHT + ROW_GAP
 MARGIN = 2
+STACK_HEIGHT = 3  # of the line under a family's box
 ARROW_GAP = 3  # between an arrow's tip and its box
 ARROW_HEAD = "m-5 -4l5 4l-5 4"
 
@@ -129,7 +131,7 @@ def _graph_of_boxes(stages: list[list[Json]]) -> LotGraph:
             arrows.append(_arrow(boxes[need], box))
 
     width = len(stages) * COLUMN_STEP - COLUMN_GAP + 2 * MARGIN
-    height = rows * ROW_STEP - ROW_GAP + 2 * MARGIN
+    height = rows * ROW_STEP - ROW_GAP + 2 * MARGIN + STACK_HEIGHT
     return LotGraph(width, height, boxes=list(boxes.values()), arrows=arrows)
 
 
@@ -170,47 +172,69 @@ def _add_block(picture: LotGraph, caption: str, lots: Iterable[Json]) -> None:
     picture.height = picture.squares[-1].y + SQUARE + STAGE_GAP
 
 
-class _Placement(NamedTuple):
-    lot: Json
-    attempt: Json
-    lane: int
+class _Span(NamedTuple):
+    """What one bar stands for: an attempt, or all the attempts of a family."""
+
+    node: Json
+    status: str
+    note: str
     began: float  # in seconds, without the time in which no attempt ran
+    ended: float
 
 
-def timeline(lots: list[Json]) -> Timeline:
-    placements, lane_ends = _pack_into_lanes(lots)
+def timeline(nodes: list[Json]) -> Timeline:
+    spans = _spans(nodes)
+    lanes, lane_ends = _pack_into_lanes(spans)
     seconds = max([*lane_ends, SHORTEST_SECONDS])
     lane_height = _lane_height(len(lane_ends))
     bar_height = lane_height * BAR_SHARE
-    is_crowded = len(placements) > MOST_LABELLED_BARS
+    is_crowded = len(spans) > MOST_LABELLED_BARS
     has_labels = lane_height > LABEL_HEIGHT and not is_crowded
 
     bars = []
-    for lot, attempt, lane, began in placements:
-        x = round(began / seconds * WIDTH, 1)
-        width = max(attempt["seconds"] / seconds * WIDTH - 1, 1)  # one unit parts it from the next bar
-        label = _bar_label(lot, attempt, width) if has_labels else ""
-        bars.append(Shape(x, lane * lane_height, round(width, 1), bar_height, lot, attempt["status"], label))
+    for span, lane in zip(spans, lanes, strict=True):
+        x = round(span.began / seconds * WIDTH, 1)
+        width = max((span.ended - span.began) / seconds * WIDTH - 1, 1)  # one unit parts it from the next bar
+        label = _bar_label(span, width) if has_labels else ""
+        bars.append(Shape(x, lane * lane_height, round(width, 1), bar_height, span.node, span.status, label))
 
     height = len(lane_ends) * lane_height + CAPTION_HEIGHT
     return Timeline(WIDTH, height, seconds, bars, is_dense=is_crowded or bar_height < LABEL_HEIGHT)
 
 
-def _pack_into_lanes(lots: list[Json]) -> tuple[list[_Placement], list[float]]:
-    """Where each attempt goes, and when each lane ends. Time in which no attempt ran is cut out."""
-    placements = []
-    lane_ends: list[float] = []
+def _spans(nodes: list[Json]) -> list[_Span]:
+    """The earliest first. Time in which no attempt ran is cut out."""
+    spans: list[_Span] = []
+    index_of_family: dict[str, int] = {}
     idle_seconds = 0.0
-    for lot, attempt in _attempts_in_order(lots):
-        busy_until = max(lane_ends, default=0)
+    busy_until = 0.0
+    for node, attempt in _attempts_in_order(nodes):
         idle_seconds += max(attempt["began"] - idle_seconds - busy_until, 0)
         began = attempt["began"] - idle_seconds
-        lane = _first_free_lane(lane_ends, began)
+        ended = began + attempt["seconds"]
+        busy_until = max(busy_until, ended)
+        if not node["is_family"]:
+            spans.append(_Span(node, attempt["status"], attempt["tier"], began, ended))
+        elif node["id"] in index_of_family:
+            index = index_of_family[node["id"]]
+            spans[index] = spans[index]._replace(ended=max(spans[index].ended, ended))
+        else:
+            index_of_family[node["id"]] = len(spans)
+            spans.append(_Span(node, node["status"], f"{node['status']} · {node['note']}", began, ended))
+    return spans
+
+
+def _pack_into_lanes(spans: list[_Span]) -> tuple[list[int], list[float]]:
+    """The lane of each span, and when each lane ends."""
+    lanes = []
+    lane_ends: list[float] = []
+    for span in spans:
+        lane = _first_free_lane(lane_ends, span.began)
         if lane == len(lane_ends):
             lane_ends.append(0)
-        lane_ends[lane] = began + attempt["seconds"]
-        placements.append(_Placement(lot, attempt, lane, began))
-    return placements, lane_ends
+        lane_ends[lane] = span.ended
+        lanes.append(lane)
+    return lanes, lane_ends
 
 
 def _attempts_in_order(lots: list[Json]) -> list[tuple[Json, Json]]:
@@ -237,8 +261,8 @@ def _lane_height(lanes: int) -> int:
     return max(THIN_LANES_HEIGHT // lanes, LEAST_LANE_HEIGHT)
 
 
-def _bar_label(lot: Json, attempt: Json, width: float) -> str:
-    label = f"{lot['id']} · {attempt['tier']}"
+def _bar_label(span: _Span, width: float) -> str:
+    label = f"{span.node['id']} · {span.note}"
     characters = int((width - LABEL_PADDING) / CHARACTER_WIDTH)
     if len(label) <= characters:
         return label

@@ -57,11 +57,12 @@ LOT_STATUSES: dict[LotStatus, StatusDisplay] = {
     ),
 }
 
-# The statuses that only a check, an attempt or a run can have.
+# The statuses that only a check, a cell, an attempt or a run can have.
 _OTHER_TONES = {
     "passed": GOOD,
     "rejected": BAD,
     "error": BAD,
+    "disputed": WARN,
     "not_run": WARN,
     "paused": WARN,
     "interrupted": WARN,

@@ -7,12 +7,14 @@ from typing import Any
 from tour.engine import pilot
 from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.state import State
+from tour.engine.tolerance import count_disputes
 from tour.files.workspace import Files
 from tour.journal.record import Record, adapter
-from tour.report import outcome
+from tour.report import outcome, outline
 from tour.report.caveats import caveats
+from tour.report.drafts import draft_path, has_draft
 from tour.report.trust import trust_lines
-from tour.schema.attempt import Entry, Outcome, Ruling
+from tour.schema.attempt import Dispute, Entry, Outcome, Ruling
 from tour.schema.text import distinct
 
 Json = dict[str, Any]
@@ -43,6 +45,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "result": _result(state),
         "produced": _produced(state, snapshot),
         "lots": _lots(state),
+        "families": [_family(family, state, folder) for family in outline.families_in_scope(state)],
         "left_out": pilot.left_out(state),
         "done": _merged_result(state),
         "plan": _plan(state),
@@ -94,26 +97,60 @@ def _file(path: str, entry: Entry | None, lot_id: str, *, existed: bool) -> Json
 
 
 def _lots(state: State) -> list[Json]:
-    # A family among the needs is named lot by lot. That list can be long, so lots with the same needs share one.
+    # A list of needs can be long, so lots with the same needs share one.
     needed_lots: dict[tuple[str, ...], list[str]] = {}
     lots = []
     for lot in pilot.lots_in_scope(state):
         needs = tuple(lot.lot.needs)
         if needs not in needed_lots:
-            needed_lots[needs] = distinct(needed.id for needed in state.graph.lots_of(needs))
-        lots.append(_lot(lot, needed_lots[needs], state.started.time))
+            needed_lots[needs] = _needed(needs, state)
+        lots.append(_lot(lot, needed_lots[needs], state))
     return lots
+
+
+def _needed(needs: tuple[str, ...], state: State) -> list[str]:
+    """A family that can only be needed as a whole is named itself, and any other lot by lot."""
+    ids = []
+    for need in needs:
+        if state.graph[need].grows:
+            ids.append(need)
+        else:
+            ids += [lot.id for lot in state.graph.lots_of([need])]
+    return distinct(ids)
+
+
+def _family(family: LotState, state: State, folder: Path) -> Json:
+    members = list(state.graph.lots_of([family.id]))
+    disputes = count_disputes(family, state)
+    return {
+        "id": family.id,
+        "status": family.status,
+        "reason": family.reason,
+        "mission": family.lot.mission,
+        "for_each": family.lot.for_each,
+        "columns": {name: column.ask for name, column in family.lot.columns.items()},
+        "output": family.lot.reply_file if family.joins else None,
+        "draft": draft_path(family) if has_draft(family, folder) else None,
+        "lots": len(members),
+        "statuses": outline.count_statuses(members),
+        "items": disputes.items,
+        "disputed_items": disputes.disputed,
+        "tolerate": disputes.share if family.lot.columns else None,
+        "cost_usd": sum(member.cost for member in members),
+    }
 
 
 def _merged_result(state: State) -> Json | None:
     if not state.done:
         return None
-    return _lot(state.done, [], state.started.time)
+    return _lot(state.done, [], state)
 
 
-def _lot(lot: LotState, needs: list[str], run_began: float) -> Json:
+def _lot(lot: LotState, needs: list[str], state: State) -> Json:
+    family = outline.family_of(lot, state)
     return {
         "id": lot.id,
+        "family": family.id if family else None,
         "status": lot.status,
         "reason": lot.reason,
         "mission": lot.lot.mission,
@@ -122,7 +159,7 @@ def _lot(lot: LotState, needs: list[str], run_began: float) -> Json:
         "files": list(lot.accepted),
         "reused_from": lot.reused_from,
         "cost_usd": lot.cost,
-        "attempts": [_attempt(attempt, lot, run_began) for attempt in lot.attempts],
+        "attempts": [_attempt(attempt, lot, state.started.time) for attempt in lot.attempts],
     }
 
 
@@ -139,7 +176,7 @@ def _attempt(attempt: AttemptRecord, lot: LotState, run_began: float) -> Json:
         "seconds": round(seconds, 3),
     }
     if not attempt.outcome:
-        return summary | {"status": "unfinished", "complaints": [], "checks": [], "rulings": []}
+        return summary | {"status": "unfinished", "complaints": [], "checks": [], "rulings": [], "disputes": []}
     return summary | _outcome(attempt.outcome)
 
 
@@ -150,6 +187,7 @@ def _outcome(ended: Outcome) -> Json:
         "complaints": ended.complaints,
         "checks": [vars(check) | {"history": check.history} for check in ended.checks],
         "rulings": adapter(tuple[Ruling, ...]).dump_python(ended.rulings),
+        "disputes": adapter(tuple[Dispute, ...]).dump_python(ended.disputes),
     }
     if ended.micro_fix:
         reasons = [ruling.reason for ruling in ended.fixed_rulings]

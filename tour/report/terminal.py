@@ -71,8 +71,15 @@ def _cell(value: object) -> Text:
 
 
 def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[RenderableType]:
-    yield text(f"Plan: {count(len(lots), 'lot')}", "bold")
-    yield table(["lot!", "tier!", "needs", "mission"], map(_plan_row, lots[:MOST_PLAN_ROWS]))
+    """`lots` has each family as one lot."""
+    yield text(f"Plan: {plan_size(lots, estimate)}", "bold")
+    columns = ["lot!", "tier!", "needs", "mission"]
+    rows = [_plan_row(lot) for lot in lots[:MOST_PLAN_ROWS]]
+    if estimate.sizes or estimate.unknown:
+        columns.insert(1, "size!")
+        for row, lot in zip(rows, lots, strict=False):
+            row.insert(1, _family_size(lot, estimate))
+    yield table(columns, rows)
     if len(lots) > MOST_PLAN_ROWS:
         yield f"… and {len(lots) - MOST_PLAN_ROWS:,} more"
     yield _estimate_line(estimate, budget)
@@ -82,6 +89,29 @@ def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[Rendera
     if delegates and estimate.total > estimate.top_model_alone:
         alternative = f"the top model alone, unverified, at an estimated {usd(estimate.top_model_alone)}"
         yield text(f"warning: this may cost more than {alternative}", "yellow")
+
+
+def plan_size(lots: list[Lot], estimate: Estimate) -> str:
+    known = 0
+    for lot in lots:
+        if lot.id in estimate.sizes:
+            known += estimate.sizes[lot.id].lots
+        elif lot.id not in estimate.unknown:
+            known += 1
+    if estimate.unknown:
+        return f"{count(known, 'lot')}, and more once their files are made"
+    return count(known, "lot")
+
+
+def _family_size(lot: Lot, estimate: Estimate) -> str:
+    if lot.id in estimate.unknown:
+        return "not yet known"
+    size = estimate.sizes.get(lot.id)
+    if size is None:
+        return ""
+    if size.items == size.lots:
+        return count(size.lots, "lot")
+    return f"{count(size.items, 'row')} in {count(size.lots, 'lot')}"
 
 
 def _plan_row(lot: Lot) -> list[str]:

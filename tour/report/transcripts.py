@@ -9,18 +9,22 @@ from tour.engine.lots import AttemptRecord, LotState
 from tour.journal.sqlite import Journal
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Json, Turn
-from tour.report.terminal import COLOURS, text
+from tour.report.terminal import COLOURS, table, text
 from tour.schema.attempt import CheckResult, Outcome, Ruling
 from tour.schema.events import Account, CallEnded, CallStarted
-from tour.schema.text import usd
+from tour.schema.text import one_line, usd
 
 
-def lot_details(lot: LotState) -> Iterator[RenderableType]:
+def lot_details(lot: LotState, members: list[LotState]) -> Iterator[RenderableType]:
     heading = f"{lot.id}: {lot.status}"
     if lot.reason:
         heading += f" ({lot.reason})"
     yield text(heading, f"bold {COLOURS[lot.status]}")
     yield lot.lot.mission
+    if members:
+        rows = [(member.id, member.status, usd(member.cost), one_line(member.reason)) for member in members]
+        yield table(["lot!", "status!", "cost>", "reason"], rows)
+        return
     for attempt in lot.attempts:
         yield text(f"\n{_attempt_heading(attempt)}", "bold")
         if attempt.outcome:
@@ -42,6 +46,9 @@ def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
         yield from _check_lines(check)
     for ruling in outcome.rulings:
         yield from _ruling_lines(ruling)
+    for dispute in outcome.disputes:
+        yield text(f"  disputed {dispute.item}, {dispute.column}", COLOURS["disputed"])
+        yield f"    {dispute.reason} {dispute.fix}"
     if outcome.waived:
         yield text("  Checks of earlier lots that no longer pass, and are waived:", "yellow")
         for check in outcome.waived:

@@ -119,7 +119,10 @@ def _tier_problems(grid: Grid, source: Source) -> Iterator[Problem]:
 def _unpriced_models(grid: Grid, source: Source) -> Iterator[Problem]:
     for location, route in grid.routes():
         if route.model not in grid.models:
-            hint = f"give its `input` and `output` under `models`, or {suggest(route.model, grid.models)}"
+            hint = "give its `input` and `output` under `models`"
+            suggestion = suggest(route.model, grid.models)
+            if suggestion:
+                hint += f", or {suggestion}"
             yield Problem(f'the model "{route.model}" has no price', hint, source.where(*location, "model"))
 
 

@@ -1,0 +1,40 @@
+from tests.project import RIGHT, lot, ruling, using, working
+
+WRITTEN = {
+    "draft": {"draft.md": f"{RIGHT} Thanks.", "aside.md": "To do."},
+    "shorten": {"draft.md": RIGHT},
+    "mend": {"draft.md": f"{RIGHT} Thanks again."},
+    "aside": {"aside.md": RIGHT},
+}
+
+
+def writer(id, **fields):
+    return lot(id, writes=list(WRITTEN[id]), **fields)
+
+
+def work(request):
+    calls = [("write_file", {"path": path, "content": text}) for path, text in WRITTEN[request.lot].items()]
+    return using(*calls)(request)
+
+
+def verdict(request):
+    return ruling(request, file=next(iter(WRITTEN[request.lot])))
+
+
+def broken_checks_after(project, last_lot):
+    """`shorten` breaks a check of `draft`, which `last_lot` then runs again and passes."""
+    draft = writer("draft", criteria=["True.", {"contains": "Thanks", "file": "draft.md"}])
+    project.task(draft, writer("shorten", needs="draft"), last_lot)
+    report = project.run(script=working(work, verdict)).report
+    checks = report["lots"][-1]["attempts"][-1]["checks"]
+    assert [(check["id"], check["status"]) for check in checks] == [("draft.c2", "passed")]
+    return [caveat for caveat in report["caveats"] if "no longer passes" in caveat]
+
+
+def test_a_descendant_that_passes_a_broken_check_clears_it(project):
+    assert broken_checks_after(project, writer("mend", needs="shorten")) == []
+
+
+def test_a_lot_that_never_saw_the_change_does_not_clear_it(project):
+    [caveat] = broken_checks_after(project, writer("aside", needs="draft"))
+    assert caveat.startswith("Lot shorten changed the work of lot draft")
