@@ -1,7 +1,3 @@
-# Assumed: Where a report gives two figures for a measure, the final one that matches the target's definition counts: North's audited revenue (€2,390,000, not the preliminary €2,480,000) and South's turnaround across all repairs (3.4 days, not the 2.6 that leaves out electric bicycles).
-# Assumed: The targets in targets.csv are for 2025, the year of the reports.
-# Assumed: The summaries are saved as summaries/north.md and summaries/south.md.
-# Assumed: Besides the comparison, the note briefly mentions each region's most pressing risks and its requests to the board.
 goal: Summarise each of the two regional yearly reports of Wobblewheel Cycle Repair, and have each summary verified
   on its own. Then, from those summaries, compare the regions against their targets in a one-page note for the board,
   comparison.md.
@@ -11,6 +7,13 @@ materials:
 constraints:
 - Write in plain English for directors who have not read the reports.
 - Take every figure from the materials, and give the two figures behind any gap that you compute.
+assumptions:
+- 'Where a report gives two figures for a measure, the final one that matches the target''s definition counts: North''s
+  audited revenue (€2,390,000, not the preliminary €2,480,000) and South''s turnaround across all repairs (3.4 days,
+  not the 2.6 that leaves out electric bicycles).'
+- The targets in targets.csv are for 2025, the year of the reports.
+- The summaries are saved as summaries/north.md and summaries/south.md.
+- Besides the comparison, the note briefly mentions each region's most pressing risks and its requests to the board.
 done:
 - file: comparison.md
   max_words: 300

@@ -1,9 +1,9 @@
 from tests.project import RIGHT, lot, ruling, using, working
 
 WRITTEN = {
-    "draft": {"draft.md": f"{RIGHT} Thanks.", "aside.md": "To do."},
-    "shorten": {"draft.md": RIGHT},
-    "mend": {"draft.md": f"{RIGHT} Thanks again."},
+    "draft": {"draft.md": f"{RIGHT} [More](aside.md)", "aside.md": "To do."},
+    "spoil": {"draft.md": f"{RIGHT} [More](gone.md)"},
+    "mend": {"draft.md": RIGHT},
     "aside": {"aside.md": RIGHT},
 }
 
@@ -22,9 +22,9 @@ def verdict(request):
 
 
 def broken_checks_after(project, last_lot):
-    """`shorten` breaks a check of `draft`, which `last_lot` then runs again and passes."""
-    draft = writer("draft", criteria=["True.", {"contains": "Thanks", "file": "draft.md"}])
-    project.task(draft, writer("shorten", needs="draft"), last_lot)
+    """`spoil` breaks a check of `draft`, which `last_lot` then runs again and passes."""
+    draft = writer("draft", criteria=["True.", {"links": True, "file": "draft.md"}])
+    project.task(draft, writer("spoil", needs="draft"), last_lot)
     report = project.run(script=working(work, verdict)).report
     checks = report["lots"][-1]["attempts"][-1]["checks"]
     assert [(check["id"], check["status"]) for check in checks] == [("draft.c2", "passed")]
@@ -32,9 +32,9 @@ def broken_checks_after(project, last_lot):
 
 
 def test_a_descendant_that_passes_a_broken_check_clears_it(project):
-    assert broken_checks_after(project, writer("mend", needs="shorten")) == []
+    assert broken_checks_after(project, writer("mend", needs="spoil")) == []
 
 
 def test_a_lot_that_never_saw_the_change_does_not_clear_it(project):
     [caveat] = broken_checks_after(project, writer("aside", needs="draft"))
-    assert caveat.startswith("Lot shorten changed the work of lot draft")
+    assert caveat.startswith("Lot spoil changed the work of lot draft")

@@ -1,5 +1,6 @@
 """The pieces of a run's files that report.html shows: quotes in their context, and diffs. Each is of bounded size."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,10 @@ from tour.schema.text import head_and_tail
 MOST_DIFFS = 20  # for one attempt
 MOST_DIFF_CHARACTERS = 6_000
 MOST_COMPARED_CHARACTERS = 200_000
+
+# Where context is cut, a word may have been cut too.
+_FIRST_WORD = re.compile(r"\A\S{0,20}\s+")
+_LAST_WORD = re.compile(r"\s+\S{0,20}\Z")
 
 
 class Reach(NamedTuple):
@@ -98,12 +103,14 @@ def _text_before(text: str, end: int, reach: Reach) -> str:
     start = max(end - reach.characters, 0)
     lines = text[start:end].split("\n")
     context = "\n".join(lines[-reach.lines :])
-    ellipsis = "…" if len(context) == reach.characters else ""
-    return ellipsis + context.lstrip("\n")
+    if len(context) == reach.characters:
+        return "…" + _FIRST_WORD.sub("", context)
+    return context.lstrip("\n")
 
 
 def _text_after(text: str, start: int, reach: Reach) -> str:
     lines = text[start : start + reach.characters].split("\n")
     context = "\n".join(lines[: reach.lines])
-    ellipsis = "…" if len(context) == reach.characters else ""
-    return context.rstrip() + ellipsis
+    if len(context) == reach.characters:
+        return _LAST_WORD.sub("", context) + "…"
+    return context.rstrip()

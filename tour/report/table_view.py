@@ -1,7 +1,9 @@
 """A family's table as report.html shows it: each cell with its passages in context."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -18,6 +20,8 @@ from tour.tables.items import DocumentItem, Item, RowItem
 MOST_ROWS = 2_000
 MOST_CELLS = 12_000  # so a wide table shows fewer rows
 AROUND_PASSAGE = Reach(characters=240, lines=5)
+
+_BREAK_IN_A_PARAGRAPH = re.compile(r"\n(?<=[^\n]{50}\n)(?=[^\W\d])")  # after a long line, and before a letter
 
 
 class PassageView(NamedTuple):
@@ -141,4 +145,10 @@ def _excerpt(passage: Passage, item: Item) -> QuoteInContext:
     if not passage.is_checked or not is_there:
         return QuoteInContext("", quote, "")
     document = item.files.document(item.piece.file)
-    return in_context(quote, document.text, find_quote(quote, document), AROUND_PASSAGE)
+    return in_context(quote, _unwrapped(document.text), find_quote(quote, document), AROUND_PASSAGE)
+
+
+@lru_cache(maxsize=1)  # the cells of a row share one text
+def _unwrapped(text: str) -> str:
+    """Wrapped lines look ragged in a narrower panel. Every character keeps its offset."""
+    return _BREAK_IN_A_PARAGRAPH.sub(" ", text)
