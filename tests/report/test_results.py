@@ -76,3 +76,8 @@ def test_a_joined_file_is_shown_whole(project):
     project.task(family, verify="checks")
     [document] = results(project.run(script=lambda request: f"*{request.lot}*"))
     assert re.findall("<em>(.*?)</em>", document) == ["day-book-1", "day-book-2"]
+
+
+def test_a_deliverable_is_linked_whatever_its_name(project):
+    project.task(lot("a", output="café #1.md", criteria={"min_words": 1}), verify="checks")
+    assert 'href="deliverables/caf%C3%A9%20%231.md"' in project.run().read("report.html")

@@ -1,6 +1,8 @@
 """Renders report.html: one file, with no script and nothing remote."""
 
+import os
 from collections.abc import Iterator
+from urllib.parse import quote
 
 from tour.engine.state import State
 from tour.files.workspace import Library
@@ -13,6 +15,7 @@ from tour.report.statuses import LOT_STATUSES, TONES
 from tour.report.summary import Json
 from tour.report.table_view import table_views
 from tour.schema.markup import templates
+from tour.schema.paths import on_disk
 
 MOST_LOTS = 2_000  # beyond this, the lots that passed at once are left to report.md
 
@@ -34,6 +37,7 @@ def html_report(report: Json, state: State, record: Record) -> Iterator[str]:
         timeline=pictures.timeline(nodes),
         graph=pictures.graph(nodes),
         excerpts=Excerpts(state, library),
+        deliverable_url=_deliverable_url,
         lot_statuses=LOT_STATUSES,
         statuses_by_tone=_statuses_by_tone(),
     )
@@ -50,6 +54,11 @@ def _families_of_omitted_lots(report: Json, sections: list[Section]) -> dict[str
     """A link to a lot that is not shown leads to its family."""
     shown = {lot["id"] for section in sections for lot in section.lots}
     return {lot["id"]: lot["family"] for lot in report["lots"] if lot["id"] not in shown}
+
+
+def _deliverable_url(path: str) -> str:
+    """Relative, so that it holds when the run's folder is moved."""
+    return "deliverables/" + quote(os.fsencode(on_disk(path)))
 
 
 def _statuses_by_tone() -> dict[str, list[str]]:
