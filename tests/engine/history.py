@@ -5,12 +5,13 @@ from tour.engine.state import State
 from tour.schema import events
 from tour.schema.arguments import RunArguments
 from tour.schema.attempt import Attempt, Entry, Outcome, Ruling, Verdict, Work
+from tour.schema.estimate import Estimate
 from tour.schema.grid import Grid
 from tour.schema.routing import Routing
 from tour.schema.task import Lot, Task
 
 ROUTING = Routing(grid=Grid.model_validate(GRID | {"default": "sonnet", "retries": 2}), lines={})
-NO_COST = events.Estimate(by_role={}, by_lot={}, top_model_alone=0)
+NO_COST = Estimate(by_role={}, by_lot={}, top_model_alone=0)
 
 
 def make_lot(id, **fields):

@@ -89,7 +89,7 @@ def test_a_journal_cut_after_any_event_resumes_to_the_same_files_and_repeats_no_
 
     project.task(done="Is true.")
     whole = project.run("--yes", script=script)
-    assert (whole.code, len(server.requests)) == (0, 10)
+    assert (whole.code, len(server.requests)) == (0, 11)
     for cut, calls_left in project.cuts():
         server.requests.clear()
         assert tour.resume(cut, yes=True).status == "verified"

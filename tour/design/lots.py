@@ -13,8 +13,8 @@ async def run_lots(run: Run, lots: list[Lot]) -> bool:
     """Whether all of them were verified."""
     if not lots:
         return True
-    if not run.state.planned:
-        adopt(Plan(lots=lots), run.state, run.files, run.journal)
     with open_earlier_run(run) as earlier:
+        if not run.state.planned:
+            adopt(Plan(lots=lots), run.state, run.files, run.journal, earlier)
         await run_graph(run, earlier)
     return all(lot.delivers for lot in run.state.lots.values())

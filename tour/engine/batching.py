@@ -2,7 +2,7 @@
 
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.engine.tolerance import TRIAL_LOTS
+from tour.schema.members import TRIAL_LOTS
 
 
 def is_batched(lot: LotState, state: State) -> bool:

@@ -26,9 +26,10 @@ from tour.engine.merged import merged_lot, repair_lot
 from tour.engine.outcomes import outcome_of, with_micro_fix
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
-from tour.engine.tolerance import TRIAL_LOTS, count_disputes, failed_broadly
+from tour.engine.tolerance import count_disputes, failed_broadly
 from tour.schema.attempt import Attempt, Checks, Outcome, Verdict
 from tour.schema.grid import PLANNER_TIER, Grid
+from tour.schema.members import TRIAL_LOTS
 from tour.schema.status import LotKind, LotStatus
 from tour.schema.text import count, one_line
 

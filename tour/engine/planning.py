@@ -2,35 +2,46 @@
 
 from functools import partial
 
+from tour.engine.rehearsal import remaining_after_reuse
+from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.files.workspace import Workspace
-from tour.journal.questions import User
+from tour.journal.questions import KEY_PREFIX, User
 from tour.journal.record import Record
 from tour.llm.client import Client
-from tour.plan.estimate import estimate
+from tour.plan.estimate import estimate, price_advice
 from tour.plan.planner import Planner
 from tour.plan.rules import CheckedPlan
 from tour.review.plan_review import PlanFindings, review_plan
+from tour.schema.arguments import TaskArguments
 from tour.schema.errors import Failed
+from tour.schema.estimate import Estimate
 from tour.schema.events import Plan, Planned, PlanReview
 from tour.schema.task import Lot
 from tour.schema.text import one_line
+from tour.schema.version import FIRST_RELEASE
 from tour.tools.environment import Environment
+
+_NOT_YET_PRICED = Estimate(by_role={}, by_lot={}, top_model_alone=0)
 
 
 def checked(state: State, files: Workspace, lots: list[Lot]) -> CheckedPlan:
     return CheckedPlan(lots, state.started.task, state.grid, files, state.started.urls)
 
 
-def adopt(plan: Plan, state: State, files: Workspace, record: Record) -> None:
+def adopt(plan: Plan, state: State, files: Workspace, record: Record, earlier: EarlierRun | None) -> None:
     """Record the plan, which gives the run its graph."""
     result = checked(state, files, plan.lots)
     if result.faults:
         raise Failed(f"the plan cannot run: {result.faults[0].message}", result.faults[0].hint)
     if state.started.task.lots:  # they are recorded with the task already
         plan = plan.model_copy(update={"lots": []})
-    cost = estimate(result, planning_cost=state.cost)
-    record.emit(Planned(key="planned", plan=plan, lots=result.lots, groups=result.groups, estimate=cost))
+    planned = Planned(key="planned", plan=plan, lots=result.lots, groups=result.groups, estimate=_NOT_YET_PRICED)
+    remaining = remaining_after_reuse(planned, result, state, earlier) if earlier else {}
+    cost = estimate(result, planning_cost=state.cost, batch=state.settings.batch, remaining=remaining)
+    if not isinstance(state.started.arguments, TaskArguments):  # code built its lots, so no line of them can be edited
+        cost = cost.model_copy(update={"ways": []})
+    record.emit(planned.model_copy(update={"estimate": cost}))
 
 
 async def ask_planner(
@@ -38,13 +49,28 @@ async def ask_planner(
 ) -> Plan:
     task = state.started.task
     key = f"plan/{state.settings.round}"
-    planner = Planner(client, key, task, files, partial(checked, state, files))
+    advise_on_price = partial(_price_advice, key, state, client.record)
+    planner = Planner(client, key, task, files, partial(checked, state, files), advise_on_price)
     tools = {str(tool): one_line(tool.definition["description"]) for tool in environment.mcp}
     plan = await planner.propose(user, network=environment.commands.network, tools=tools)
     if task.review == "never" or (task.review == "auto" and not plan.risks):
         return plan
     findings = await review_plan(client, f"{key}/review", plan, task, files, personas)
     return await _revised(plan, findings, planner)
+
+
+def _price_advice(key: str, state: State, record: Record, plan: CheckedPlan) -> str:
+    """A conversation that is recorded must go the same way again, whatever the prices are by then.
+
+    So the advice is kept among the answers, which a recording carries. One without it was made without it.
+    """
+    step_key = f"{KEY_PREFIX}{key}/price"
+    recorded = record.recalled(step_key, str)
+    if recorded is not None:
+        return recorded
+    if state.started.recording or state.started.version == FIRST_RELEASE:
+        return ""
+    return record.remember(step_key, str, price_advice(plan))
 
 
 async def _revised(plan: Plan, findings: PlanFindings, planner: Planner) -> Plan:

@@ -17,9 +17,9 @@ from tour.schema.errors import InputError
 from tour.schema.events import Event, Plan, Planned, Started
 from tour.schema.reader import parse_yaml
 from tour.schema.task import Task
+from tour.schema.version import FIRST_RELEASE
 
 _TOLD_TO_THE_PLANNER = {"goal", "constraints", "answers", "assumptions", "design", "protect", "mount", "done", "verify"}
-_FIRST_RELEASE = "0.1.0"
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _comparable(events: Iterable[Event], task: Task) -> Iterator[Event]:
     drops_assumptions = False
     for event in events:
         if isinstance(event, Started):
-            drops_assumptions = event.version == _FIRST_RELEASE and bool(task.lots) and not task.assumptions
+            drops_assumptions = event.version == FIRST_RELEASE and bool(task.lots) and not task.assumptions
         elif isinstance(event, Planned) and drops_assumptions:
             event = event.model_copy(update={"plan": event.plan.model_copy(update={"assumptions": []})})
         yield event

@@ -74,7 +74,7 @@ async def _plan(run: Run, arguments: TaskArguments, earlier: EarlierRun | None) 
         plan = _plan_at_hand(run, earlier)
         if plan is None:
             plan = await ask_planner(run.state, run.files, run.client, run.environment, run.user, arguments.personas)
-        adopt(plan, run.state, run.files, run.journal)
+        adopt(plan, run.state, run.files, run.journal, earlier)
     assert run.state.planned
     write_plan(run.folder / PLAN_FILE, run.state.started, run.state.planned.plan, arguments.grid_file)
     return run.state.planned.plan

@@ -7,8 +7,6 @@ from tour.engine.state import State
 from tour.sampling.rule import tolerance_of, tolerated_items
 from tour.schema.text import count
 
-TRIAL_LOTS = 5  # of a family that is split or makes a table; if they all fail, the rest is not begun
-
 
 @dataclass(frozen=True)
 class DisputeCount:

@@ -20,9 +20,9 @@ SHORT_FILE_BYTES = 3_000
 MAX_SHORT_FILES_BYTES = 8_000  # all together
 MAX_SHORT_FILES_OF_A_KIND = 3
 _BYTES_AROUND_A_FILE = 100  # its fence and name
-_ROWS_AT_A_TIME = 10_000
+ROWS_AT_A_TIME = 10_000
 _PAGE_MARKER = re.compile(r"^\[page \d+\]$", re.MULTILINE)
-_TABLES = {*CSV_SUFFIXES, *JSON_SUFFIXES, *WORKBOOKS} - {"", ".txt", ".dat"}
+TABLE_SUFFIXES = {*CSV_SUFFIXES, *JSON_SUFFIXES, *WORKBOOKS} - {"", ".txt", ".dat"}
 
 
 def overview(files: Workspace) -> str:
@@ -79,7 +79,7 @@ def _contents(paths: list[str]) -> str:
 
 
 def _size(path: str, files: Workspace) -> str:
-    if PurePosixPath(path).suffix.lower() in _TABLES:
+    if PurePosixPath(path).suffix.lower() in TABLE_SUFFIXES:
         with suppress(CannotSplit):  # then it is described as any other text
             return _size_as_table(path, files)
     document = files.document(path)
@@ -98,7 +98,7 @@ def _size(path: str, files: Workspace) -> str:
 def _size_as_table(path: str, files: Workspace) -> str:
     rows = 0
     header: tuple[str, ...] = ()
-    for piece in split_rows(path, files.read(path), _ROWS_AT_A_TIME):
+    for piece in split_rows(path, files.read(path), ROWS_AT_A_TIME):
         rows += len(piece.rows)
         header = piece.header
     return f"{count(rows, 'row')}; columns: {some([one_line(name, 40) for name in header], MAX_HEADINGS)}"

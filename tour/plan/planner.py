@@ -4,6 +4,8 @@ Whatever the model replies, the conversation is bounded: the user is asked one r
 given once, and a plan goes back twice at most. Only a plan that code has accepted comes out of it.
 """
 
+from collections.abc import Callable
+
 from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User
 from tour.llm.client import Client
@@ -14,6 +16,7 @@ from tour.llm.toolbox import Toolbox
 from tour.plan.acceptance import CheckLots, accept_plan
 from tour.plan.advice import missing_file_advice, tier_advice, with_tiers_enforced
 from tour.plan.overview import overview, short_files
+from tour.plan.rules import CheckedPlan
 from tour.plan.tier_prices import relative_prices
 from tour.plan.wire import PlanReply, without_blanks
 from tour.schema.errors import Failed
@@ -25,12 +28,21 @@ MAX_FAULTS_REPORTED = 10
 
 
 class Planner:
-    def __init__(self, client: Client, key: str, task: Task, files: Workspace, check: CheckLots) -> None:
+    def __init__(
+        self,
+        client: Client,
+        key: str,
+        task: Task,
+        files: Workspace,
+        check: CheckLots,
+        advise_on_price: Callable[[CheckedPlan], str],
+    ) -> None:
         self.addressed: list[str] = []  # the review's findings that the last accepted plan claims to address
         self._task = task
         self._grid = client.grid
         self._files = files
         self._check = check
+        self._advise_on_price = advise_on_price
         self._conversation = Conversation(
             client,
             key,
@@ -85,7 +97,7 @@ class Planner:
                 self.addressed = reply.addressed
                 if self._has_advised:
                     break
-                faults = self._advice_on(plan)
+                faults = self._advice_on(plan, is_revision=user is None)
                 if not faults:
                     break
                 self._has_advised = True
@@ -113,12 +125,13 @@ class Planner:
     async def _ask(self, content: list[Block]) -> PlanReply:
         return read(await self._conversation.ask(content), PlanReply)
 
-    def _advice_on(self, plan: Plan) -> list[str]:
-        unrolled_lots = self._check(plan.lots).lots
-        return [
-            *tier_advice(plan.lots, self._grid),
-            *missing_file_advice(unrolled_lots, self._task.done, self._files),
-        ]
+    def _advice_on(self, plan: Plan, *, is_revision: bool) -> list[str]:
+        """What a review had the planner add is not sent back for its price."""
+        checked = self._check(plan.lots)
+        advice = [*tier_advice(plan.lots, self._grid), *missing_file_advice(checked.lots, self._task.done, self._files)]
+        if not is_revision:
+            advice.append(self._advise_on_price(checked))
+        return without_blanks(advice)
 
 
 def _no_valid_plan(faults: list[str]) -> Failed:

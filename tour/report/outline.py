@@ -7,7 +7,7 @@ from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.report.statuses import LOT_STATUSES
-from tour.schema.events import Estimate, FamilySize
+from tour.schema.estimate import Estimate, FamilySize
 from tour.schema.status import LotKind
 from tour.schema.task import Lot
 from tour.schema.text import distinct

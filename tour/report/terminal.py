@@ -12,7 +12,7 @@ from tour.report import outcome
 from tour.report.caveats import caveats
 from tour.report.statuses import GOOD, TONES, WARN
 from tour.schema.errors import TourError
-from tour.schema.events import Estimate
+from tour.schema.estimate import Estimate
 from tour.schema.grid import PLANNER_TIER
 from tour.schema.task import Lot
 from tour.schema.text import both_ends, count, duration, one_line, printable, some, usd

@@ -8,6 +8,7 @@ from tour.schema.arguments import Arguments
 from tour.schema.attempt import Attempt, Changes, Checks, Fetched, Outcome, Verdict, Work
 from tour.schema.batch_events import BatchClosed, BatchOpened, BatchSubmitted
 from tour.schema.errors import Status
+from tour.schema.estimate import Estimate
 from tour.schema.event import Event as Event
 from tour.schema.fields import Data
 from tour.schema.grid import Usage
@@ -110,23 +111,6 @@ class Leased(Event):
     amount: float
     order: str  # the hash of what the worker is to do
     closed: bool = False
-
-
-class FamilySize(Data):
-    lots: int
-    items: int
-
-
-class Estimate(Data):
-    by_role: dict[str, float]
-    by_lot: dict[str, float]
-    top_model_alone: float
-    sizes: dict[str, FamilySize] = {}  # of each family whose files exist already
-    unknown: list[str] = []  # families that are left out, since their files do not exist yet
-
-    @property
-    def total(self) -> float:
-        return sum(self.by_role.values())
 
 
 class PlanReview(Data):

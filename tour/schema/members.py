@@ -8,6 +8,7 @@ from tour.schema.fields import Data
 from tour.schema.task import Lot
 
 PARTS_FOLDER = "parts"  # in the workspace only: the replies that code joins
+TRIAL_LOTS = 5  # of a family that is split or makes a table; if they all fail, the rest is not begun
 LONG_ITEM = 8_000  # characters; the verifier of a table reads a longer item in excerpts, unless told otherwise
 
 

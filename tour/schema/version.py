@@ -1,1 +1,2 @@
 __version__ = "0.2.0"
+FIRST_RELEASE = "0.1.0"
