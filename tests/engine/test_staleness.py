@@ -219,3 +219,24 @@ def test_a_repair_is_reused_although_its_command_never_prints_the_same_twice(pro
     project.run(script=working(work, lambda request: ruling(request, file="a.md")))
     assert reuse(project, server).lots == {"a": "verified", "repair": "verified"}
     assert calls(server) == []
+
+
+def test_reuse_finds_the_earlier_attempt_that_a_mended_check_lets_pass(project, server):
+    project.task(lot("a", criteria=["True.", {"contains": "1,205"}, {"lacks": "7,777"}]))
+    project.run(script=working(in_turn(RIGHT, WRONG)))
+    project.task(lot("a", criteria=["True.", {"contains": "1,250"}, {"lacks": "7,777"}]))
+    server.requests.clear()
+    assert project.run("--reuse", project.out, out="again").files == {"a.md": f"{RIGHT}\n".encode()}
+    assert not server.of("worker")
+
+
+def test_verified_work_stands_again_once_a_broken_mount_is_back(project, server, sandbox):
+    project.write("tools/ready", "yes")
+    project.task(lot("a", criteria=["True.", {"command": "grep -q yes tools/ready"}]), mount=["tools"])
+    project.run(script=working(in_turn(RIGHT, WRONG)))
+    project.write("tools/ready", "not at all")
+    assert project.resume().code == 1
+    project.write("tools/ready", "yes")
+    server.requests.clear()
+    assert project.resume().files == {"a.md": f"{RIGHT}\n".encode()}
+    assert not server.of("worker")

@@ -209,10 +209,12 @@ def test_no_source_or_tool_result_or_worker_can_forge_an_item_line(project, serv
 
 
 def test_an_item_is_shown_whole_if_the_window_holds_it_and_by_name_if_not(project, server):
-    boats(project, for_each=ADA)
+    boats(project, for_each=ADA, reading="whole")
     project.write(ADA, "The sea was calm all day long.\n" * 7000 + sentence(ADA))
     project.run(script=tabling())
-    assert all(sentence(ADA) in request.text.partition("Item: ")[0] for request in server.requests)
+    assert all(
+        sentence(ADA) in request.text and request.text.count("The sea was calm") == 7000 for request in server.requests
+    )
     project.grid(models={"medium": {"context": 30_000}})
     server.requests.clear()
     assert project.run(out="small").code == 0

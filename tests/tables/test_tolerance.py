@@ -63,7 +63,7 @@ def test_a_draft_that_the_user_edited_is_left_alone(project):
 
 
 def lots_begun(server):
-    return len({request.lot for request in server.requests})
+    return len({request.lot for request in server.of("worker")})
 
 
 def mostly_wrong():

@@ -71,8 +71,8 @@ class Conductor:
             return "error", TourError.from_os(error)
         if not went_well:
             return "failed", None
-        if any(lot.status == "accepted" for lot in self.state.lots.values()):
-            return "accepted", None  # nothing disputed is ever called verified
+        if any(lot.status in ("accepted", "screened") for lot in self.state.lots.values()):
+            return "accepted", None  # nothing disputed or unseen is ever called verified
         return "verified", None
 
     def _finish(self, status: Status, error: TourError | None) -> Result:

@@ -35,7 +35,7 @@ def export(journal: Journal, note: str) -> Recording:
             answers[event.key] = journal.load(str, event.value)
     inputs = _inputs(started.task, journal.load(Files, started.snapshot))
     note = note or started.replay_note or f"Model-written replies, recorded in run {started.run_id}."
-    return Recording(note=note, inputs=inputs, answers=answers, replies=replies)
+    return Recording(note=note, inputs=inputs, answers=answers, seed=started.seed, replies=replies)
 
 
 def load(file: Path, task: Task, snapshot: Files) -> Recording:

@@ -1,6 +1,7 @@
 """Opens a run's folder, new or old, and settles what the run may spend."""
 
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -70,6 +71,7 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             fetched=frozen.fetched,
             recording=journal.save(Recording, replayed) if replayed else "",
             replay_note=replayed.note if replayed else "",
+            seed=replayed.seed if replayed else secrets.token_hex(),
         )
         journal.emit(started)
         journal.emit(

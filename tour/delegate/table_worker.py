@@ -11,7 +11,7 @@ from tour.delegate.worker import worker_toolbox
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import Block, fixed, render
+from tour.llm.prompts import Block, fixed, render, text_block
 from tour.llm.structured import FaultyReply, read, schema_of
 from tour.schema.attempt import Work
 from tour.schema.events import Account
@@ -21,7 +21,7 @@ from tour.tables.cells import Cell, Cells
 from tour.tables.items import Item, items_of
 from tour.tables.names import Names
 from tour.tables.row_checks import RowCheckCannotRun, row_faults
-from tour.tables.showing import Opening, asking, item_list, without_item_lines
+from tour.tables.showing import asking, item_budget, item_list, rest_of, table_blocks, whole_text, without_item_lines
 from tour.tools.environment import Environment
 from tour.tools.external import ExternalTools
 
@@ -37,6 +37,7 @@ class TableWorker:
         self._record = inputs.library.record
         self._items = items_of(job.piece, inputs)
         self._cells = self._known_cells(step)
+        self._resting = self._cells_on_a_higher_rung()
         self._unchecked_rows: set[str] = set()
         earlier = step.rejected.work if step.rejected else step.carried or Work()
         self._external = ExternalTools(inputs, earlier.fetched)
@@ -64,6 +65,14 @@ class TableWorker:
                 if cell.standing == "tolerated":
                     cells[item][column] = replace(cell, standing="disputed")
         return cells
+
+    def _cells_on_a_higher_rung(self) -> set[tuple[str, str]]:
+        """A sample may find a fault late, and its retry is not for cells that have had that one already."""
+        number = self._job.attempt.number
+        if number == 1:
+            return set()
+        cells = table_cells.each_cell(self._cells)
+        return {(item, column) for item, column, cell in cells if cell.is_disputed and cell.rung >= number}
 
     async def work(self) -> Work:
         await self._check_carried_rows()
@@ -100,7 +109,8 @@ class TableWorker:
         """The columns to ask for, by item."""
         asked = {}
         for item, row in self._cells.items():
-            columns = [name for name in self._job.lot.columns if name not in row or row[name].standing == "disputed"]
+            unfilled = [name for name in self._job.lot.columns if name not in row or row[name].standing == "disputed"]
+            columns = [name for name in unfilled if (item, name) not in self._resting]
             if columns:
                 asked[item] = columns
         return asked
@@ -108,7 +118,8 @@ class TableWorker:
     def _dispute_missing(self, reason: str) -> None:
         for item, columns in self._asked().items():
             for column in columns:
-                self._cells[item].setdefault(column, Cell("", standing="disputed", reason=reason))
+                unanswered = self._cells[item].get(column) or Cell("", standing="disputed", reason=reason)
+                self._cells[item][column] = replace(unanswered, rung=self._job.attempt.number)
 
     async def _take(self, reply: RowsReply, asked: dict[str, list[str]]) -> None:
         columns = self._job.lot.columns
@@ -118,7 +129,9 @@ class TableWorker:
             for name in asked.get(item.name, []):
                 given = answers.get((item.name, name), [])
                 if given or name not in row:  # else the last value and its complaint say more
-                    row[name] = checked_cell(given, item, columns[name], self._job.attempt.tier)
+                    cell = checked_cell(given, item, columns[name], self._job.attempt.tier)
+                    was_rejected = name in row and row[name].was_rejected
+                    row[name] = replace(cell, rung=self._job.attempt.number, was_rejected=was_rejected)
             if item.name in asked:
                 await self._check_row(row, blamed=asked[item.name])
 
@@ -152,7 +165,20 @@ class TableWorker:
         request = asking(heading, item_list(items, notes), fixed("delegate/table_reply"))
         if not is_first:
             return [request]
-        return [*Opening(self._job, self._inputs, self._conversation.model.context).blocks(), request]
+        return [*self._opening(), request]
+
+    def _opening(self) -> list[Block]:
+        """The item's own file comes before every other material, and whole if the window can hold it."""
+        job = self._job
+        context = self._conversation.model.context
+        budget = item_budget(context)
+        source = whole_text(self._items[0], budget)
+        pictures = budget.take_pictures()
+        table = table_blocks(job, job.lot, self._inputs, rest_of(budget, context), is_cached=job.has_peers)
+        if not source:  # rows are shown one by one, as they are asked about
+            return table
+        text = render("tables/item", piece=job.piece, source=source)
+        return [*table, *pictures, text_block(without_item_lines(text))]
 
     def _note(self, item: Item, columns: list[str]) -> str:
         """Empty for an item that is asked about whole, and for the first time."""

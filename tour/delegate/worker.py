@@ -38,6 +38,7 @@ async def delegate(
             fixed("delegate/system"),
             worker_toolbox(job, external, environment, editor.tools if lot.writes else ()),
             transcript=list(start.transcript),
+            needs_tools=bool(lot.writes or lot.web),
         )
         fault = ""
         transcript: tuple[str, ...] = ()
@@ -71,7 +72,7 @@ def _message(job: Job, rejected: Outcome | None, inputs: Workspace, conversation
     if conversation.transcript:  # it knows the lot already
         return [text_block(render("delegate/rejected", job=job, rejected=rejected, deliverable=""))]
     budget = PromptBudget.for_window(conversation.model.context)
-    shared = briefing.shared_blocks(job, inputs, budget)
+    shared = briefing.shared_blocks(job, inputs, budget, is_cached=job.has_peers)
     rejection = ""
     if rejected:
         deliverable = briefing.deliverable(job, inputs, rejected.work.changes, budget)

@@ -1,6 +1,7 @@
 """What can happen next to a lot. `lifecycle` chooses one of these, and `driver` performs it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from tour.schema.attempt import Attempt, Outcome, Verdict, Work
 from tour.schema.status import LotStatus
@@ -9,8 +10,16 @@ from tour.schema.task import Lot
 
 @dataclass(frozen=True)
 class Wait:
-    on: str  # nothing changes for the lot until this node has ended or expanded
-    any_member: bool = False  # or, instead, until any one of that family's members has ended
+    """Nothing changes for the lot until the node `on` has done what `until` says."""
+
+    on: str
+    until: Literal[
+        "ended",  # or expanded
+        "member rested",  # any one of that family's
+        "rested",  # it has ended, or waits in its turn
+        "acted",  # it has taken a step or, as a family, moved its members on
+    ] = "ended"
+    to_pool: tuple[str, ...] = field(default=(), compare=False)  # its items that the family is to have verified
 
 
 @dataclass(frozen=True)
@@ -26,21 +35,34 @@ class RunChecks:
 
 
 @dataclass(frozen=True)
+class Screen:
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Scout:
+    items: tuple[str, ...]
+    fixed: bool
+
+
+@dataclass(frozen=True)
 class Verify:
     fixed: bool
     number: int
+    items: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of a table: by lot, its own first
 
 
 @dataclass(frozen=True)
 class Reuse:
-    """Take an earlier run's work in place of doing it, and its verdict too if that holds."""
+    """Take older work in place of doing it, and what was found of it too if that holds."""
 
     key: str
     attempt: Attempt
     model: str
     work: Work
     verdict: Verdict | None
-    run_id: str
+    screening: Verdict | None
+    run_id: str  # empty for an attempt of this run
 
 
 @dataclass(frozen=True)
@@ -55,6 +77,34 @@ class Expand:
     """Make a family's lots, or give the merged result its criteria."""
 
     repair: Lot | None = None  # instead, add this lot to a merged result that failed
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Gather the items that a table's lots wait to have verified into calls."""
+
+    pools: list[dict[str, tuple[str, ...]]]  # each has the items of its lots
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Put the items that only the screen has passed in a random order."""
+
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class CallUp:
+    """Send these items to the verifier, though the screen passed them."""
+
+    items: dict[str, list[str]]  # by lot
+
+
+@dataclass(frozen=True)
+class CloseSample:
+    drawn: int
+    most_wrong: int
+    is_reached: bool
 
 
 @dataclass(frozen=True)
@@ -91,6 +141,7 @@ class Block:
     status: LotStatus = "blocked"
 
 
-StepAction = DoWork | RunChecks | Verify  # these take time, and may cost money
+StepAction = DoWork | RunChecks | Screen | Scout | Verify  # these take time, and may cost money
+FamilyAction = Pool | Draw | CallUp | CloseSample  # these move on members that wait for their family
 Ending = Accept | Fail | Block
-Action = Wait | StepAction | Reuse | Conclude | Expand | Tolerate | Pause | Ending
+Action = Wait | StepAction | FamilyAction | Reuse | Conclude | Expand | Tolerate | Pause | Ending

@@ -54,6 +54,11 @@ def has_same_files(then: Basis, now: Basis) -> bool:
     return then.inputs.inherited == now.inputs.inherited and then.inputs.gaps == now.inputs.gaps
 
 
+def is_unchanged(then: Basis, now: Basis) -> bool:
+    """Whether a step that was begun would be begun in just the same way."""
+    return then.lot == now.lot and then.mounts == now.mounts and has_same_files(then, now)
+
+
 def work_holds(work: Work, then: Basis, now: Basis, materials: Differences = SAME_MATERIALS) -> bool:
     """Work holds for its mission and for the content of the files that it looked at. Criteria only judge it."""
     if then == now:
@@ -76,9 +81,16 @@ def verdict_holds(verdict: Verdict, then: Basis, now: Basis, materials: Differen
         return False
     if _rests_on_a_dropped_check(verdict, now.lot):
         return False
+    if reads_more(then.lot, now.lot):
+        return False
     if then.lot.mission != now.lot.mission or _told_of(then.task) != _told_of(now.task):
         return False
     return not _includes_any(verdict.looked_at, list(_changed_files(then, now, materials)))
+
+
+def reads_more(then: Lot, now: Lot) -> bool:
+    """A verdict on excerpts does not serve a lot that is now to be read whole."""
+    return then.reading == "excerpts" and now.reading != "excerpts"
 
 
 def cells_hold(looked_at: set[str], then: Basis, now: Basis, materials: Differences) -> bool:

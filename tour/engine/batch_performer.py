@@ -12,7 +12,8 @@ from tour.engine.steps import LocalPerformer
 from tour.llm.batches.batcher import Batcher
 from tour.llm.client import Client
 from tour.schema.attempt import Checks, Verdict, Work
-from tour.schema.job import CheckStep, Job, VerifyStep, WorkStep
+from tour.schema.excerpts import Scouting
+from tour.schema.job import CheckStep, Job, ScoutStep, VerifyStep, WorkStep
 from tour.tools.environment import Environment
 
 
@@ -35,6 +36,10 @@ class BatchPerformer:
     async def check(self, step: CheckStep) -> Checks:
         async with self._without_model(step.job) as performer:
             return await performer.check(step)
+
+    async def scout(self, step: ScoutStep) -> Scouting:
+        async with self._with_model(step.job) as performer:
+            return await performer.scout(step)
 
     async def verify(self, step: VerifyStep) -> Verdict:
         async with self._with_model(step.job) as performer:

@@ -12,6 +12,7 @@ from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.files.workspace import Library, Workspace
 from tour.schema.attempt import Work
+from tour.schema.task import Lot
 from tour.tables import cells as table_cells
 from tour.tables.cells import Cell, Cells
 from tour.tables.items import Item, items_of
@@ -65,7 +66,17 @@ class CellCarrier:
             fetched=fetched,
             looked_at=tuple(sorted(set().union(*map(_all_looked_at, holding)))),
         )
-        return Carried(work, is_whole=sum(map(len, cells.values())) == lot.items * len(lot.lot.columns))
+        filled = [cell for _, _, cell in table_cells.each_cell(cells) if cell.standing != "disputed"]
+        return Carried(work, is_whole=len(filled) == lot.items * len(lot.lot.columns))
+
+    def earlier_names(self, lot: LotState) -> dict[str, str]:
+        """The name that each of its items had in the earlier run."""
+        names = {}
+        for item in _items(self._state.basis_of(lot), self._library):
+            source = self._earlier_item(item, lot.owner)
+            if source:
+                names[item.name] = source.name
+        return names
 
     def _earlier_item(self, item: Item, family: str) -> _EarlierItem | None:
         """Of two rows that read the same, the one that had this number."""
@@ -101,15 +112,22 @@ class CellCarrier:
         for name, cell in self._cells_of(source.lot).get(source.name, {}).items():
             if old_lot.columns[name] != lot.lot.columns.get(name):
                 continue
-            verifier = self._state.grid.verifier_of(cell.tier).name_and_effort
-            was_ruled_on = bool(cell.verifier)
-            if was_ruled_on and (cell.verifier != verifier or old_lot.judged != lot.lot.judged):
-                row[name] = Cell(cell.value, cell.passages, tier=cell.tier)  # only its verdict is stale
-            elif not cell.is_disputed:
-                row[name] = cell
-            elif source.lot.status == "accepted":
+            cell = replace(cell, rung=1)  # this run has a ladder of its own
+            if self._is_ruling_stale(cell, old_lot, lot.lot):
+                row[name] = Cell(cell.value, cell.passages, tier=cell.tier)
+            elif cell.is_disputed and source.lot.status == "accepted":
                 row[name] = replace(cell, standing="tolerated")
+            elif cell.was_rejected or not cell.is_disputed:
+                row[name] = cell
         return row
+
+    def _is_ruling_stale(self, cell: Cell, old_lot: Lot, new_lot: Lot) -> bool:
+        if old_lot.judged != new_lot.judged:
+            return bool(cell.verifier) or cell.standing == "screened"
+        if not cell.verifier:
+            return False
+        verifier = self._state.grid.verifier_of(cell.tier).name_and_effort
+        return cell.verifier != verifier or basis.reads_more(old_lot, new_lot)
 
 
 def _basis_of_cells(lot: LotState) -> basis.Basis:

@@ -78,6 +78,7 @@ class Driver:
             self._stop(stop, lot)
         else:
             self._undecided.append(lot)
+            self._wake(actions.Wait(lot.id, until="acted"))
 
     def _stop(self, stop: TourError, lot: LotState) -> None:
         self._stops.append(stop)
@@ -114,19 +115,26 @@ class Driver:
         if lot.id not in self._state.graph.nodes:  # its family expanded again, without it
             return
         action = next_action(lot, self._state, self._earlier)
+        is_step = isinstance(action, actions.StepAction) or (
+            isinstance(action, actions.Wait) and action.until == "acted"
+        )
+        if lot.delivers and is_step:
+            self._executor.reopen(lot)  # at once, since the run may stop before the step is taken
         if isinstance(action, actions.Wait):
             self._free_slot(lot)
             self._waiting.setdefault(action, []).append(lot)
-            return
-        if lot.delivers and isinstance(action, actions.StepAction):
-            self._executor.reopen(lot)  # at once, since the run may stop before the step is taken
-        if lot.id in self._selected or is_confirmation(action, lot):
+            self._wake(actions.Wait(lot.id, until="rested"))
+            if action.until == "acted":
+                self._wake(actions.Wait(lot.owner, until="member rested"))
+        elif lot.id in self._selected or is_confirmation(action, lot):
             self._perform(lot, action)
 
     def _perform(self, lot: LotState, action: actions.Action) -> None:
         match action:
-            case actions.DoWork() | actions.RunChecks() | actions.Verify():
+            case actions.DoWork() | actions.RunChecks() | actions.Screen() | actions.Scout() | actions.Verify():
                 self._schedule(lot, action)
+            case actions.Pool() | actions.Draw() | actions.CallUp() | actions.CloseSample():
+                self._move_members_on(lot, action)
             case actions.Reuse():
                 self._executor.reuse(lot, action)
                 self._undecided.appendleft(lot)
@@ -146,7 +154,15 @@ class Driver:
                 self._executor.end(lot, action)
                 self._free_slot(lot)
                 self._wake(actions.Wait(lot.id))
-                self._wake(actions.Wait(lot.owner, any_member=True))
+                self._wake(actions.Wait(lot.id, until="rested"))
+                self._wake(actions.Wait(lot.owner, until="member rested"))
+
+    def _move_members_on(self, family: LotState, action: actions.FamilyAction) -> None:
+        ended = [member for member in self._state.graph.lots_of([family.id]) if member.has_ended]
+        self._executor.act_for_members(family, action)
+        self._undecided += [member for member in ended if not member.has_ended]
+        self._wake(actions.Wait(family.id, until="acted"))
+        self._undecided.append(family)
 
     def _wake(self, wait: actions.Wait) -> None:
         self._undecided += self._waiting.pop(wait, [])

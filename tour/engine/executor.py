@@ -1,23 +1,26 @@
 """Performs one action on one lot, and records it. Each ends in an event, so the state alone says what is left."""
 
+from dataclasses import replace
 from typing import assert_never
 
 from tour.engine import actions
 from tour.engine.assembly import Assembly
 from tour.engine.carrying import CellCarrier
+from tour.engine.drawing import draw, sample_result
 from tour.engine.jobs import JobBuilder
-from tour.engine.lots import AttemptRecord, LotState
+from tour.engine.lots import AttemptRecord, LotState, Version
 from tour.engine.merged import merged_lot
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.engine.steps import Performer
+from tour.engine.verdicts import by_lot
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.plan.members import CannotExpand, expand_family
 from tour.schema import events
-from tour.schema.attempt import Work
+from tour.schema.attempt import CheckResult, Work
 from tour.schema.errors import Paused
-from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.job import CheckStep, Job, ScoutStep, TableShare, VerifyStep, WorkStep
 from tour.schema.status import LotKind
 from tour.threads import in_thread
 
@@ -43,6 +46,10 @@ class Executor:
                 await self._work(lot, step)
             case actions.RunChecks():
                 await self._check(lot, step)
+            case actions.Screen():
+                await self._screen(lot, step)
+            case actions.Scout():
+                await self._scout(lot, step)
             case actions.Verify():
                 await self._verify(lot, step)
             case _:
@@ -79,30 +86,83 @@ class Executor:
         checks = await self._performer.check(CheckStep(self._jobs.last_job(lot), version.work))
         self._journal.emit(events.ChecksEnded(lot=lot.id, checks=checks, fixed=step.fixed))
 
-    async def _verify(self, lot: LotState, step: actions.Verify) -> None:
+    async def _screen(self, lot: LotState, step: actions.Screen) -> None:
+        attempt = lot.attempts[-1]
+        version = attempt.version(fixed=False)
+        key = f"{attempt.key}/screen{version.screenings + 1}"
+        job = self._jobs.last_job(lot)
+        screening = VerifyStep(job, key, version.work, _results_of(version), role="screen", items=step.items)
+        verdict = await self._performer.verify(screening)
+        self._journal.emit(events.ScreeningEnded(lot=lot.id, verdict=verdict.model_copy(update={"fixed_work": None})))
+
+    async def _scout(self, lot: LotState, step: actions.Scout) -> None:
         attempt = lot.attempts[-1]
         version = attempt.version(fixed=step.fixed)
-        checks = version.checks.result.results if version.checks else ()
-        self._journal.emit(events.VerificationStarted(lot=lot.id, number=step.number, fixed=step.fixed))
-        key = _verification_key(attempt, step)
-        verdict = await self._performer.verify(VerifyStep(self._jobs.last_job(lot), key, version.work, checks))
-        self._journal.emit(events.VerificationEnded(lot=lot.id, verdict=verdict, fixed=step.fixed))
+        key = f"{attempt.key}{'/fixed' if step.fixed else ''}/scout{version.scoutings + 1}"
+        job = self._job_to_examine(lot, {lot.id: step.items})
+        scouting = await self._performer.scout(ScoutStep(job, key, version.work, step.items))
+        self._journal.emit(events.ScoutingEnded(lot=lot.id, scouting=scouting, fixed=step.fixed))
+
+    async def _verify(self, lot: LotState, action: actions.Verify) -> None:
+        attempt = lot.attempts[-1]
+        version = attempt.version(fixed=action.fixed)
+        self._journal.emit(events.VerificationStarted(lot=lot.id, number=action.number, fixed=action.fixed))
+        step = VerifyStep(
+            self._job_to_examine(lot, action.items or {lot.id: (lot.id,)}),
+            _verification_key(attempt, action),
+            version.work,
+            _results_of(version),
+            excerpts=version.excerpts,
+            items=action.items.get(lot.id, ()),
+            pooled=tuple(self._share(id, items) for id, items in action.items.items() if id != lot.id),
+        )
+        verdict = await self._performer.verify(step)
+        if step.pooled:
+            self._journal.emit(events.PoolRuled(lot=lot.owner, verdicts=by_lot(verdict, step.shares)))
+        else:
+            self._journal.emit(events.VerificationEnded(lot=lot.id, verdict=verdict, fixed=action.fixed))
+
+    def _share(self, id: str, items: tuple[str, ...]) -> TableShare:
+        lot = self._state.graph[id]
+        version = lot.attempts[-1].version(fixed=False)
+        return TableShare(self._jobs.last_job(lot), version.work, items, version.excerpts)
+
+    def _job_to_examine(self, lot: LotState, items: dict[str, tuple[str, ...]]) -> Job:
+        """A sample takes one look after another, so its calls never wait for a batch."""
+        job = self._jobs.last_job(lot)
+        sample = self._state.sample_of(lot)
+        is_look = sample is not None and any(not sample.called.isdisjoint(names) for names in items.values())
+        return replace(job, batched=False) if is_look else job
+
+    def act_for_members(self, family: LotState, action: actions.FamilyAction) -> None:
+        match action:
+            case actions.Pool():
+                self._journal.emit(events.Pooled(lot=family.id, pools=action.pools))
+            case actions.Draw():
+                self._journal.emit(draw(family, action.items, self._state, self._earlier, self._carrier))
+            case actions.CallUp():
+                self._journal.emit(events.ItemsCalledUp(lot=family.id, items=action.items))
+            case actions.CloseSample():
+                result = sample_result(family, action, self._state, self._journal)
+                self._journal.emit(events.SampleClosed(lot=family.id, result=result))
 
     def reuse(self, lot: LotState, reuse: actions.Reuse) -> None:
         """The run's folder must hold everything, since the earlier one may be deleted."""
-        assert self._earlier
         work = reuse.work.model_copy(update={"transcript": ()})
+        verdict = reuse.verdict.model_copy(update={"fixed_work": None}) if reuse.verdict else None
         with self._journal.together():
-            self._earlier.copy_files(work.hashes, self._journal)
+            if self._earlier and reuse.run_id:
+                hashes = work.hashes.union(*(found.hashes for found in (verdict, reuse.screening) if found))
+                self._earlier.copy_files(hashes, self._journal)
             self._journal.emit(
                 events.AttemptStarted(
                     lot=lot.id, job=reuse.key, attempt=reuse.attempt, model=reuse.model, reused_from=reuse.run_id
                 )
             )
             self._journal.emit(events.WorkEnded(lot=lot.id, work=work))
-            if reuse.verdict:
-                verdict = reuse.verdict.model_copy(update={"fixed_work": None})
-                self._earlier.copy_files(verdict.hashes, self._journal)
+            if reuse.screening:
+                self._journal.emit(events.ScreeningEnded(lot=lot.id, verdict=reuse.screening))
+            if verdict:
                 self._journal.emit(events.VerificationEnded(lot=lot.id, verdict=verdict))
 
     def conclude(self, lot: LotState, conclusion: actions.Conclude) -> None:
@@ -162,6 +222,10 @@ class Executor:
 def is_confirmation(action: actions.Action, lot: LotState) -> bool:
     """Whether the action only says that the lot stands as it had ended."""
     return isinstance(action, actions.Ending) and action.status == lot.status and action.reason == lot.reason
+
+
+def _results_of(version: Version) -> tuple[CheckResult, ...]:
+    return version.checks.result.results if version.checks else ()
 
 
 def _verification_key(attempt: AttemptRecord, step: actions.Verify) -> str:

@@ -26,6 +26,8 @@ class JobBuilder:
         self._snapshot = snapshot
         lots = [node.lot for node in state.lots.values()]
         self._readers = Counter(material for lot in lots for material in lot.materials)
+        self._workers = Counter((_sort_of(lot), lot.tier) for lot in lots if not lot.script)
+        self._verifiers = Counter(self._verifier_of(lot) for lot in lots if state.task.needs_verifier(lot))
         self._needed_by = Counter(need for lot in lots for need in lot.needs)
         without_materials = [lot for lot in lots if not lot.materials and not lot.needs]
         self._small_snapshot = _if_small(snapshot, is_shared=len(without_materials) > 1)
@@ -37,7 +39,9 @@ class JobBuilder:
             basis = replace(basis, needs=())
         inputs = basis.inputs
         inherited = inputs.inherited
+        unsplit = None
         if lot.piece and lot.piece.entry:
+            unsplit = inherited.get(lot.piece.file) or self._snapshot[lot.piece.file]
             inherited = inherited | lot.piece.overlay
         handed = basis.handed
         return Job(
@@ -53,12 +57,19 @@ class JobBuilder:
             shared=self._shared(lot, handed),
             earlier_lots=self._earlier_lots(lot.lot, inputs),
             piece=lot.piece,
+            family=state.graph[lot.owner].lot if lot.lot.columns and lot.owner else None,
+            unsplit=unsplit,
+            has_peers=self._workers[_sort_of(lot.lot), attempt.tier] > 1,
+            has_verified_peers=self._verifiers[self._verifier_of(lot.lot)] > 1,
             is_joined=bool(lot.owner) and state.graph[lot.owner].joins,
             batched=is_batched(lot, state),
         )
 
     def last_job(self, lot: LotState) -> Job:
         return self.job(lot, lot.attempts[-1].key, lot.attempts[-1].attempt)
+
+    def _verifier_of(self, lot: Lot) -> object:
+        return _sort_of(lot), self._state.grid.verifier_of(lot.tier).name_and_effort
 
     def _earlier_lots(self, lot: Lot, inputs: Inputs) -> tuple[EarlierLot, ...]:
         earlier_lots = inputs.earlier_lots(lot)
@@ -77,6 +88,11 @@ class JobBuilder:
         shared += [path for path, need in handed.items() if self._needed_by[need] > 1]
         own_file = lot.piece.file if lot.piece else None
         return tuple(sorted(path for path in shared if path != own_file))
+
+
+def _sort_of(lot: Lot) -> object:
+    """Lots of one sort have the same system prompt and the same tools."""
+    return bool(lot.columns), bool(lot.writes), lot.web, tuple(lot.tools)
 
 
 def _if_small(snapshot: Files, *, is_shared: bool) -> tuple[str, ...]:

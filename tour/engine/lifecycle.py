@@ -4,36 +4,46 @@ This is the whole rule, and it does no I/O. A new run, a resume, --retry-failed 
 question, and a step is asked for only if no finished one still holds. So nothing is paid for twice.
 """
 
-from tour.engine import basis
+from tour.engine import basis, older_work, pilot, standing
 from tour.engine.actions import (
     Accept,
     Action,
     Block,
+    CallUp,
+    CloseSample,
     Conclude,
     DoWork,
+    Draw,
     Expand,
     Fail,
     Pause,
+    Pool,
     Reuse,
     RunChecks,
+    Scout,
+    Screen,
     Tolerate,
     Verify,
     Wait,
 )
 from tour.engine.graph import Graph
+from tour.engine.looks import Look, screened_items
 from tour.engine.lots import AttemptRecord, LotState, Version
 from tour.engine.merged import merged_lot, repair_lot
-from tour.engine.outcomes import outcome_of, with_micro_fix
+from tour.engine.outcomes import outcome_of, reason_of, with_micro_fix
+from tour.engine.pools import pools_of
 from tour.engine.reuse import EarlierRun
+from tour.engine.sample import Sample
 from tour.engine.state import State
-from tour.engine.tolerance import count_disputes, failed_broadly
-from tour.schema.attempt import Attempt, Checks, Outcome, Verdict
+from tour.engine.tolerance import count_disputes, has_passed_trial
+from tour.sampling.rule import tolerance_of
+from tour.schema.attempt import Attempt, Outcome
 from tour.schema.grid import PLANNER_TIER, Grid
 from tour.schema.members import TRIAL_LOTS
 from tour.schema.status import LotKind, LotStatus
-from tour.schema.text import count, one_line
+from tour.schema.text import count
 
-MAX_REASON = 400  # characters
+Examination = RunChecks | Screen | Scout | Verify | Wait
 
 
 def next_action(lot: LotState, state: State, earlier: EarlierRun | None = None) -> Action:
@@ -54,13 +64,20 @@ def next_action(lot: LotState, state: State, earlier: EarlierRun | None = None) 
         return Accept()  # there is nothing to check
     if _must_expand(lot, state):
         return Expand()
+    if lot.kind is LotKind.FAMILY and (lot.lot.columns or lot.sample):
+        together = _next_for_members(lot, state, earlier)
+        if together:
+            return together
     member = _unended(lot.members, graph)
     if member:
         return Wait(member)
 
     if lot.kind is LotKind.FAMILY:
         return _next_for_family(lot, state)
-    return _held_back(lot, state) or _next_in_attempt(lot, state, earlier)
+    action = _held_back(lot, state) or _next_in_attempt(lot, state, earlier)
+    if isinstance(action, Accept | Fail) and _may_yet_be_drawn(lot, state):
+        return Wait(lot.owner, until="acted")
+    return action
 
 
 # The graph
@@ -102,13 +119,59 @@ def _held_back(member: LotState, state: State) -> Wait | Pause | None:
     is_asked_for = state.assumes_yes or family.was_paused or member.id in state.settings.only
     if is_asked_for or member.attempts or member in trial:
         return None
-    if any(lot.has_ended and not failed_broadly(lot) for lot in trial):
+    if any(map(has_passed_trial, trial)):
         return None
     if not all(lot.has_ended for lot in trial):
-        return Wait(family.id, any_member=True)
+        return Wait(family.id, until="member rested")
     others = count(len(family.members) - len(trial), "other")
     reason = f'the first {len(trial)} lots of "{family.id}" all failed, so its {others} were not begun'
     return Pause(family.id, f"{reason}. {trial[0].id}: {trial[0].reason}")
+
+
+def _next_for_members(family: LotState, state: State, earlier: EarlierRun | None) -> Action | None:
+    """A family acts for its members once all of them have ended or wait for it. So timing decides nothing."""
+    members = [state.graph[id] for id in family.members]
+    left_out = set(pilot.left_out(state))
+    waits: dict[LotState, Wait] = {}
+    for member in reversed(members):
+        if member.has_ended or member.id in left_out:
+            continue
+        action = next_action(member, state, earlier)
+        if not isinstance(action, Wait) or action.on != family.id:
+            return Wait(member.id, until="rested")
+        waits[member] = action
+
+    to_pool = {member: wait.to_pool for member, wait in reversed(waits.items()) if wait.to_pool}
+    if to_pool:
+        return Pool(pools_of(to_pool, state))
+    if family.sample is None or family.sample.result:
+        return None
+    if not left_out.isdisjoint(family.members):
+        return _verify_in_full(members, family.sample)
+    if any(wait.until == "member rested" for wait in waits.values()):  # its first lots are still on trial
+        return _verify_in_full([member for member in members if member in waits and member.attempts][:1], family.sample)
+    return _next_in_sample(Look(family.sample, members, tolerance_of(family.lot, state.task)))
+
+
+def _verify_in_full(members: list[LotState], sample: Sample) -> CallUp | None:
+    """No sample can be drawn from a part of a family."""
+    unseen = {lot.id: [item for item in screened_items(lot) if item not in sample.called] for lot in members}
+    items = {id: items for id, items in unseen.items() if items}
+    return CallUp(items) if items else None
+
+
+def _next_in_sample(look: Look) -> Draw | CallUp | CloseSample:
+    if not look.is_ordered:
+        return Draw(list(look.screened))
+    items = look.next_items()
+    if items:
+        return CallUp(items)
+    return CloseSample(look.draws.drawn, look.most_wrong, is_reached=look.most_wrong <= look.allowed)
+
+
+def _may_yet_be_drawn(lot: LotState, state: State) -> bool:
+    sample = state.sample_of(lot)
+    return sample is not None and sample.result is None and bool(screened_items(lot))
 
 
 def _next_for_family(family: LotState, state: State) -> Action:
@@ -130,6 +193,8 @@ def _next_for_family(family: LotState, state: State) -> Action:
     action = _next_in_attempt(family, state, earlier=None) if family.joins else Accept()
     if isinstance(action, Accept) and holders:
         return Accept(str(disputes), status="accepted")
+    if isinstance(action, Accept) and any(map(screened_items, state.graph.lots_of([family.id]))):
+        return Accept("the verifier saw a sample of its items", status="accepted")
     return action
 
 
@@ -138,44 +203,30 @@ def _next_for_family(family: LotState, state: State) -> Action:
 
 def _next_in_attempt(lot: LotState, state: State, earlier: EarlierRun | None) -> Action:
     last = lot.attempts[-1] if lot.attempts else None
-    if last is None or not _work_holds(last, lot, state):
-        return _reusable(lot, state, earlier) or _first_attempt(lot)
+    if last is None or not standing.work_holds(last, lot, state):
+        return older_work.from_earlier_run(_next_key(lot), lot, state, earlier) or _first_attempt(lot)
     if last.draft is None:
         return DoWork(last.key, last.attempt, last.rejected)  # it was interrupted
 
     found = _examine_attempt(last, lot, state)
     if not isinstance(found, Outcome):
         return found
-    if last.outcome is None:
+    if last.outcome is None or last.outcome.status != found.status:
         return Conclude(found)
 
     match last.outcome.status:
-        case "verified":
+        case "verified" | "screened":
             return _after_pass(last, last.outcome, lot, state)
         case "rejected" if lot.kind is LotKind.MERGE:
             repair = None if lot.members else repair_lot(lot, last.outcome, state, earlier)  # it gets one at most
-            return Expand(repair) if repair else Fail(_reason_of(last.outcome))
+            return Expand(repair) if repair else Fail(reason_of(last.outcome))
         case "rejected":
-            return _after_rejection(last, last.outcome, lot, state)
+            return _other_work(last, lot, state, earlier) or _after_rejection(last, last.outcome, lot, state)
         case "unverified":
-            return Fail(_reason_of(last.outcome), status="unverified")
+            return Fail(reason_of(last.outcome), status="unverified")
 
 
-def _work_holds(
-    attempt: AttemptRecord, lot: LotState, state: State, materials: basis.Differences = basis.SAME_MATERIALS
-) -> bool:
-    now = state.basis_of(lot)
-    if attempt.draft is None:
-        # What an unfinished worker has read is not known yet.
-        return attempt.basis.lot == now.lot and basis.has_same_files(attempt.basis, now)
-    if lot.kind is LotKind.FAMILY:
-        return attempt.basis == now  # joining is free, so any change does it again
-    if lot.kind is LotKind.MERGE:
-        return attempt.draft.work.changes == now.inputs.inherited
-    return basis.work_holds(attempt.draft.work, attempt.basis, now, materials)
-
-
-def _examine_attempt(attempt: AttemptRecord, lot: LotState, state: State) -> RunChecks | Verify | Outcome:
+def _examine_attempt(attempt: AttemptRecord, lot: LotState, state: State) -> Examination | Outcome:
     """A micro-fix is examined like any work. If it does not pass, the first bytes and their verdict stand."""
     if attempt.fixed:
         found = _examine(attempt.fixed, lot, state, fixed=True)
@@ -189,72 +240,43 @@ def _examine_attempt(attempt: AttemptRecord, lot: LotState, state: State) -> Run
     return found
 
 
-def _examine(version: Version, lot: LotState, state: State, *, fixed: bool) -> RunChecks | Verify | Outcome:
+def _examine(version: Version, lot: LotState, state: State, *, fixed: bool) -> Examination | Outcome:
     """The next step that these bytes need, or else what they come to."""
     if version.work.fault:
         return outcome_of(lot.lot, version.work)
 
-    checks = _standing_checks(version, lot, state)
+    checks = standing.checks_of(version, lot, state)
     if checks is None:
         return RunChecks(fixed)
     all_passed = len(checks.having("passed")) == len(checks.results)
-    if not all_passed or not _needs_verifier(version, lot, state):
+    if not all_passed or not standing.needs_verifier(version, lot, state):
         return outcome_of(lot.lot, version.work, checks)
 
-    verdict = _standing_verdict(version, lot, state)
-    if verdict:
-        return outcome_of(lot.lot, version.work, checks, verdict)
-    if version.verifying and _is_unchanged(version.verifying, state.basis_of(lot)):
-        return Verify(fixed, version.verifications)  # it was interrupted
-    return Verify(fixed, version.verifications + 1)
+    call = standing.pooled_call_of(version, state)
+    if call and call.leader != lot.id:
+        return Wait(call.leader, until="acted")
+    if call:
+        return _verify(version, lot, state, call.items, fixed=fixed)
+
+    verdict = standing.verdict_of(version, lot, state)
+    progress = standing.progress_of(version, verdict, lot, state)
+    if progress.to_screen:
+        return Screen(progress.to_screen)
+    if not progress.to_verify:
+        return outcome_of(lot.lot, version.work, checks, verdict, progress)
+    if lot.lot.reading == "excerpts" and not standing.is_scouted(progress.to_verify, version, lot, state):
+        return Scout(progress.to_verify, fixed)
+    if not lot.lot.columns:
+        return _verify(version, lot, state, {}, fixed=fixed)
+    if lot.lot.reading == "excerpts" or state.sample_of(lot) or lot.attempts[-1].rejected:
+        return Wait(lot.owner, until="acted", to_pool=progress.to_verify)  # there is too little for a call of its own
+    return _verify(version, lot, state, {lot.id: progress.to_verify}, fixed=fixed)
 
 
-def _standing_checks(version: Version, lot: LotState, state: State) -> Checks | None:
-    """Checks are free, so any change at all runs them again. So does a resume, if one could not run."""
-    has_own_checks = len(lot.lot.judged) < len(lot.lot.criteria)
-    # A table's rows are checked as they are filled in, and a joined file's parts as they are made.
-    is_checked_elsewhere = lot.lot.columns or lot.kind is LotKind.FAMILY
-    if is_checked_elsewhere or not (has_own_checks or lot.needs):
-        return Checks()
-    checks = version.checks
-    if checks is None or checks.basis != state.basis_of(lot):
-        return None
-    if checks.result.having("not_run") and checks.opening < state.openings:
-        return None
-    return checks.result
-
-
-def _standing_verdict(version: Version, lot: LotState, state: State) -> Verdict | None:
-    """Within a run a verdict stands whichever verifier gave it. A resume asks again if none was valid."""
-    verdict = version.verdict
-    if verdict is None or version.verifying:
-        return None
-    if verdict.result.fault and verdict.opening < state.openings:
-        return None
-    if not basis.verdict_holds(verdict.result, verdict.basis, state.basis_of(lot)):
-        return None
-    return verdict.result
-
-
-def _is_unchanged(then: basis.Basis, now: basis.Basis) -> bool:
-    return then.lot == now.lot and then.mounts == now.mounts and basis.has_same_files(then, now)
-
-
-def _needs_verifier(version: Version, lot: LotState, state: State) -> bool:
-    if lot.kind is LotKind.FAMILY:
-        return False
-    if version.work.table:
-        return version.work.table.unruled > 0 and not version.work.table.not_run
-    if lot.kind is LotKind.MERGE:
-        return bool(lot.lot.judged) and not _is_verified_by_repair(lot, state)
-    return state.task.needs_verifier(lot.lot)
-
-
-def _is_verified_by_repair(merged: LotState, state: State) -> bool:
-    """Whether its repair was verified, on these same bytes, against every sentence of the whole."""
-    for repair in state.graph.lots_of(merged.members):
-        return repair.delivers and all(criterion in repair.lot.criteria for criterion in merged.lot.judged)
-    return False
+def _verify(version: Version, lot: LotState, state: State, items: dict[str, tuple[str, ...]], *, fixed: bool) -> Verify:
+    if version.verifying and basis.is_unchanged(version.verifying, state.basis_of(lot)):
+        return Verify(fixed, version.verifications, items)  # it was interrupted
+    return Verify(fixed, version.verifications + 1, items)
 
 
 # What follows an attempt
@@ -267,21 +289,40 @@ def _after_pass(last: AttemptRecord, outcome: Outcome, lot: LotState, state: Sta
         if not state.graph.are_ordered(lot.id, clash.other_lot):
             both = f'it wrote "{clash.path}", and lot "{clash.other_lot}" wrote "{clash.other_path}"'
             return _fail_or_begin_again(f"{both}; order them with `needs`", last, lot, state)
-    return Accept()
+    return Accept(status="screened") if outcome.screened else Accept()
+
+
+def _other_work(rejected: AttemptRecord, lot: LotState, state: State, earlier: EarlierRun | None) -> Reuse | None:
+    """Work that is paid for already comes before any retry."""
+    if not lot.has_worker:
+        return None
+    if rejected.reused_from:
+        return older_work.from_earlier_run(_next_key(lot), lot, state, earlier)
+    return older_work.from_this_run(_next_key(lot), lot, state)
 
 
 def _after_rejection(last: AttemptRecord, outcome: Outcome, lot: LotState, state: State) -> Action:
     if lot.status == "accepted":
         return Accept(lot.reason, status="accepted")  # its family says again whether that stands
     if outcome.disputes and all(dispute.is_tolerated for dispute in outcome.disputes):
-        return _fail_or_begin_again(_reason_of(outcome), last, lot, state)
+        return _fail_or_begin_again(reason_of(outcome), last, lot, state)
     if lot.has_worker and last.reused_from:
         return _first_attempt(lot, rejected=outcome)  # reused work uses up no attempt
     if lot.has_worker:
-        retry = next_rung(last.attempt, state.grid, takeover=state.task.on_exhausted == "takeover")
+        retry = next_rung(_lowest_rung(outcome, lot), state.grid, takeover=state.task.on_exhausted == "takeover")
+        if retry and retry.tier != last.attempt.tier:
+            retry = retry._replace(continues=False)
         if retry:
             return DoWork(_next_key(lot), retry, rejected=outcome)
-    return _fail_or_begin_again(_reason_of(outcome), last, lot, state)
+    return _fail_or_begin_again(reason_of(outcome), last, lot, state)
+
+
+def _lowest_rung(outcome: Outcome, lot: LotState) -> Attempt:
+    """A sample may find a fault long after the lot's other cells have climbed. That cell has a whole ladder too."""
+    last = lot.attempts[-1].attempt
+    lowest = min((dispute.rung for dispute in outcome.disputes if not dispute.is_tolerated), default=last.number)
+    rungs = (record.attempt for record in reversed(lot.attempts))
+    return next((rung for rung in rungs if rung.number == lowest), last)
 
 
 def next_rung(failed: Attempt, grid: Grid, *, takeover: bool) -> Attempt | None:
@@ -310,41 +351,3 @@ def _first_attempt(lot: LotState, rejected: Outcome | None = None) -> DoWork:
 
 def _next_key(lot: LotState) -> str:
     return f"lot/{lot.id}/{len(lot.attempts) + 1}"
-
-
-def _reason_of(outcome: Outcome) -> str:
-    first, *others = outcome.complaints
-    if others:
-        return f"{one_line(first, MAX_REASON)} (and {len(others)} more)"
-    return one_line(first, MAX_REASON)
-
-
-# --reuse
-
-
-def _reusable(lot: LotState, state: State, earlier: EarlierRun | None) -> Reuse | None:
-    """The latest work of the earlier run that holds. Its checks always run again, since this machine may differ."""
-    if earlier is None or lot.lot.columns:  # a table's worker is given what holds, cell by cell
-        return None
-    for attempt in reversed(earlier.attempts_at(lot.id)):
-        version = attempt.final_version
-        if version is None or version.work.fault or not _work_holds(attempt, lot, state, earlier.changed_materials):
-            continue
-        verdict = _reusable_verdict(attempt, version, lot, state, earlier)
-        rung = Attempt(1, attempt.attempt.tier)
-        return Reuse(_next_key(lot), rung, attempt.model, version.work, verdict, earlier.run_id)
-    return None
-
-
-def _reusable_verdict(
-    attempt: AttemptRecord, version: Version, lot: LotState, state: State, earlier: EarlierRun
-) -> Verdict | None:
-    """A verifier is a model and an effort. A new release's prompt does not make it another."""
-    verdict = version.verdict
-    if verdict is None or verdict.result.fault:
-        return None
-    if attempt.verifier != state.grid.verifier_of(attempt.attempt.tier):
-        return None
-    if not basis.verdict_holds(verdict.result, verdict.basis, state.basis_of(lot), earlier.changed_materials):
-        return None
-    return verdict.result

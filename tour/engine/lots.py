@@ -5,7 +5,9 @@ from typing import Generic, TypeVar
 
 from tour.engine.basis import Basis
 from tour.engine.inputs import Delivery
+from tour.engine.sample import Sample
 from tour.schema.attempt import Attempt, Changes, Checks, Outcome, Verdict, Work
+from tour.schema.excerpts import Excerpt, Scouting
 from tour.schema.grid import Route
 from tour.schema.members import Piece
 from tour.schema.status import DELIVERING, LotKind, LotStatus
@@ -23,15 +25,38 @@ class Recorded(Generic[T]):
     opening: int  # which of the processes that took the run up recorded it
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class PooledCall:
+    """One verification of the items of several lots. The first of them takes the step for all."""
+
+    items: dict[str, tuple[str, ...]]  # by lot
+    bases: dict[str, Basis]
+    opening: int
+    only: tuple[str, ...]  # the run's --only at the time
+
+    @property
+    def leader(self) -> str:
+        return next(iter(self.items))
+
+
 @dataclass(slots=True)
 class Version:
     """Exact bytes, and what was found of them."""
 
     work: Work
     checks: Recorded[Checks] | None = None
-    verdict: Recorded[Verdict] | None = None
+    screening: Recorded[Verdict] | None = None
+    scouting: Recorded[Scouting] | None = None
+    verdict: Recorded[Verdict] | None = None  # for a table, all the rulings so far
+    screenings: int = 0  # ended
+    scoutings: int = 0  # ended
     verifications: int = 0  # begun
     verifying: Basis | None = None  # of a verification that has begun and not ended
+    pooled: PooledCall | None = None  # that it waits for
+
+    @property
+    def excerpts(self) -> tuple[Excerpt, ...] | None:
+        return self.scouting.result.excerpts if self.scouting else None
 
 
 @dataclass(slots=True)
@@ -79,6 +104,7 @@ class LotState:
     expansion: Recorded[str] | None = None  # its result is the fault that kept it from expanding, if any
     joins: bool = False  # it delivers one file, which code builds from its members' replies
     was_paused: bool = False  # because its first members all failed
+    sample: Sample | None = None  # of a family that is verified by one
 
     status: LotStatus = "pending"
     reason: str = ""
@@ -127,7 +153,8 @@ class LotState:
 
     @property
     def items(self) -> int:
-        return self.piece.items if self.piece else 1
+        """A lot that is no table is ruled on as a whole, so it is one."""
+        return self.piece.items if self.piece and self.lot.columns else 1
 
     @property
     def disputed_items(self) -> set[str]:

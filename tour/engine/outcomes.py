@@ -3,28 +3,38 @@
 from dataclasses import replace
 
 from tour.engine.lots import AttemptRecord
+from tour.engine.standing import Progress
 from tour.schema.attempt import MISSION, Checks, Outcome, Ruling, TableWork, Verdict, Work
 from tour.schema.task import Lot
+from tour.schema.text import one_line
 
+MAX_REASON = 400  # characters
+_NO_PROGRESS = Progress()
 _NO_CHECKS = Checks()
 _NO_VERDICT = Verdict()
 _NO_TABLE = TableWork()
 
 
-def outcome_of(lot: Lot, work: Work, checks: Checks = _NO_CHECKS, verdict: Verdict = _NO_VERDICT) -> Outcome:
+def outcome_of(
+    lot: Lot, work: Work, checks: Checks = _NO_CHECKS, verdict: Verdict | None = None, progress: Progress = _NO_PROGRESS
+) -> Outcome:
     """A check that could not run, or a verdict that is not valid, is neither a pass nor a rejection."""
     table = work.table or _NO_TABLE
+    verdict = verdict or _NO_VERDICT
     outcome = Outcome(
-        status="verified",
+        status="screened" if progress.screened else "verified",
         work=work,
         checks=checks.results,
         waived=checks.waived,
         rulings=_renumbered(verdict.rulings, lot),
         disputes=table.disputes + verdict.disputes,
-        verifier=verdict.verifier,
+        ruled=verdict.ruled,
+        screened=progress.screened,
+        reading=verdict.reading,
     )
     not_run = [f"{check.id} could not run: {check.detail}" for check in checks.having("not_run")]
-    doubt = verdict.fault or table.not_run or "; ".join(not_run)
+    no_ruling = verdict.fault if progress.missed else ""
+    doubt = no_ruling or table.not_run or "; ".join(not_run)
     if work.fault or outcome.failures:
         return outcome.model_copy(update={"status": "rejected", "reason": work.fault})
     if doubt:
@@ -43,6 +53,14 @@ def with_micro_fix(outcome: Outcome, attempt: AttemptRecord) -> Outcome:
     if outcome.status == "verified":
         answered = tuple(ruling for ruling in first.result.rulings if not ruling.passed)
     return outcome.model_copy(update={"micro_fix": first.result.micro_fix, "fixed_rulings": answered})
+
+
+def reason_of(outcome: Outcome) -> str:
+    """Why it did not pass, in one line."""
+    first, *others = outcome.complaints
+    if others:
+        return f"{one_line(first, MAX_REASON)} (and {len(others)} more)"
+    return one_line(first, MAX_REASON)
 
 
 def _renumbered(rulings: tuple[Ruling, ...], lot: Lot) -> tuple[Ruling, ...]:

@@ -1,4 +1,4 @@
-"""The three steps of an attempt, from data to data: the work, the checks and the verdict."""
+"""The steps of an attempt, from data to data: the work, the checks, the scouting and the verdict."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -12,12 +12,14 @@ from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.conversation import Unfinished
 from tour.schema.attempt import Checks, Verdict, Work
-from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.excerpts import Scouting
+from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
 from tour.schema.status import LotKind
 from tour.schema.task import Lot
 from tour.tools.environment import Environment
 from tour.verify.micro_fix import with_micro_fix
-from tour.verify.table_verifier import judge_cells
+from tour.verify.scout import scout
+from tour.verify.table_verifier import TableVerifier
 from tour.verify.verifier import Verifier
 
 
@@ -30,6 +32,8 @@ class Performer(Protocol):
     async def work(self, step: WorkStep) -> Work: ...
 
     async def check(self, step: CheckStep) -> Checks: ...
+
+    async def scout(self, step: ScoutStep) -> Scouting: ...
 
     async def verify(self, step: VerifyStep) -> Verdict: ...
 
@@ -65,11 +69,17 @@ class LocalPerformer:
         checker.start_baselines()
         return await with_earlier_checks(await checker.run(step.work), checker, step.work)
 
+    async def scout(self, step: ScoutStep) -> Scouting:
+        return await scout(step, self.environment.inputs_of(step.job), self.client)
+
     async def verify(self, step: VerifyStep) -> Verdict:
         job = step.job
+        if job.lot.columns:
+            return await TableVerifier(step, self.client, self.environment).judge()
         inputs = self.environment.inputs_of(job)
+        verifier = Verifier(job, inputs, self.client, self.environment, step.role)
         try:
-            verdict = await self._judge(step, inputs)
+            verdict = await verifier.judge(step.key, step.work, step.checks, step.excerpts)
         except Unfinished as cause:
             return Verdict(fault=f"No valid verdict: {cause}.")
         fixed_work = None
@@ -79,11 +89,6 @@ class LocalPerformer:
         if fixed_work:
             fixed_work = fixed_work.model_copy(update={"fault": _emptiness(fixed_work, job.lot, inputs)})
         return verdict.model_copy(update={"fixed_work": fixed_work, "looked_at": tuple(sorted(inputs.looked_at))})
-
-    async def _judge(self, step: VerifyStep, inputs: Workspace) -> Verdict:
-        if step.job.lot.columns:
-            return await judge_cells(step, inputs, self.client)
-        return await Verifier(step.job, inputs, self.client, self.environment).judge(step.key, step.work, step.checks)
 
 
 def _emptiness(work: Work, lot: Lot, inputs: Workspace) -> str:

@@ -38,7 +38,15 @@ def count_disputes(family: LotState, state: State) -> DisputeCount:
     )
 
 
-def failed_broadly(member: LotState) -> bool:
+def has_passed_trial(member: LotState) -> bool:
+    if member.has_ended:
+        return not _failed_broadly(member)
+    last = member.attempts[-1] if member.attempts else None
+    # It only waits for a sample, and an earlier run has put its family to the test.
+    return bool(last and last.reused_from and last.outcome and last.outcome.status == "screened")
+
+
+def _failed_broadly(member: LotState) -> bool:
     """Whether it failed in a way that speaks against its whole family: for a table, on most of its items."""
     if member.status != "failed":
         return False

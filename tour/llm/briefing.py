@@ -5,20 +5,20 @@ from tour.files.workspace import EVERYTHING, Workspace
 from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, fence, listing, render
 from tour.schema.attempt import Changes
 from tour.schema.job import Job
-from tour.schema.text import some
+from tour.schema.text import distinct, some
 
 MAX_EARLIER_LOTS = 40
 MAX_UNSHOWN_NAMES = 200
 
 
-def shared_blocks(job: Job, inputs: Workspace, budget: PromptBudget) -> list[Block]:
+def shared_blocks(job: Job, inputs: Workspace, budget: PromptBudget, *, is_cached: bool) -> list[Block]:
     """What other lots have too. It comes first, so that they can all read it from the cache."""
     shown = budget.show(inputs, inputs.select(*job.shared))
     names = inputs.library.names(job.snapshot)
     others = ""
     if len(names) > len(job.shared):
         others = listing(Workspace(inputs.library, job.snapshot), names)
-    return budget.blocks(render("llm/task", task=job.task, shown=shown, others=others), shared=True)
+    return budget.blocks(render("llm/task", task=job.task, shown=shown, others=others), shared=is_cached)
 
 
 def own_materials(job: Job, inputs: Workspace, budget: PromptBudget, large: int = LARGE_FILE_BYTES) -> str:
@@ -26,6 +26,14 @@ def own_materials(job: Job, inputs: Workspace, budget: PromptBudget, large: int 
         inputs.looked_at.add(EVERYTHING)
     handed = [path for path in job.handed if inputs.entry(path)]
     return budget.show(inputs, [*inputs.select(*job.lot.materials), *handed], large)
+
+
+def source_names(job: Job, inputs: Workspace) -> list[str]:
+    """The files against which a lot's work is judged. One that names none works from all the task's materials."""
+    if not job.lot.materials and not job.lot.needs:
+        return [] if job.lot.writes else inputs.select(EVERYTHING)  # whoever edits a project does not read all of it
+    handed = [path for path in job.handed if inputs.entry(path)]
+    return distinct([*inputs.select(*job.lot.materials), *handed])
 
 
 def earlier_criteria(job: Job) -> str:

@@ -19,7 +19,7 @@ from tour.schema.events import Account
 from tour.schema.grid import Route
 
 # A conversation starts with this max_tokens, and doubles it whenever a reply is cut.
-MAX_TOKENS_BY_ROLE = {"verifier": 8_000}
+MAX_TOKENS_BY_ROLE = {"verifier": 8_000, "screen": 8_000, "scout": 8_000}
 USUAL_MAX_TOKENS = 16_000
 MIN_REPLY_TOKENS = 256  # A prompt that leaves less than this of the context window is not sent.
 FULL_CONTEXT_SHARE = 0.9
@@ -47,6 +47,7 @@ class Conversation:
     reply_schema: Json | None = None
     header_role: str = ""  # the role on the wire, if that differs from the account's
     transcript: list[str] = field(default_factory=list)
+    needs_tools: bool = False  # its job cannot be done in one turn
 
     def __post_init__(self) -> None:
         self.model = self.client.grid.models[self.route.model]
@@ -211,6 +212,7 @@ class Conversation:
             max_tokens=min(self._max_tokens, context_left),
             labels=gateway_labels(self._role, self.account),
             structured=structured,
+            is_cached=self.needs_tools or bool(history.tool_uses),
         )
         shared: list[Block] = []
         own = content
@@ -231,7 +233,7 @@ class Conversation:
         return await self.client.call(request)
 
     def _urgency(self) -> Urgency:
-        if self._role == "verifier":
+        if self._role in ("verifier", "scout", "screen"):
             return Urgency.VERIFY
         if self._history.last_reply or self.account.attempt > 1:
             return Urgency.GO_ON

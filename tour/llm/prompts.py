@@ -100,7 +100,8 @@ class PromptBudget:
 
     tokens_left: int
     pictures: list[Block] = field(default_factory=list)  # attached since the last call of `blocks`
-    _shown: set[tuple[str, str]] = field(default_factory=set)  # the path and hash of each file
+    only_named: list[str] = field(default_factory=list)  # the files that did not fit
+    _shown: dict[tuple[str, str], bool] = field(default_factory=dict)  # by path and hash: whether it was shown whole
     _attached_bytes: int = 0
 
     @classmethod
@@ -123,12 +124,13 @@ class PromptBudget:
             version = (path, files[path].hash)
             if version in self._shown:
                 continue
-            self._shown.add(version)
             section = self._include(files, path, large)
+            self._shown[version] = section is not None
             if section is None:
                 only_named.append(path)
             else:
                 sections.append(section)
+        self.only_named += only_named
         if only_named:
             sections.append(f"Not shown here; use read_file and grep:\n{listing(files, only_named)}")
         return "\n\n".join(sections)
@@ -162,7 +164,10 @@ class PromptBudget:
 
     def withhold(self, files: Workspace, path: str) -> None:
         """Leave a file out of all that is shown from now on, since the model gets it in another form."""
-        self._shown.add((path, files[path].hash))
+        self._shown[path, files[path].hash] = False
+
+    def has_shown(self, files: Workspace, path: str) -> bool:
+        return self._shown.get((path, files[path].hash), False)
 
     def take_pictures(self) -> list[Block]:
         """Those attached so far. Each is handed over only once."""

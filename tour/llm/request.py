@@ -57,17 +57,30 @@ class Request:
 
 
 def request_body(
-    route: Route, header: Header, messages: list[Json], *, max_tokens: int, labels: dict[str, str], structured: bool
+    route: Route,
+    header: Header,
+    messages: list[Json],
+    *,
+    max_tokens: int,
+    labels: dict[str, str],
+    structured: bool,
+    is_cached: bool,
 ) -> Json:
-    """The arguments of messages.create. The header's reply schema applies only if `structured` is set."""
+    """The arguments of messages.create. The header's reply schema applies only if `structured` is set.
+
+    A cache entry that nobody reads is a loss. So the system prompt is marked only if other conversations open as this
+    one does, and the whole prompt only if `is_cached` says that this one is likely to go on.
+    """
+    shared, _ = split_shared(messages[0]["content"])
     body: Json = {
         "model": route.model,
         "max_tokens": max_tokens,
-        "system": [text_block(header.system, shared=True)],
+        "system": [text_block(header.system, shared=bool(shared))],
         "messages": messages,
-        "cache_control": {"type": "ephemeral"},
         "extra_headers": labels,
     }
+    if is_cached:
+        body["cache_control"] = {"type": "ephemeral"}
     if header.tools:
         body["tools"] = header.tools
 

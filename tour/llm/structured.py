@@ -83,11 +83,11 @@ async def ask_for(
     kind: type[M],
     accept: Callable[[M], T],
     tries: int = 3,
-    reminder: str = "",
+    reminder: Callable[[], str] = str,
 ) -> T:
     """`accept` makes the result from a reply. If it raises FaultyReply, the model is told and asked again.
 
-    `reminder` follows the faults, to say again what is asked about.
+    What `reminder` gives follows the faults, to say again what is asked about.
     """
     tries_left = tries
     while True:
@@ -99,7 +99,7 @@ async def ask_for(
             if tries_left == 0:
                 raise NoValidReply(one_line(str(faulty), MAX_MESSAGE_CHARACTERS)) from None
             complaint = render("llm/send_back", faults=faulty.faults[:MAX_FAULTS_SENT_BACK])
-            content = [text_block(f"{complaint}\n\n{reminder}".strip())]
+            content = [text_block(f"{complaint}\n\n{reminder()}".strip())]
 
 
 def as_it_is(reply: M) -> M:

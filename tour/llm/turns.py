@@ -77,4 +77,5 @@ class Recording(Data):
     note: str
     inputs: dict[str, str]  # the fingerprint of the task, and the hash of each material
     answers: dict[str, str] = {}  # the user's
+    seed: str = ""  # so that a replay draws the same samples
     replies: dict[str, Reply]  # by the key of the call

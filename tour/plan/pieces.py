@@ -24,8 +24,9 @@ class Cutter:
         """Raises CannotSplit."""
         for piece in self._cut(file):
             if self.family.columns and not piece.rows:
-                characters = len(self.files.with_changes(piece.overlay).document(file).text)
-                yield replace(piece, characters=characters, longest_item=characters)
+                document = self.files.with_changes(piece.overlay).document(file)
+                size = len(document.text)
+                yield replace(piece, characters=size, longest_item=size, is_picture=bool(document.media_type))
             else:
                 yield piece
 

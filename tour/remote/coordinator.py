@@ -24,7 +24,8 @@ from tour.remote.watch import WorkerWatch
 from tour.remote.workflows import Workflows
 from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.errors import TourError
-from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.excerpts import Scouting
+from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
 from tour.tools.environment import Environment
 
 
@@ -86,6 +87,13 @@ class _Coordinator:
             performer = await self._local_performer(step)
             return await performer.check(step)
         return self.journal.load(Checks, await self._send_to_worker(step))
+
+    async def scout(self, step: ScoutStep) -> Scouting:
+        await self.leases.await_left_open(step.job.key)
+        if await self.placement.stays_at_home(step):
+            performer = await self._local_performer(step)
+            return await performer.scout(step)
+        return self.journal.load(Scouting, await self._send_to_worker(step))
 
     async def verify(self, step: VerifyStep) -> Verdict:
         await self.leases.await_left_open(step.job.key)

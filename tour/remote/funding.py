@@ -6,7 +6,7 @@ The budget stops a step on a worker only where it would stop it here: at a call 
 from tour.journal.ledger import Ledger, Urgency
 from tour.remote.protocol import AnyStep
 from tour.schema.errors import OutOfBudget
-from tour.schema.job import VerifyStep, WorkStep
+from tour.schema.job import ScoutStep, VerifyStep, WorkStep
 
 
 async def reserve_for(step: AnyStep, ledger: Ledger, *, headroom: float, next_call: float = 0) -> float:
@@ -36,11 +36,11 @@ async def reserve_for(step: AnyStep, ledger: Ledger, *, headroom: float, next_ca
 def _calls_a_model(step: AnyStep) -> bool:
     if isinstance(step, WorkStep):
         return not step.job.lot.script
-    return isinstance(step, VerifyStep)
+    return isinstance(step, ScoutStep | VerifyStep)
 
 
 def _urgency_of(step: AnyStep, *, is_begun: bool) -> Urgency:
-    if isinstance(step, VerifyStep):
+    if isinstance(step, ScoutStep | VerifyStep):
         return Urgency.VERIFY
     if is_begun or step.job.attempt.number > 1:
         return Urgency.GO_ON

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from tour.journal.record import Record
 from tour.remote.protocol import AnyStep, needs_sandbox
 from tour.remote.store import SharedStore
-from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
 from tour.threads import in_thread
 
 
@@ -25,7 +25,7 @@ class Placement:
             return not needs_sandbox(step)  # Checks without a command are quicker than the journey.
         return await self._has_calls_unknown_to_workers(step)
 
-    async def _has_calls_unknown_to_workers(self, step: WorkStep | VerifyStep) -> bool:
+    async def _has_calls_unknown_to_workers(self, step: WorkStep | ScoutStep | VerifyStep) -> bool:
         """A worker recalls only what is in the attempt's log, and a call that was made here is not."""
         keys = self._recorded_calls(step)
         if not keys:
@@ -34,9 +34,9 @@ class Placement:
         logged_keys = {entry.event.key for entry in log.values()}
         return not logged_keys.issuperset(keys)
 
-    def _recorded_calls(self, step: WorkStep | VerifyStep) -> list[str]:
+    def _recorded_calls(self, step: WorkStep | ScoutStep | VerifyStep) -> list[str]:
         """The keys of the step's calls that the journal holds. A conversation numbers its calls from 1."""
-        conversation = step.key if isinstance(step, VerifyStep) else f"{step.job.key}/worker"
+        conversation = f"{step.job.key}/worker" if isinstance(step, WorkStep) else step.key
         keys = (f"{conversation}/{number}" for number in itertools.count(1))
         return list(itertools.takewhile(self.journal.recall, keys))
 

@@ -14,7 +14,7 @@ from temporalio.envconfig import ClientConfig
 
 from tour.schema.errors import TourError
 from tour.schema.fields import Data
-from tour.schema.job import CheckStep, Job, VerifyStep, WorkStep
+from tour.schema.job import CheckStep, Job, ScoutStep, VerifyStep, WorkStep
 from tour.schema.routing import Routing
 from tour.schema.text import one_line
 
@@ -28,7 +28,7 @@ MAX_STEP_TIME = timedelta(days=1)
 RETRY_POLICY = RetryPolicy(maximum_interval=timedelta(seconds=5), maximum_attempts=20)
 
 Payload = dict[str, Any]
-AnyStep = WorkStep | CheckStep | VerifyStep
+AnyStep = WorkStep | CheckStep | ScoutStep | VerifyStep
 
 
 class Order(Data):
@@ -90,7 +90,7 @@ def checked_commands(job: Job) -> list[str]:
 def needs_sandbox(step: AnyStep) -> bool:
     if isinstance(step, CheckStep):
         return bool(checked_commands(step.job))
-    return step.job.lot.needs_sandbox
+    return not isinstance(step, ScoutStep) and step.job.lot.needs_sandbox
 
 
 async def connect(address: str) -> TemporalClient:

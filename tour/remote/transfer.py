@@ -14,7 +14,7 @@ from tour.remote.protocol import AnyStep, Order
 from tour.remote.store import SharedStore
 from tour.schema.attempt import Changes, Work
 from tour.schema.events import CallEnded, Event
-from tour.schema.job import Job, WorkStep
+from tour.schema.job import Job, VerifyStep, WorkStep
 from tour.threads import in_thread
 
 
@@ -63,6 +63,8 @@ class Transfer:
         hashes = {job.snapshot}
         hashes |= {entry.hash for entry in self._library.snapshot(job.snapshot).values()}
         hashes |= _hashes_of(job.inherited)
+        if job.unsplit:
+            hashes.add(job.unsplit.hash)
         if job.piece and job.piece.rows:
             hashes.add(job.piece.rows)
         for earlier in job.earlier_lots:  # Their checks read the sources that they had.
@@ -71,6 +73,8 @@ class Transfer:
         return hashes
 
     def _work_given_to(self, step: AnyStep) -> set[str]:
+        if isinstance(step, VerifyStep):
+            return step.work.hashes.union(*(share.work.hashes | self._inputs_of(share.job) for share in step.pooled))
         if not isinstance(step, WorkStep):
             return step.work.hashes
         if step.carried:

@@ -41,8 +41,9 @@ from tour.sandbox.commands import Commands
 from tour.schema import paths
 from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.errors import OutOfBudget, TourError
+from tour.schema.excerpts import Scouting
 from tour.schema.grid import Model
-from tour.schema.job import CheckStep, VerifyStep, WorkStep
+from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
 from tour.schema.routing import Routing, load_routing
 from tour.schema.version import __version__
 from tour.tools.environment import Environment
@@ -184,6 +185,8 @@ async def _perform_and_save(step: AnyStep, performer: LocalPerformer, record: Re
             return record.save(Work, await performer.work(step))
         case CheckStep():
             return record.save(Checks, await performer.check(step))
+        case ScoutStep():
+            return record.save(Scouting, await performer.scout(step))
         case VerifyStep():
             return record.save(Verdict, await performer.verify(step))
         case _:

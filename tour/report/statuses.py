@@ -40,6 +40,9 @@ LOT_STATUSES: dict[LotStatus, StatusDisplay] = {
     "verified": StatusDisplay(
         tone=GOOD, phrase="is verified", has_ended=True, is_problem=False, live_rank=2, html_rank=3, junit=None
     ),
+    "screened": StatusDisplay(
+        tone=GOOD, phrase="is screened", has_ended=True, is_problem=False, live_rank=2, html_rank=3, junit=None
+    ),
     "accepted": StatusDisplay(
         tone=WARN, phrase="is accepted", has_ended=True, is_problem=False, live_rank=1, html_rank=2, junit=None
     ),

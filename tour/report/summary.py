@@ -46,6 +46,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "produced": _produced(state, snapshot),
         "lots": _lots(state),
         "families": [_family(family, state, folder) for family in outline.families_in_scope(state)],
+        "samples": _samples(state),
         "left_out": pilot.left_out(state),
         "done": _merged_result(state),
         "plan": _plan(state),
@@ -140,6 +141,16 @@ def _family(family: LotState, state: State, folder: Path) -> Json:
     }
 
 
+def _samples(state: State) -> list[Json]:
+    samples = []
+    for id, family in state.graph.families.items():
+        result = family.sample.result if family.sample else None
+        if result:
+            counts = result.model_dump(include={"items", "verified", "rejected", "drawn"})
+            samples.append({"lot": id, **counts, "bound": result.bound})
+    return samples
+
+
 def _merged_result(state: State) -> Json | None:
     if not state.done:
         return None
@@ -192,6 +203,8 @@ def _outcome(ended: Outcome) -> Json:
     if ended.micro_fix:
         reasons = [ruling.reason for ruling in ended.fixed_rulings]
         summary["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": reasons}
+    if ended.reading:
+        summary["reading"] = ended.reading.model_dump()
     if ended.waived:
         summary["waived"] = [vars(check) for check in ended.waived]
     if ended.work.dropped:

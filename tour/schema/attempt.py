@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from tour.schema.excerpts import Reading
 from tour.schema.fields import Data
 
 MISSION = "mission"
@@ -68,6 +69,7 @@ class Dispute:
     fix: str = ""
     evidence: tuple[Evidence, ...] = ()
     is_tolerated: bool = False  # an earlier run's table was accepted with it, so it climbs no ladder again
+    rung: int = 1  # the number of the attempt at which the cell was last asked for
 
     @property
     def complaint(self) -> str:
@@ -79,7 +81,9 @@ class TableWork(Data):
     """How the cells of a table's lot stand when its worker has ended. The cells themselves are its one file."""
 
     disputes: tuple[Dispute, ...] = ()  # those that code found, or that were carried over
-    unruled: int = 0  # cells for the verifier to rule on
+    fresh: tuple[str, ...] = ()  # the items with a cell on which nobody has ruled yet
+    redone: tuple[str, ...] = ()  # those with a new value for a cell that the verifier disputed
+    screened: tuple[str, ...] = ()  # those whose cells only the screen has passed
     not_run: str = ""  # why a check of the rows could not run
     has_unchecked_quotes: bool = False  # from an image or a scan
 
@@ -166,12 +170,14 @@ class Verdict(Data):
     """What one verification came to."""
 
     rulings: tuple[Ruling, ...] = ()
-    disputes: tuple[Dispute, ...] = ()  # for a table; every other cell that was asked about has passed
-    verifier: str = ""  # for a table: its model and effort, which each cell remembers
+    ruled: dict[str, str] = {}  # for a table: the items that got a ruling, each with the model and effort that gave it
+    missed: tuple[str, ...] = ()  # and those that were asked about, and got none
+    disputes: tuple[Dispute, ...] = ()  # every other cell of the items that got a ruling has passed
     fault: str = ""  # why no valid verdict came
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the verdict depends
     micro_fix: MicroFix | None = None
     fixed_work: Work | None = None  # with the micro-fix applied, if it keeps the rules
+    reading: Reading | None = None  # None if it was shown every source whole
 
     @property
     def passed(self) -> bool:
@@ -189,13 +195,15 @@ class Verdict(Data):
 class Outcome(Data):
     """What an attempt came to, all its steps taken together."""
 
-    status: Literal["verified", "rejected", "unverified"]
+    status: Literal["verified", "screened", "rejected", "unverified"]
     work: Work
     checks: tuple[CheckResult, ...] = ()
     waived: tuple[CheckResult, ...] = ()
     rulings: tuple[Ruling, ...] = ()
+    ruled: dict[str, str] = {}  # the items of a table on which a verifier ruled, and that verifier
+    screened: tuple[str, ...] = ()  # the items that only the screen has passed
     disputes: tuple[Dispute, ...] = ()
-    verifier: str = ""
+    reading: Reading | None = None
     reason: str = ""
     micro_fix: MicroFix | None = None  # it was kept if the status is verified
     fixed_rulings: tuple[Ruling, ...] = ()  # those that a kept micro-fix answered

@@ -10,10 +10,12 @@ from tour.schema.batch_events import BatchClosed, BatchOpened, BatchSubmitted
 from tour.schema.errors import Status
 from tour.schema.estimate import Estimate
 from tour.schema.event import Event as Event
+from tour.schema.excerpts import Scouting
 from tour.schema.fields import Data
 from tour.schema.grid import Usage
 from tour.schema.members import Member
 from tour.schema.routing import Routing
+from tour.schema.samples import Finding, SampleResult
 from tour.schema.status import LotStatus
 from tour.schema.task import Lot, Task
 from tour.schema.text import distinct
@@ -32,6 +34,7 @@ class Started(Event):
     fetched: dict[str, Fetched] = {}  # the task's URL materials
     recording: str = ""  # the hash of the recording that it replays
     replay_note: str = ""
+    seed: str = ""  # of the order in which samples are drawn
 
     @property
     def kind(self) -> str:
@@ -78,6 +81,7 @@ class Account(Data):
     lot: str = ""
     attempt: int = 0
     tier: str = ""
+    shares: dict[str, int] | None = None  # where `lot` is a family: the items of each lot, which share the cost
 
 
 class CallStarted(Event):
@@ -171,6 +175,42 @@ class FamilyPaused(LotEvent):
     type: Literal["family_paused"] = "family_paused"
 
 
+class Pooled(LotEvent):
+    """A family's items that wait for the verifier were gathered into calls. Each pool has the items of its lots."""
+
+    type: Literal["pooled"] = "pooled"
+    pools: list[dict[str, tuple[str, ...]]]
+
+
+class PoolRuled(LotEvent):
+    """One call ruled on the items of several of a family's lots."""
+
+    type: Literal["pool_ruled"] = "pool_ruled"
+    verdicts: dict[str, Verdict]  # by lot
+
+
+class SampleEvent(LotEvent):
+    """A family's sample moved on."""
+
+
+class SampleDrawn(SampleEvent):
+    type: Literal["sample_drawn"] = "sample_drawn"
+    order: list[str]
+    findings: dict[str, Finding] = {}  # that an earlier run has paid for
+
+
+class ItemsCalledUp(SampleEvent):
+    """These items of a family passed the screen, and go to the verifier all the same. They are listed by lot."""
+
+    type: Literal["items_called_up"] = "items_called_up"
+    items: dict[str, list[str]]
+
+
+class SampleClosed(SampleEvent):
+    type: Literal["sample_closed"] = "sample_closed"
+    result: SampleResult
+
+
 class AttemptStarted(LotEvent):
     type: Literal["attempt_started"] = "attempt_started"
     job: str  # the attempt's key
@@ -180,24 +220,39 @@ class AttemptStarted(LotEvent):
     reused_from: str = ""  # the id of the run whose work it takes
 
 
-class WorkEnded(LotEvent):
+class StepEvent(LotEvent):
+    """A step of the lot's latest attempt began or ended."""
+
+
+class WorkEnded(StepEvent):
     type: Literal["work_ended"] = "work_ended"
     work: Work
 
 
-class ChecksEnded(LotEvent):
+class ChecksEnded(StepEvent):
     type: Literal["checks_ended"] = "checks_ended"
     checks: Checks
     fixed: bool = False  # it is about the work with its micro-fix
 
 
-class VerificationStarted(LotEvent):
+class ScreeningEnded(StepEvent):
+    type: Literal["screening_ended"] = "screening_ended"
+    verdict: Verdict
+
+
+class ScoutingEnded(StepEvent):
+    type: Literal["scouting_ended"] = "scouting_ended"
+    scouting: Scouting
+    fixed: bool = False
+
+
+class VerificationStarted(StepEvent):
     type: Literal["verification_started"] = "verification_started"
     number: int
     fixed: bool = False
 
 
-class VerificationEnded(LotEvent):
+class VerificationEnded(StepEvent):
     type: Literal["verification_ended"] = "verification_ended"
     verdict: Verdict
     fixed: bool = False
@@ -319,9 +374,16 @@ AnyEvent = Annotated[
     | LotAdded
     | FamilyExpanded
     | FamilyPaused
+    | Pooled
+    | PoolRuled
+    | SampleDrawn
+    | ItemsCalledUp
+    | SampleClosed
     | AttemptStarted
     | WorkEnded
     | ChecksEnded
+    | ScreeningEnded
+    | ScoutingEnded
     | VerificationStarted
     | VerificationEnded
     | AttemptEnded

@@ -183,6 +183,10 @@ class Grid(UserFileModel):
                 return candidate.verifier
         return self.verifier
 
+    def judge_of(self, role: str, tier: str) -> Route:
+        """The screen does the verifier's job, on a model of its own."""
+        return self.screen_route if role == "screen" else self.verifier_of(tier)
+
     def reviewer_of(self, persona: str) -> Route:
         """The most specific setting wins: `personas`, a tier's `reviews`, `reviewer`, and last `verifier`."""
         for name, route in self.personas.items():

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tour.schema.attempt import Attempt, Changes, CheckResult, Fetched, Outcome, Work
+from tour.schema.attempt import Attempt, Changes, CheckResult, Entry, Fetched, Outcome, Work
+from tour.schema.excerpts import Excerpt
 from tour.schema.members import Piece
 from tour.schema.status import LotKind
 from tour.schema.task import Lot, Task
@@ -33,6 +34,10 @@ class Job:
     shared: tuple[str, ...] = ()  # its materials that other lots have too
     earlier_lots: tuple[EarlierLot, ...] = ()
     piece: Piece | None = None  # for a member of a family; `inherited` then holds its overlay
+    family: Lot | None = None  # of a table's lot, with its placeholders
+    unsplit: Entry | None = None  # the whole file, of which its piece is a part
+    has_peers: bool = False  # other workers begin as its worker does, so that beginning is worth caching
+    has_verified_peers: bool = False  # the same, for its verifier
     is_joined: bool = False  # code joins its reply with those of its family
     batched: bool = False  # its calls wait for batches; to keep one step direct, give that step a job without this
 
@@ -59,9 +64,36 @@ class CheckStep:
 
 
 @dataclass(frozen=True)
+class ScoutStep:
+    job: Job
+    key: str
+    work: Work
+    items: tuple[str, ...] = ()  # of a table, those that the verifier is to rule on
+    name: Literal["scout"] = "scout"
+
+
+@dataclass(frozen=True)
+class TableShare:
+    """The items of one lot in a verification of a table's cells."""
+
+    job: Job
+    work: Work
+    items: tuple[str, ...]
+    excerpts: tuple[Excerpt, ...] | None = None
+
+
+@dataclass(frozen=True)
 class VerifyStep:
     job: Job
     key: str  # a verification that is repeated gets a new one
     work: Work
     checks: tuple[CheckResult, ...]
+    role: Literal["verifier", "screen"] = "verifier"
+    excerpts: tuple[Excerpt, ...] | None = None  # None unless a scout went first
+    items: tuple[str, ...] = ()  # of a table, those to rule on
+    pooled: tuple[TableShare, ...] = ()  # the other lots of its table that the same call rules on
     name: Literal["verify"] = "verify"
+
+    @property
+    def shares(self) -> tuple[TableShare, ...]:
+        return (TableShare(self.job, self.work, self.items, self.excerpts), *self.pooled)

@@ -23,6 +23,7 @@ class Piece:
     items: int = 1
     characters: int = 0  # in a table's items, all together
     longest_item: int = 0  # in characters
+    is_picture: bool = False  # a table's item that is an image or a scan
 
     @property
     def overlay(self) -> Changes:

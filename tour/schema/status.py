@@ -3,10 +3,10 @@
 from enum import StrEnum
 from typing import Literal
 
-LotStatus = Literal["verified", "accepted", "failed", "unverified", "blocked", "pending"]
+LotStatus = Literal["verified", "screened", "accepted", "failed", "unverified", "blocked", "pending"]
 
 # A lot with one of these statuses hands its files to the lots that need it, and to the user.
-DELIVERING: frozenset[LotStatus] = frozenset({"verified", "accepted"})
+DELIVERING: frozenset[LotStatus] = frozenset({"verified", "screened", "accepted"})
 
 
 class LotKind(StrEnum):

@@ -3,7 +3,7 @@
 A cell that the verifier passed is settled: nothing here asks for it again or changes it.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -12,6 +12,7 @@ from tour.schema.attempt import Dispute, Entry, Outcome, TableWork, Work
 
 Standing = Literal[
     "unruled",  # code accepted it, and the verifier has yet to rule
+    "screened",  # the screen passed it, which settles nothing
     "settled",  # the verifier passed it
     "disputed",  # by code or by the verifier, so it is to be asked for again
     "tolerated",  # it stayed disputed in an earlier run, whose table was accepted with it
@@ -37,6 +38,12 @@ class Cell:
     verifier: str = ""  # the model and effort that ruled on it
     reason: str = ""  # why it is disputed
     fix: str = ""
+    rung: int = 1  # the number of the attempt at which it was last asked for
+    was_rejected: bool = False  # the verifier disputed this value or an earlier one, so no screen may pass it
+
+    @property
+    def awaits_verifier(self) -> bool:
+        return self.standing in ("unruled", "screened")
 
     @property
     def is_disputed(self) -> bool:
@@ -59,16 +66,32 @@ def store(cells: Cells, record: Record) -> Entry:
 def summary_of(cells: Cells) -> TableWork:
     """What the life cycle must know of them."""
     disputes = []
-    unruled = 0
     has_unchecked_quotes = False
     for item, column, cell in each_cell(cells):
         if cell.is_disputed:
-            disputes.append(Dispute(item, column, cell.reason, cell.fix, is_tolerated=cell.standing == "tolerated"))
-        elif cell.standing == "unruled":
-            unruled += 1
+            is_tolerated = cell.standing == "tolerated"
+            disputes.append(Dispute(item, column, cell.reason, cell.fix, is_tolerated=is_tolerated, rung=cell.rung))
         if not all(passage.is_checked for passage in cell.passages):
             has_unchecked_quotes = True
-    return TableWork(disputes=tuple(disputes), unruled=unruled, has_unchecked_quotes=has_unchecked_quotes)
+
+    fresh = []
+    redone = []
+    screened = []
+    for item, row in cells.items():
+        waiting = [cell for cell in row.values() if cell.awaits_verifier]
+        if any(cell.was_rejected for cell in waiting):
+            redone.append(item)
+        elif any(cell.standing == "unruled" for cell in waiting):
+            fresh.append(item)
+        elif waiting:
+            screened.append(item)
+    return TableWork(
+        disputes=tuple(disputes),
+        fresh=tuple(fresh),
+        redone=tuple(redone),
+        screened=tuple(screened),
+        has_unchecked_quotes=has_unchecked_quotes,
+    )
 
 
 def cells_of(work: Work, record: Record) -> Cells:
@@ -79,21 +102,23 @@ def cells_of(work: Work, record: Record) -> Cells:
 
 
 def cells_after(outcome: Outcome, record: Record) -> Cells:
-    """As they stand after the verdict. Without a valid one, nothing is settled."""
+    """As they stand after the verdict. Without a valid ruling on its item, a cell is not settled."""
     cells = cells_of(outcome.work, record)
-    if outcome.status != "unverified":
-        _apply_verdict(cells, outcome.disputes, outcome.verifier)
+    disputes = {(dispute.item, dispute.column): dispute for dispute in outcome.disputes}
+    screened = set(outcome.screened)
+    for item, column, cell in each_cell(cells):
+        if not cell.awaits_verifier:
+            continue
+        if item in outcome.ruled:
+            cells[item][column] = _ruled_on(cell, disputes.get((item, column)), outcome.ruled[item])
+        else:
+            cells[item][column] = replace(cell, standing="screened" if item in screened else "unruled")
     return cells
 
 
-def _apply_verdict(cells: Cells, disputes: Iterable[Dispute], verifier: str) -> None:
-    by_cell = {(dispute.item, dispute.column): dispute for dispute in disputes}
-    for item, column, cell in each_cell(cells):
-        if cell.standing != "unruled":
-            continue
-        dispute = by_cell.get((item, column))
-        if dispute:
-            ruled = replace(cell, standing="disputed", reason=dispute.reason, fix=dispute.fix, verifier=verifier)
-        else:
-            ruled = replace(cell, standing="settled", verifier=verifier)
-        cells[item][column] = ruled
+def _ruled_on(cell: Cell, dispute: Dispute | None, verifier: str) -> Cell:
+    if dispute is None:
+        return replace(cell, standing="settled", verifier=verifier)
+    return replace(
+        cell, standing="disputed", reason=dispute.reason, fix=dispute.fix, verifier=verifier, was_rejected=True
+    )

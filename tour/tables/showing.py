@@ -7,14 +7,14 @@ source can pass for another item, and whoever reads a request can tell what it a
 import re
 import textwrap
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.conversation import USUAL_MAX_TOKENS
 from tour.llm.prompts import Block, PromptBudget, fence, render, text_block
 from tour.schema.job import Job
-from tour.tables.items import Item, RowItem
+from tour.schema.task import Lot
+from tour.tables.items import DocumentItem, Item, RowItem
 
 _ITEM_LINE = re.compile(r"^(?=Item:)", re.MULTILINE)
 INSTRUCTION_TOKENS = 8_000  # set aside for all that surrounds an item
@@ -38,36 +38,44 @@ def item_list(items: list[Item], notes: Mapping[str, str], *, with_rows: bool = 
     return fence("\n\n".join(entries), "the items")
 
 
-@dataclass
-class Opening:
-    """The start of a conversation about a table's items, up to the list of those items."""
+def item_budget(context: int) -> PromptBudget:
+    """The items themselves may fill nearly all of the model's window."""
+    return PromptBudget(context - min(USUAL_MAX_TOKENS + INSTRUCTION_TOKENS, context // 3))
 
-    job: Job
-    inputs: Workspace
-    context: int  # the model's window, in tokens
 
-    def blocks(self, more_sources: Mapping[str, Workspace] | None = None) -> list[Block]:
-        """`more_sources` are files that were fetched, each with a workspace that holds it."""
-        job = self.job
-        budget = PromptBudget(self.context - min(USUAL_MAX_TOKENS + INSTRUCTION_TOKENS, self.context // 3))
-        source = self._source(budget)
-        source_pictures = budget.take_pictures()
-        budget.tokens_left = min(budget.tokens_left, PromptBudget.for_window(self.context).tokens_left)
-        shared = briefing.shared_blocks(job, self.inputs, budget)
-        materials = [briefing.own_materials(job, self.inputs, budget)]
-        materials += [budget.show(files, [path]) for path, files in (more_sources or {}).items()]
-        text = render("tables/lot", job=job, lot=job.lot, materials="\n\n".join(materials).strip(), source=source)
-        blocks = [*shared, *source_pictures, *budget.blocks(text)]
-        return [_made_safe(block) for block in blocks]
+def rest_of(budget: PromptBudget, context: int) -> PromptBudget:
+    """For the other materials, once the items are shown."""
+    return PromptBudget(min(budget.tokens_left, PromptBudget.for_window(context).tokens_left))
 
-    def _source(self, budget: PromptBudget) -> str:
-        """The item's own file comes before every other material, and whole if the window can hold it."""
-        assert self.job.piece
-        path = self.job.piece.file
-        if self.job.piece.rows:  # its rows are shown one by one, as they are asked about
-            budget.withhold(self.inputs, path)
-            return ""
-        return budget.show(self.inputs, [path], large=len(self.inputs.document(path).text))
+
+def whole_text(item: Item, budget: PromptBudget) -> str:
+    """Empty for a row, which `item_list` shows. Pictures are left with the budget."""
+    if not isinstance(item, DocumentItem):
+        return ""
+    path = item.piece.file
+    return budget.show(item.files, [path], large=len(item.files.document(path).text))
+
+
+def table_blocks(job: Job, table: Lot, inputs: Workspace, budget: PromptBudget, *, is_cached: bool) -> list[Block]:
+    """All that comes before the items: the task, the columns of `table`, and the other materials."""
+    assert job.piece
+    budget.withhold(inputs, job.piece.file)
+    is_general = table.for_each is not None  # it is the family itself, with its placeholders
+    is_the_same_for_all = is_general or has_same_words(table, job.family)
+    shared = briefing.shared_blocks(job, inputs, budget, is_cached=is_cached and not is_the_same_for_all)
+    description = render("tables/lot", job=job, lot=table, is_general=is_general)
+    blocks = [*shared, text_block(description, shared=is_cached and is_the_same_for_all)]
+    materials = briefing.own_materials(job, inputs, budget)
+    if materials:
+        blocks += budget.blocks(f"# Other materials\n\n{materials}")
+    return [_made_safe(block) for block in blocks]
+
+
+def has_same_words(lot: Lot, family: Lot | None) -> bool:
+    """Whether no placeholder has made the lot's description differ from its family's."""
+    if family is None:
+        return False
+    return (lot.mission, lot.columns, lot.criteria) == (family.mission, family.columns, family.criteria)
 
 
 def _made_safe(block: Block) -> Block:

@@ -1,13 +1,14 @@
 """A verdict on a table's cells as the verifier sends it, and what code requires before it counts."""
 
 from collections import Counter
-from dataclasses import dataclass
 
 from tour.llm.structured import FaultyReply
 from tour.schema.attempt import Dispute, Evidence
 from tour.schema.fields import Data
+from tour.tables.cells import Cell
 from tour.tables.items import Item, QuoteNotFound
 from tour.tables.names import Names
+from tour.tables.showing import item_list
 from tour.verify.evidence import EvidenceFinder, Quote
 
 
@@ -28,59 +29,81 @@ class TableVerdictReply(Data):
     rows: list[RowRulingReply]
 
 
-@dataclass
-class TableVerdictValidator:
-    items: dict[str, Item]
-    asked: dict[str, list[str]]  # the columns to rule on, by item
-    finder: EvidenceFinder
+class CellRulings:
+    """Gathers rulings over the replies of one conversation. An item's counts only if it is whole and valid."""
 
-    def accept(self, reply: TableVerdictReply) -> tuple[Dispute, ...]:
-        """Gives the disputed cells; every other one that was asked about has passed. Raises FaultyReply."""
-        item_names = Names(self.items)
-        rulings: Counter[tuple[str, str | None]] = Counter()
+    def __init__(self, rows: list[tuple[Item, dict[str, Cell]]], finder: EvidenceFinder) -> None:
+        self.ruled: list[str] = []
+        self.disputes: list[Dispute] = []
+        self.unruled = {item.name: item for item, _ in rows}
+        self._asked = {item.name: _awaiting(row) for item, row in rows}
+        self._finder = finder
+
+    def take(self, reply: TableVerdictReply) -> None:
+        """Raises FaultyReply while any item has no valid ruling."""
+        names = Names(self.unruled)
+        rows: dict[str | None, list[RowRulingReply]] = {}
+        for row in reply.rows:
+            rows.setdefault(names.meant_by(row.item), []).append(row)
+        faults = []
+        for name, item in list(self.unruled.items()):
+            try:
+                self.disputes += self._disputes_about(item, rows.get(name, []))
+            except FaultyReply as faulty:
+                faults += faulty.faults
+            else:
+                self.ruled.append(name)
+                del self.unruled[name]
+        if faults:
+            raise FaultyReply(faults)
+
+    def reminder(self) -> str:
+        notes = {name: f"Rule on: {', '.join(self._asked[name])}" for name in self.unruled}
+        return f"It need hold only these items:\n\n{item_list(list(self.unruled.values()), notes, with_rows=False)}"
+
+    def _disputes_about(self, item: Item, rows: list[RowRulingReply]) -> list[Dispute]:
+        """Every other cell that was asked about has passed. Raises FaultyReply."""
+        columns = Names(self._asked[item.name])
+        rulings: Counter[str | None] = Counter()
         disputes = []
         faults = []
-        for row in reply.rows:
-            item = item_names.meant_by(row.item)
-            if item is None or item not in self.asked:
-                continue
-            columns = Names(self.asked[item])
-            rulings.update((item, column) for column in set(map(columns.meant_by, row.passed)))
+        for row in rows:
+            rulings.update(set(map(columns.meant_by, row.passed)))
             for disputed in row.disputed:
                 column = columns.meant_by(disputed.column)
                 if column is None:
                     continue
-                rulings[item, column] += 1
+                rulings[column] += 1
                 try:
-                    disputes.append(self._dispute(self.items[item], column, disputed))
+                    disputes.append(self._dispute(item, column, disputed))
                 except FaultyReply as faulty:
-                    faults += [f"{item}, {column}: {fault}" for fault in faulty.faults]
-        faults += self._count_faults(rulings)
+                    faults += [f"{item.name}, {column}: {fault}" for fault in faulty.faults]
+        faults += self._count_faults(item.name, rulings)
         if faults:
             raise FaultyReply(faults)
-        return tuple(disputes)
+        return disputes
 
-    def _count_faults(self, rulings: Counter[tuple[str, str | None]]) -> list[str]:
+    def _count_faults(self, item: str, rulings: Counter[str | None]) -> list[str]:
+        missing = [column for column in self._asked[item] if not rulings[column]]
+        repeated = [column for column in self._asked[item] if rulings[column] > 1]
         faults = []
-        for item, columns in self.asked.items():
-            missing = [column for column in columns if not rulings[item, column]]
-            repeated = [column for column in columns if rulings[item, column] > 1]
-            if missing:
-                faults.append(f"{item}: there is no ruling on {', '.join(missing)}")
-            if repeated:
-                faults.append(f"{item}: there is more than one ruling on {', '.join(repeated)}")
+        if missing:
+            faults.append(f"{item}: there is no ruling on {', '.join(missing)}")
+        if repeated:
+            faults.append(f"{item}: there is more than one ruling on {', '.join(repeated)}")
         return faults
 
     def _dispute(self, item: Item, column: str, disputed: DisputeReply) -> Dispute:
         if not disputed.reason.strip():
             raise FaultyReply(["a dispute needs a reason"])
         evidence = [self._locate(quote, item) for quote in disputed.evidence if quote.quote.strip()]
-        return Dispute(item.name, column, disputed.reason, disputed.fix, tuple(evidence))
+        rung = self._asked[item.name][column].rung
+        return Dispute(item.name, column, disputed.reason, disputed.fix, tuple(evidence), rung=rung)
 
     def _locate(self, quote: Quote, item: Item) -> Evidence:
         """In the item itself, unless the quote names another of the lot's files."""
         if quote.file not in ("", item.name, item.piece.file):
-            return self.finder.locate(quote)
+            return self._finder.locate(quote)
         try:
             passage = item.locate(quote.quote)
         except QuoteNotFound as missing:
@@ -88,3 +111,7 @@ class TableVerdictValidator:
         return Evidence(
             item.name, quote.quote, "source" if passage.is_checked else "unchecked", place=item.place_of(passage)
         )
+
+
+def _awaiting(row: dict[str, Cell]) -> dict[str, Cell]:
+    return {column: cell for column, cell in row.items() if cell.awaits_verifier}

@@ -1,85 +1,171 @@
-"""One verification of a table's cells, in a new conversation. It rules only on cells that are not yet settled."""
+"""One verification of a table's cells, in a new conversation. It may hold the items of several lots.
 
-import json
+It rules only on cells that are not yet settled. Each valid ruling on an item is kept, so one item that gets none costs
+no other its verdict.
+"""
 
-from tour.files.workspace import Workspace
+from dataclasses import dataclass
+
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation
-from tour.llm.prompts import fixed
+from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.prompts import Block, PromptBudget, fixed, render
 from tour.llm.structured import ask_for, schema_of
 from tour.llm.toolbox import Toolbox
-from tour.schema.attempt import Dispute, Verdict, Work
+from tour.schema.attempt import Verdict, Work
 from tour.schema.events import Account
-from tour.schema.job import VerifyStep
+from tour.schema.excerpts import Excerpt, Reading
+from tour.schema.job import TableShare, VerifyStep
+from tour.schema.task import Lot
 from tour.tables.cells import Cell, cells_of
-from tour.tables.items import Item, items_of
-from tour.tables.showing import Opening, asking, item_list, without_item_lines
+from tour.tables.items import Item, RowItem, items_of
+from tour.tables.showing import (
+    asking,
+    has_same_words,
+    item_budget,
+    item_list,
+    rest_of,
+    table_blocks,
+    whole_text,
+    without_item_lines,
+)
+from tour.tools.environment import Environment
 from tour.tools.external import ExternalTools
+from tour.verify.cell_notes import cell_notes, source_of
+from tour.verify.coverage import coverage_of, reading_of
 from tour.verify.evidence import EvidenceFinder
-from tour.verify.table_verdict import TableVerdictReply, TableVerdictValidator
+from tour.verify.table_verdict import CellRulings, TableVerdictReply
 
 
-async def judge_cells(step: VerifyStep, inputs: Workspace, client: Client) -> Verdict:
-    """Raises Unfinished if no valid verdict comes."""
+@dataclass
+class _Case:
+    """An item to rule on."""
+
+    item: Item
+    row: dict[str, Cell]
+    excerpts: list[Excerpt]
+    is_shown_whole: bool = True
+
+
+class TableVerifier:
+    def __init__(self, step: VerifyStep, client: Client, environment: Environment) -> None:
+        job = step.job
+        assert job.piece
+        self._step = step
+        self._cases = [case for share in step.shares for case in _cases_of(share, environment)]
+        self._inputs = environment.inputs_of(job)
+        if step.pooled and job.unsplit:  # its tools must reach the pieces of all its lots
+            self._inputs = self._inputs.with_changes({job.piece.file: job.unsplit})
+        files = ExternalTools(self._inputs, step.work.fetched).files
+        self._toolbox = Toolbox(files, lot=job.lot.id, clean=without_item_lines)
+        self._route = client.grid.judge_of(step.role, job.attempt.tier)
+        self._unshown_materials: list[str] = []
+        self._conversation = Conversation(
+            client,
+            step.key,
+            _account_of(step),
+            self._route,
+            fixed("verify/table_system"),
+            self._toolbox,
+            schema_of(TableVerdictReply),
+        )
+
+    async def judge(self) -> Verdict:
+        work = Work(fetched=self._step.work.fetched)
+        finder = EvidenceFinder(work, self._inputs, self._toolbox.files, self._toolbox.results)
+        rulings = CellRulings([(case.item, case.row) for case in self._cases], finder)
+        fault = ""
+        try:
+            message = self._message()
+            await ask_for(self._conversation, message, TableVerdictReply, rulings.take, reminder=rulings.reminder)
+        except Unfinished as cause:
+            fault = f"No valid verdict: {cause}."
+        return Verdict(
+            ruled=dict.fromkeys(rulings.ruled, self._route.name_and_effort),
+            missed=tuple(rulings.unruled),
+            disputes=tuple(rulings.disputes),
+            fault=fault,
+            looked_at=tuple(sorted(self._inputs.looked_at)),
+            reading=self._reading(),
+        )
+
+    def _message(self) -> list[Block]:
+        job = self._step.job
+        context = self._conversation.model.context
+        budget = item_budget(context)
+        items = self._items(budget)
+        pictures = budget.take_pictures()
+
+        rest = rest_of(budget, context)
+        blocks = table_blocks(job, self._table(), self._inputs, rest, is_cached=job.has_verified_peers)
+        fetched = rest.show(self._toolbox.files, self._step.work.fetched)
+        if fetched:
+            blocks += rest.blocks(without_item_lines(f"# What the worker fetched\n\n{fetched}"))
+        self._unshown_materials = rest.only_named
+
+        heading = render("verify/table_ask", has_excerpts=any(case.excerpts for case in self._cases))
+        return [*blocks, *pictures, asking(heading, items, fixed("verify/table_reply"))]
+
+    def _table(self) -> Lot:
+        """The description of the table that fits all the items."""
+        job = self._step.job
+        if self._step.pooled and job.family and not has_same_words(job.lot, job.family):
+            return job.family
+        return job.lot
+
+    def _items(self, budget: PromptBudget) -> str:
+        """Rows make one list. A longer item has its text after its cells."""
+        rows = [case for case in self._cases if isinstance(case.item, RowItem) and not case.excerpts]
+        parts = [_listed(rows)] if rows else []
+        for case in self._cases:
+            if case.excerpts or not isinstance(case.item, RowItem):
+                parts.append(f"{_listed([case], with_rows=False)}\n{without_item_lines(_text_of(case, budget))}")
+        return "\n\n".join(parts)
+
+    def _reading(self) -> Reading | None:
+        partial = [
+            coverage_of(source_of(case.item), case.item.piece.file, case.excerpts, self._toolbox)
+            for case in self._cases
+            if not case.is_shown_whole
+        ]
+        if not partial and not self._unshown_materials:
+            return None
+        of_materials = reading_of(self._unshown_materials, self._toolbox.files, [], self._toolbox)
+        return Reading(partial=tuple(partial)) + of_materials
+
+
+def _cases_of(share: TableShare, environment: Environment) -> list[_Case]:
+    assert share.job.piece
+    cells = cells_of(share.work, environment.library.record)
+    asked = set(share.items)
+    cases = []
+    for item in items_of(share.job.piece, environment.inputs_of(share.job)):
+        if item.name in asked:
+            excerpts = [excerpt for excerpt in share.excerpts or () if excerpt.source == item.name]
+            cases.append(_Case(item, cells[item.name], excerpts))
+    return cases
+
+
+def _account_of(step: VerifyStep) -> Account:
     job = step.job
-    assert job.piece
-    cells = cells_of(step.work, inputs.library.record)
-    items = {item.name: item for item in items_of(job.piece, inputs)}
-    asked = {}
-    for name, row in cells.items():
-        unruled = [column for column, cell in row.items() if cell.standing == "unruled"]
-        if unruled:
-            asked[name] = unruled
-
-    files = ExternalTools(inputs, step.work.fetched).files
-    toolbox = Toolbox(files, lot=job.lot.id, clean=without_item_lines)
-    route = client.grid.verifier_of(job.attempt.tier)
-    conversation = Conversation(
-        client,
-        step.key,
-        Account(role="verifier", lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
-        route,
-        fixed("verify/table_system"),
-        toolbox,
-        schema_of(TableVerdictReply),
-    )
-    shown = [items[name] for name in asked]
-    notes = {item.name: _cells_to_rule_on(item, cells[item.name]) for item in shown}
-    message = Opening(job, inputs, conversation.model.context).blocks(dict.fromkeys(step.work.fetched, files))
-    message.append(asking(fixed("verify/table_ask"), item_list(shown, notes), fixed("verify/table_reply")))
-    columns = {name: f"Rule on: {', '.join(columns)}" for name, columns in asked.items()}
-    reminder = item_list(shown, columns, with_rows=False)
-
-    def accept(reply: TableVerdictReply) -> tuple[Dispute, ...]:
-        finder = EvidenceFinder(Work(fetched=step.work.fetched), inputs, files, toolbox.results)
-        return TableVerdictValidator(items, asked, finder).accept(reply)
-
-    disputes = await ask_for(conversation, message, TableVerdictReply, accept, reminder=reminder)
-    return Verdict(disputes=disputes, verifier=route.name_and_effort)
+    if step.pooled and job.family:
+        shares = {share.job.lot.id: len(share.items) for share in step.shares}
+        return Account(role=step.role, lot=job.family.id, tier=job.attempt.tier, shares=shares)
+    return Account(role=step.role, lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier)
 
 
-def _cells_to_rule_on(item: Item, row: dict[str, Cell]) -> str:
-    lines = ["Rule on:"]
-    for column, cell in row.items():
-        if cell.standing == "unruled":
-            lines.append(f"- {column} = {_value(cell)}")
-            lines += _passages(item, cell)
-    settled = [f"{column} = {_value(cell)}" for column, cell in row.items() if cell.standing == "settled"]
-    if settled:
-        lines.append(f"Already settled, and not to be ruled on: {'; '.join(settled)}")
-    return "\n".join(lines)
+def _listed(cases: list[_Case], *, with_rows: bool = True) -> str:
+    notes = {case.item.name: cell_notes(case.item, case.row) for case in cases}
+    return item_list([case.item for case in cases], notes, with_rows=with_rows)
 
 
-def _value(cell: Cell) -> str:
-    return _quoted(cell.value) if cell.value else "(not stated)"
-
-
-def _passages(item: Item, cell: Cell) -> list[str]:
-    if not cell.passages:
-        return ["  (no passage)"]
-    return [f"  {item.place_of(passage)}: {_quoted(passage.quote)}" for passage in cell.passages]
-
-
-def _quoted(text: str) -> str:
-    """On one line, so that nothing which the worker wrote can pass for a line of ours."""
-    return json.dumps(text, ensure_ascii=False)
+def _text_of(case: _Case, budget: PromptBudget) -> str:
+    if case.excerpts:
+        case.is_shown_whole = False
+        text = source_of(case.item).show(case.excerpts)
+        budget.fits(text)
+        return text
+    text = whole_text(case.item, budget)
+    case.is_shown_whole = case.item.piece.file not in budget.only_named
+    if case.item.piece.number:
+        return f"It is piece {case.item.piece.number} of its file, whose other pieces do not count here.\n{text}"
+    return text

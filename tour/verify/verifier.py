@@ -7,20 +7,21 @@ from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation
-from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, fixed, render, template_source
+from tour.llm.prompts import Block, PromptBudget, fixed, render, template_source
 from tour.llm.structured import ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import CheckResult, Verdict, Work
 from tour.schema.events import Account
+from tour.schema.excerpts import Excerpt
 from tour.schema.job import Job
 from tour.schema.text import fingerprint
 from tour.tools.editor import Editor
 from tour.tools.environment import Environment
 from tour.tools.external import ExternalTools
 from tour.verify.evidence import EvidenceFinder
+from tour.verify.source_view import SourceView
 from tour.verify.verdict import VerdictReply, VerdictValidator, required_ids
 
-LARGE_SOURCE = 30_000  # characters; a source that lots share is cached, so it may be larger
 _TEST_OR_ITS_SETTINGS = re.compile(
     r"""
     # A word for tests, anywhere in the path.
@@ -49,10 +50,13 @@ class Verifier:
     inputs: Workspace
     client: Client
     environment: Environment
-    charged_to: str = "verifier"
+    role: str = "verifier"  # or "screen", which does the same job on a cheaper model
+    charged_to: str = ""  # if not to its role
 
-    async def judge(self, key: str, work: Work, checks: tuple[CheckResult, ...]) -> Verdict:
-        """Raises Unfinished if no valid verdict comes."""
+    async def judge(
+        self, key: str, work: Work, checks: tuple[CheckResult, ...], excerpts: tuple[Excerpt, ...] | None = None
+    ) -> Verdict:
+        """`excerpts` are what a scout brought, if one went first. Raises Unfinished if no valid verdict comes."""
         job = self.job
         files = self.inputs.with_changes(work.changes)
         # Its commands change the throwaway copy, never what it reads or quotes.
@@ -62,12 +66,14 @@ class Verifier:
             conversation = Conversation(
                 self.client,
                 key,
-                Account(role=self.charged_to, lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier),
-                self.client.grid.verifier_of(job.attempt.tier),
+                Account(
+                    role=self.charged_to or self.role, lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier
+                ),
+                self.client.grid.judge_of(self.role, job.attempt.tier),
                 fixed("verify/system"),
                 toolbox,
                 schema_of(VerdictReply),
-                header_role="verifier",
+                header_role=self.role,
             )
 
             def accept(reply: VerdictReply) -> Verdict:
@@ -75,8 +81,10 @@ class Verifier:
                 finder = EvidenceFinder(with_own_fetches, self.inputs, external.files, toolbox.results, job.piece)
                 return VerdictValidator(job.lot, finder).accept(reply)
 
-            message = self._message(work, checks, external.files, conversation.model.context)
-            return await ask_for(conversation, message, VerdictReply, accept)
+            view = SourceView(job, work, self.inputs, excerpts)
+            budget = PromptBudget.for_window(conversation.model.context)
+            verdict = await ask_for(conversation, self._message(work, checks, view, budget), VerdictReply, accept)
+            return verdict.model_copy(update={"reading": view.reading(budget, toolbox)})
 
     def _toolbox(self, external: ExternalTools, throwaway: Editor) -> Toolbox:
         lot = self.job.lot
@@ -86,22 +94,24 @@ class Verifier:
             tools.append(throwaway.run_tool)
         return Toolbox(external.files, tools, lot.id)
 
-    def _message(self, work: Work, checks: tuple[CheckResult, ...], files: Workspace, context: int) -> list[Block]:
+    def _message(
+        self, work: Work, checks: tuple[CheckResult, ...], view: SourceView, budget: PromptBudget
+    ) -> list[Block]:
         job = self.job
-        is_split = job.piece is not None and job.piece.entry is not None
-        budget = PromptBudget.for_window(context)
+        view.withhold_long_sources(budget)
         # The shared sources may not take all the tokens, so that the deliverable always has some.
         set_aside = budget.tokens_left // 3
         budget.tokens_left -= set_aside
-        shared = briefing.shared_blocks(job, self.inputs, budget)
+        shared = briefing.shared_blocks(job, self.inputs, budget, is_cached=job.has_verified_peers)
         budget.tokens_left += set_aside
         text = render(
             "verify/lot",
             job=job,
             lot=job.lot,
             deliverable=briefing.deliverable(job, self.inputs, work.changes, budget),
-            sources=briefing.own_materials(job, self.inputs, budget, LARGE_FILE_BYTES if is_split else LARGE_SOURCE),
-            fetched=budget.show(files, work.fetched, LARGE_SOURCE),
+            excerpts=view.excerpts_text(budget),
+            sources=view.materials(budget),
+            fetched=view.fetched(budget),
             origins=work.fetched,
             checks=checks,
             tests=self._changed_tests(work),

@@ -1,0 +1,41 @@
+"""How a row's cells are put before whoever examines them: the verifier, the screen and the scout."""
+
+import json
+
+from tour.documents.document import Document
+from tour.tables.cells import Cell
+from tour.tables.items import DocumentItem, Item
+from tour.verify.excerpts import Source
+
+
+def source_of(item: Item) -> Source:
+    if isinstance(item, DocumentItem):
+        return Source(item.name, item.files.document(item.piece.file), item.piece.first_line)
+    return Source(item.name, Document("text", item.text))
+
+
+def cell_notes(item: Item, row: dict[str, Cell]) -> str:
+    lines = ["Rule on:"]
+    for column, cell in row.items():
+        if cell.awaits_verifier:
+            lines.append(f"- {column} = {_value(cell)}")
+            lines += _passages(item, cell)
+    settled = [f"{column} = {_value(cell)}" for column, cell in row.items() if cell.standing == "settled"]
+    if settled:
+        lines.append(f"Already settled, and not to be ruled on: {'; '.join(settled)}")
+    return "\n".join(lines)
+
+
+def _value(cell: Cell) -> str:
+    return _quoted(cell.value) if cell.value else "(not stated)"
+
+
+def _passages(item: Item, cell: Cell) -> list[str]:
+    if not cell.passages:
+        return ["  (no passage)"]
+    return [f"  {item.place_of(passage)}: {_quoted(passage.quote)}" for passage in cell.passages]
+
+
+def _quoted(text: str) -> str:
+    """On one line, so that nothing which the worker wrote can pass for a line of ours."""
+    return json.dumps(text, ensure_ascii=False)
