@@ -4,6 +4,8 @@ No step is taken and no event is recorded. Checks are taken to pass. A lot that 
 counts in full, since nobody knows yet what it will start from.
 """
 
+from collections import Counter
+
 import networkx as nx
 
 from tour.engine import actions
@@ -63,6 +65,8 @@ class _Rehearsal:
                 return self._expand(lot)
             case actions.Reuse():
                 self._have_work(lot, action.key, action.attempt, action.work)
+                if action.screening:
+                    apply(events.ScreeningEnded(lot=lot.id, verdict=action.screening))
                 if action.verdict:
                     apply(events.VerificationEnded(lot=lot.id, verdict=action.verdict))
                 self._earlier.copy_files(action.work.hashes, self._library.record)  # a family may join them
@@ -71,7 +75,7 @@ class _Rehearsal:
                 return self._work(lot, action)
             case actions.RunChecks():
                 apply(events.ChecksEnded(lot=lot.id, checks=Checks(), fixed=action.fixed))
-            case actions.Verify() if not lot.lot.columns:
+            case actions.Screen() | actions.Scout() | actions.Verify() if not lot.lot.columns:
                 self._remaining[lot.id] = Remaining(work=0)
                 return False
             case actions.Conclude():
@@ -121,13 +125,16 @@ class _Rehearsal:
         if carried is None:
             return None
         cells = cells_of(carried.work, self._library.record)
-        summary = summary_of(cells)
         wanted = lot.items * len(lot.lot.columns)
-        missing = wanted - len(list(each_cell(cells)))
-        self._remaining[lot.id] = Remaining(missing / wanted, (missing + summary.unruled) / wanted)
+        standings = Counter(cell.standing for _, _, cell in each_cell(cells))
+        missing = wanted - standings.total() + standings["disputed"]
+        unruled = standings["unruled"]
+        if not self._state.sample_of(lot):
+            unruled += standings["screened"]
+        self._remaining[lot.id] = Remaining(missing / wanted, (missing + unruled) / wanted)
         if not carried.is_whole:
             return None
-        return carried.work.model_copy(update={"table": summary})
+        return carried.work.model_copy(update={"table": summary_of(cells)})
 
     def _have_work(self, lot: LotState, key: str, attempt: Attempt, work: Work) -> None:
         run_id = self._earlier.run_id

@@ -7,6 +7,8 @@ from tour.tables.cells import Cell
 from tour.tables.items import DocumentItem, Item
 from tour.verify.excerpts import Source
 
+WORDS_AT_EACH_END = 5
+
 
 def source_of(item: Item) -> Source:
     if isinstance(item, DocumentItem):
@@ -14,12 +16,13 @@ def source_of(item: Item) -> Source:
     return Source(item.name, Document("text", item.text))
 
 
-def cell_notes(item: Item, row: dict[str, Cell]) -> str:
+def cell_notes(item: Item, row: dict[str, Cell], *, shortens_quotes: bool = False) -> str:
+    """Where excerpts hold each quote whole, its two ends are enough to point at it."""
     lines = ["Rule on:"]
     for column, cell in row.items():
         if cell.awaits_verifier:
             lines.append(f"- {column} = {_value(cell)}")
-            lines += _passages(item, cell)
+            lines += _passages(item, cell, shortens_quotes)
     settled = [f"{column} = {_value(cell)}" for column, cell in row.items() if cell.standing == "settled"]
     if settled:
         lines.append(f"Already settled, and not to be ruled on: {'; '.join(settled)}")
@@ -30,10 +33,21 @@ def _value(cell: Cell) -> str:
     return _quoted(cell.value) if cell.value else "(not stated)"
 
 
-def _passages(item: Item, cell: Cell) -> list[str]:
+def _passages(item: Item, cell: Cell, shortens_quotes: bool) -> list[str]:
     if not cell.passages:
         return ["  (no passage)"]
-    return [f"  {item.place_of(passage)}: {_quoted(passage.quote)}" for passage in cell.passages]
+    lines = []
+    for passage in cell.passages:
+        quote = _ends_of(passage.quote) if shortens_quotes else passage.quote
+        lines.append(f"  {item.place_of(passage)}: {_quoted(quote)}")
+    return lines
+
+
+def _ends_of(quote: str) -> str:
+    words = quote.split()
+    if len(words) <= 3 * WORDS_AT_EACH_END:
+        return quote
+    return " ".join([*words[:WORDS_AT_EACH_END], "[…]", *words[-WORDS_AT_EACH_END:]])
 
 
 def _quoted(text: str) -> str:

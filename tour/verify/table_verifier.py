@@ -154,7 +154,7 @@ def _account_of(step: VerifyStep) -> Account:
 
 
 def _listed(cases: list[_Case], *, with_rows: bool = True) -> str:
-    notes = {case.item.name: cell_notes(case.item, case.row) for case in cases}
+    notes = {case.item.name: cell_notes(case.item, case.row, shortens_quotes=bool(case.excerpts)) for case in cases}
     return item_list([case.item for case in cases], notes, with_rows=with_rows)
 
 
