@@ -46,7 +46,7 @@ async def check_task(file: Path, options: Options) -> CheckedTask:
             sandbox = not options.no_sandbox
             commands = Commands(journal, intake.root, task, scope="check", network=options.network, sandbox=sandbox)
             warnings += await _sandbox_warnings(commands)
-        cost = estimate(frozen.plan, planning_cost=0, batch=options.batch) if frozen.plan else None
+        cost = estimate(frozen.plan, planning_cost=0, budget=task.budget, batch=options.batch) if frozen.plan else None
         groups = frozen.plan.groups if frozen.plan else {}
         return CheckedTask(len(frozen.files.all()), lots, cost, task.budget, frozen.notes, warnings, groups, task.lots)
 

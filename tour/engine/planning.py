@@ -38,7 +38,8 @@ def adopt(plan: Plan, state: State, files: Workspace, record: Record, earlier: E
         plan = plan.model_copy(update={"lots": []})
     planned = Planned(key="planned", plan=plan, lots=result.lots, groups=result.groups, estimate=_NOT_YET_PRICED)
     remaining = remaining_after_reuse(planned, result, state, earlier) if earlier else {}
-    cost = estimate(result, planning_cost=state.cost, batch=state.settings.batch, remaining=remaining)
+    settings = state.settings
+    cost = estimate(result, state.cost, budget=settings.budget, batch=settings.batch, remaining=remaining)
     if not isinstance(state.started.arguments, TaskArguments):  # code built its lots, so no line of them can be edited
         cost = cost.model_copy(update={"ways": []})
     record.emit(planned.model_copy(update={"estimate": cost}))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from tour.plan.costs.loads import Remaining
 from tour.plan.costs.pricer import Pricer, total_of
+from tour.plan.costs.waiting import expected_rounds
 from tour.plan.costs.ways import cheaper_ways
 from tour.plan.costs.workload import measure
 from tour.plan.rules import CheckedPlan
@@ -12,7 +13,12 @@ from tour.schema.text import count, usd
 
 
 def estimate(
-    plan: CheckedPlan, planning_cost: float, *, batch: bool = False, remaining: Mapping[str, Remaining] | None = None
+    plan: CheckedPlan,
+    planning_cost: float,
+    *,
+    budget: float,
+    batch: bool = False,
+    remaining: Mapping[str, Remaining] | None = None,
 ) -> Estimate:
     """`remaining` has the lots that --reuse spares something."""
     workload = measure(plan, remaining or {})
@@ -38,6 +44,7 @@ def estimate(
         unknown=workload.unknown,
         ways=cheaper_ways(workload, bills, pricer),
         is_batched=batch,
+        rounds=expected_rounds(bills, budget, planning_cost) if batch else None,
         is_partly_reused=bool(remaining),
     )
 

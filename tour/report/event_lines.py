@@ -23,7 +23,7 @@ def announcement(event: Announced, state: State) -> Iterator[RenderableType]:
         if state.started.recording:
             yield text(outcome.replay_notice(state), "yellow")
     if state.planned:
-        yield from _plan(state.planned, state)
+        yield from _plan(state.planned, state, is_new=isinstance(event, events.Planned))
 
 
 def _note(note: events.Noted) -> RenderableType:
@@ -32,10 +32,12 @@ def _note(note: events.Noted) -> RenderableType:
     return text(f"note: {note.text}", "dim")
 
 
-def _plan(planned: events.Planned, state: State) -> Iterator[RenderableType]:
+def _plan(planned: events.Planned, state: State, *, is_new: bool) -> Iterator[RenderableType]:
     written = state.started.task.lots or planned.plan.lots
     lots = outline.fold_families(planned.lots, planned.groups, written)
     estimate = outline.with_sizes(planned.estimate, planned.groups)
+    if not is_new or state.started.recording:  # nothing is left to choose, and the budget may have changed
+        estimate = estimate.model_copy(update={"ways": [], "rounds": None})
     yield from terminal.plan(lots, estimate, state.settings.budget)
     for assumption in planned.plan.assumptions:
         yield f"assumed: {one_line(assumption)}"

@@ -10,7 +10,7 @@ from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
 from tour.files.workspace import Files
 from tour.journal.record import Record, adapter
-from tour.report import outcome, outline
+from tour.report import outcome, outline, prices
 from tour.report.caveats import caveats
 from tour.report.drafts import draft_path, has_draft
 from tour.report.trust import trust_lines
@@ -76,6 +76,8 @@ def _plan(state: State) -> Json | None:
         return None
     plan = state.planned.plan.model_dump(exclude={"lots"})
     plan["estimate_usd"] = state.planned.estimate.by_role
+    plan["top_model_alone_estimate_usd"] = state.planned.estimate.top_model_alone
+    plan["against_estimates"] = prices.after(state)
     return plan
 
 

@@ -8,14 +8,13 @@ from rich.table import Table
 from rich.text import Text
 
 from tour.engine.state import State
-from tour.report import outcome
+from tour.report import outcome, prices
 from tour.report.caveats import caveats
 from tour.report.statuses import GOOD, TONES, WARN
 from tour.schema.errors import TourError
 from tour.schema.estimate import Estimate
-from tour.schema.grid import PLANNER_TIER
 from tour.schema.task import Lot
-from tour.schema.text import both_ends, count, duration, one_line, printable, some, usd
+from tour.schema.text import both_ends, count, duration, one_line, printable
 
 _TONES_OF_WORDS = TONES | {"ok": GOOD, "warning": WARN}
 COLOURS = {word: tone.terminal_style for word, tone in _TONES_OF_WORDS.items()}
@@ -82,13 +81,7 @@ def plan(lots: list[Lot], estimate: Estimate, budget: float) -> Iterator[Rendera
     yield table(columns, rows)
     if len(lots) > MOST_PLAN_ROWS:
         yield f"… and {len(lots) - MOST_PLAN_ROWS:,} more"
-    yield _estimate_line(estimate, budget)
-    if estimate.unknown:
-        yield f"Not in the estimate, since their files are not made yet: {some(estimate.unknown)}"
-    delegates = any(lot.tier != PLANNER_TIER for lot in lots)
-    if delegates and estimate.total > estimate.top_model_alone:
-        alternative = f"the top model alone, unverified, at an estimated {usd(estimate.top_model_alone)}"
-        yield text(f"warning: this may cost more than {alternative}", "yellow")
+    yield from prices.before(estimate, budget)
 
 
 def plan_size(lots: list[Lot], estimate: Estimate) -> str:
@@ -125,14 +118,6 @@ def _needs(lot: Lot) -> str:
     return one_line(", ".join(lot.needs), NEEDS_WIDTH)
 
 
-def _estimate_line(estimate: Estimate, budget: float) -> str:
-    line = f"Estimate, without retries: {usd(estimate.total)}"
-    shares = [f"{role} {usd(amount)}" for role, amount in estimate.by_role.items() if amount]
-    if shares:
-        line += f" ({', '.join(shares)})"
-    return f"{line}; budget {usd(budget)}"
-
-
 def problems(error: TourError) -> Iterator[Text]:
     for problem in error.problems:
         line = str(problem)
@@ -152,6 +137,9 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
     if state.started.recording:
         yield text("  This was a replay of recorded replies: no model was called.", "yellow")
     yield f"Cost:   {outcome.cost_line(state)}, in {duration(state.seconds)}"
+    comparison = prices.after(state)
+    if comparison:
+        yield f"        {comparison}"
     yield from _file_lines(state, folder)
     command = outcome.next_command(state, folder)
     if command:

@@ -14,6 +14,14 @@ class CheaperWay(Data):
     catch: str = ""  # what it gives up
 
 
+class Rounds(Data):
+    """Of batches."""
+
+    expected: int | None = None  # None if the budget would run out first
+    fewest: int
+    budget_for_fewest: int
+
+
 class Estimate(Data):
     by_role: dict[str, float]
     by_lot: dict[str, float]
@@ -22,6 +30,7 @@ class Estimate(Data):
     unknown: list[str] = []  # families that are left out, since their files do not exist yet
     ways: list[CheaperWay] = []
     is_batched: bool = False
+    rounds: Rounds | None = None
     is_partly_reused: bool = False  # what --reuse is known to spare is left out
 
     @property

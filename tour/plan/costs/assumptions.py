@@ -34,7 +34,7 @@ ALONE_DECISIONS = 100  # in one call of the top model alone
 ALONE_TOKENS = 20_000
 SAMPLE_GROWTH = 1.5  # a sample's expected size, against that of one with no fault
 SCREEN_DISPUTES = 0.03  # the share of items that the screen sends on to the verifier
-BATCH_PRICE = 0.5
+RESERVED_PER_TOKEN = 1.6  # of a prompt, since the ledger counts high; it decides how many calls a round holds
 
 # What one lot can be trusted with.
 ONE_LOT_DECISIONS = 200

@@ -1,14 +1,26 @@
-"""What one part of a plan costs, by role and by lot."""
+"""What one part of a plan costs, by role and by lot, and which of its calls wait for batches."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
+from tour.llm.conversation import MAX_TOKENS_BY_ROLE, USUAL_MAX_TOKENS
+from tour.llm.pricing import BATCH_SHARE
 from tour.plan.costs import assumptions
 from tour.plan.costs.calls import LikelyCall, LotCalls
 from tour.plan.costs.loads import Load, Part
 from tour.sampling.rule import clean_sample_size, is_sampled, tolerance_of
-from tour.schema.grid import Grid, Route
+from tour.schema.grid import Grid, Model
 from tour.schema.members import TRIAL_LOTS
 from tour.schema.task import Task
+
+
+@dataclass
+class Wave:
+    """The batched calls of one role that are ready together."""
+
+    calls: float = 0
+    cost: float = 0
+    reserved: float = 0  # by all of them
 
 
 class Bill:
@@ -18,16 +30,26 @@ class Bill:
         self.part = part
         self.by_role: dict[str, float] = defaultdict(float)
         self.by_lot = {load.id: 0.0 for load in part.loads}
-        self._grid = grid
-        self._calls = LotCalls(part.lot)
-        self._batched: set[str] = set()
-        if batch and part.lot.can_wait:
-            on_trial = TRIAL_LOTS if part.lot.split else 0
-            self._batched = {load.id for load in part.loads[on_trial:]}
+        # By role, in the order of their calls.
+        self.trial_waves: dict[str, Wave] = defaultdict(Wave)
+        self.waves: dict[str, Wave] = defaultdict(Wave)
+
+        lot = part.lot
+        self._calls = LotCalls(lot)
+        self._can_wait = batch and lot.can_wait
+        self._on_trial: set[str] = set()
+        if lot.split or lot.columns:
+            self._on_trial = {load.id for load in part.loads[:TRIAL_LOTS]}
+        self._models = {
+            "worker": grid.models[grid.worker_of(lot.tier).model],
+            "scout": grid.models[grid.scout_route.model],
+            "screen": grid.models[grid.screen_route.model],
+            "verifier": grid.models[grid.verifier_of(lot.tier).model],
+        }
 
         if part.has_worker:
             self._add_work()
-        if task.needs_verifier(part.lot):
+        if task.needs_verifier(lot):
             self._add_verification(task)
 
     @property
@@ -35,46 +57,61 @@ class Bill:
         return sum(self.by_role.values())
 
     def _add_work(self) -> None:
-        worker = self._grid.worker_of(self.part.lot.tier)
         for load in self.part.loads:
             if load.remaining.work:
-                self._charge("worker", load, self._cost(worker, self._calls.work(load)))
+                self._charge("worker", load, self._calls.work(load))
 
     def _add_verification(self, task: Task) -> None:
         lot = self.part.lot
         loads = [load for load in self.part.loads if load.remaining.verification]
         for load in filter(self._calls.is_scouted, loads):
-            self._charge("scout", load, self._cost(self._grid.scout_route, self._calls.scouting(load)))
+            self._charge("scout", load, self._calls.scouting(load))
 
         is_by_sample = bool(lot.for_each) and is_sampled(lot, task, self.part.items)
         share = 1.0
         if is_by_sample:
             for load in loads:
-                self._charge("screen", load, self._cost(self._grid.screen_route, self._calls.whole_verification(load)))
+                self._charge("screen", load, self._calls.whole_verification(load))
             share = _sampled_share(self.part.items, tolerance_of(lot, task))
 
-        verifier = self._grid.verifier_of(lot.tier)
         pooled = []
         for load in loads:
             if lot.columns and (is_by_sample or load.in_excerpts):
                 pooled.append(load)
             else:
-                cost = share * self._cost(verifier, self._calls.verification(load))
-                self._charge("verifier", load, cost, is_direct=is_by_sample)
+                self._charge("verifier", load, self._calls.verification(load), share, is_direct=is_by_sample)
         if pooled:
             calls, average = self._calls.pooled(pooled, share)
-            cost_of_an_item = calls * self._cost(verifier, average) / sum(load.items for load in pooled)
+            calls_per_item = calls / sum(load.items for load in pooled)
             for load in pooled:
-                self._charge("verifier", load, cost_of_an_item * load.items, is_direct=is_by_sample)
+                self._charge("verifier", load, average, calls_per_item * load.items, is_direct=is_by_sample)
 
-    def _cost(self, route: Route, call: LikelyCall) -> float:
-        return call.cost_on(self._grid.models[route.model])
-
-    def _charge(self, role: str, load: Load, cost: float, *, is_direct: bool = False) -> None:
-        if load.id in self._batched and not is_direct:
-            cost *= assumptions.BATCH_PRICE
+    def _charge(self, role: str, load: Load, call: LikelyCall, times: float = 1, *, is_direct: bool = False) -> None:
+        model = self._models[role]
+        cost = times * call.cost_on(model)
+        wave = None if is_direct else self._wave_of(role, load)
+        if wave:
+            cost *= BATCH_SHARE
+            wave.calls += times
+            wave.cost += cost
+            wave.reserved += times * BATCH_SHARE * _reservation(role, call, model)
         self.by_role[role] += cost
         self.by_lot[load.id] += cost
+
+    def _wave_of(self, role: str, load: Load) -> Wave | None:
+        """None if the call is direct."""
+        if not self._can_wait:
+            return None
+        if load.id not in self._on_trial:
+            return self.waves[role]
+        if self.part.lot.split:
+            return None
+        return self.trial_waves[role]
+
+
+def _reservation(role: str, call: LikelyCall, model: Model) -> float:
+    prompt = round((call.prefix + call.prompt) * assumptions.RESERVED_PER_TOKEN)
+    return model.worst_case(prompt, min(MAX_TOKENS_BY_ROLE.get(role, USUAL_MAX_TOKENS), model.max_output))
 
 
 def _sampled_share(items: int, tolerance: float) -> float:

@@ -49,6 +49,7 @@ class Part:
     lot: Lot
     loads: list[Load]
     has_worker: bool = True
+    needs: tuple[str, ...] = ()  # other parts
 
     @property
     def items(self) -> int:

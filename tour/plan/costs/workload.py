@@ -65,7 +65,7 @@ def _merged(plan: CheckedPlan, parts: list[Part], whole: Load, remaining: Remain
     delivered = sum(load.written for part in parts for load in part.loads)
     sources = Size(min(whole.own.tokens, assumptions.MOST_BROWSED))
     load = Load(DONE, sources, min(delivered, assumptions.MOST_BROWSED), remaining=remaining)
-    return Part(lot, [load], has_worker=False)
+    return Part(lot, [load], has_worker=False, needs=tuple(part.lot.id for part in parts))
 
 
 class _Measurer:
@@ -80,6 +80,7 @@ class _Measurer:
         self._items: dict[Selection, int] = {}
 
         members = [member for _, members in entries for member in members]
+        self._entry_of = {member.lot.id: lot.id for lot, members in entries for member in members}
         self._readers = Counter(pattern for member in members for pattern in _materials(member))
         self._needed_by = Counter(need for member in members for need in member.lot.needs)
         self._sharers = Counter(map(self._prefix, members))
@@ -88,7 +89,8 @@ class _Measurer:
         loads = [self._load(lot, member) for member in members]
         self._written.update((load.id, load.written) for load in loads)
         self._written[lot.id] = sum(load.written for load in loads)
-        return Part(lot, loads, has_worker=not lot.script)
+        needs = {self._entry_of.get(need, need) for member in members for need in member.lot.needs}
+        return Part(lot, loads, has_worker=not lot.script, needs=tuple(sorted(needs - {lot.id})))
 
     def _prefix(self, member: Member) -> tuple[str, tuple[str, ...]]:
         """Lots read one another's cache if they have the same model and the same shared materials."""
