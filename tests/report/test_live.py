@@ -31,7 +31,7 @@ def test_the_live_view_fits_the_screen_with_a_thousand_lots_and_shows_waits(proj
 def test_in_a_terminal_questions_are_asked_and_a_dear_plan_waits_for_approval(project, server):
     project.task(budget=1)
     criteria = [{"text": "True."}, {"text": "Short."}]
-    lots = [lot(f"n{number}", criteria=criteria) for number in range(12)]
+    lots = [lot(f"n{number}", criteria=criteria) for number in range(18)]
 
     def script(request):
         if request.role != "planner":
