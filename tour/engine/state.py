@@ -2,27 +2,21 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TypeVar
 
-from tour.engine.basis import Basis, verdict_holds
+from tour.engine import lot_fold
+from tour.engine.basis import Basis
 from tour.engine.graph import Graph
-from tour.engine.lots import AttemptRecord, LotState, PooledCall, Recorded, Version
-from tour.engine.planned import kind_of_lots, planned_graph
-from tour.engine.sample import Sample, findings_of
+from tour.engine.lots import LotState
+from tour.engine.planned import planned_graph
+from tour.engine.sample import Sample
 from tour.engine.spending import Spending
-from tour.engine.verdicts import added_to
-from tour.sampling.rule import is_sampled
 from tour.schema import events
-from tour.schema.attempt import Changes, Verdict
+from tour.schema.attempt import Changes
 from tour.schema.batch_events import BatchEvent
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
-from tour.schema.members import Member
 from tour.schema.paths import on_disk
-from tour.schema.status import LotKind
 from tour.schema.task import DONE, Task
-
-T = TypeVar("T")
 
 # The roles that serve an attempt, and what its lot is said to be doing meanwhile.
 ACTIVITIES = {"worker": "working", "screen": "screening", "scout": "scouting", "verifier": "verifying"}
@@ -130,9 +124,9 @@ class State:
                 self._on_call_ended(event)
             case events.LotEvent():
                 if event.lot in self.graph.nodes:  # a reviewer or a calibration case is no lot
-                    self._on_lot_event(event, self.graph[event.lot])
+                    lot_fold.on_lot_event(event, self.graph[event.lot], self)
             case events.LotAdded():
-                self._on_lot_added(event)
+                lot_fold.on_lot_added(event, self)
             case events.Started():
                 self.started = event
                 self.task = event.task.model_copy(update={"lots": []})
@@ -171,17 +165,7 @@ class State:
         self.task = event.plan.guiding(self.task)
         self.graph = planned_graph(self.started, event)
         for family in self.graph.families.values():
-            self._begin_sample(family)
-
-    def _begin_sample(self, family: LotState) -> None:
-        """A family that has expanded again keeps its order, so that nothing is ever drawn twice."""
-        members = list(self.graph.lots_of([family.id]))
-        has_verifier = bool(members) and self.task.needs_verifier(members[0].lot)
-        if has_verifier and is_sampled(family.lot, self.task, sum(member.items for member in members)):
-            earlier = family.sample or Sample()
-            family.sample = Sample(earlier.order, earlier.draws)
-        else:
-            family.sample = None
+            lot_fold.begin_sample(family, self)
 
     def _on_news(self, event: events.Event) -> None:
         match event:
@@ -233,142 +217,3 @@ class State:
         items = account.shares or {account.lot: 1}
         total = sum(items.values())
         return [(self.graph[id], number / total) for id, number in items.items() if id in self.graph.nodes]
-
-    def _on_lot_added(self, event: events.LotAdded) -> None:
-        if event.within:
-            self.graph.set_members(self.graph[event.within], [Member(lot=event.lot)], LotKind.REPAIR)
-            return
-        merged = self.graph[event.lot.id]
-        self.graph.redefine(merged, event.lot)
-        self.graph.set_members(merged, [], LotKind.REPAIR)
-        merged.expansion = Recorded("", self.basis_of_expansion(merged), self.openings)
-
-    def _on_lot_event(self, event: events.LotEvent, lot: LotState) -> None:
-        match event:
-            case events.Doing() if lot.status == "pending":
-                lot.activity = event.what
-            case events.FamilyExpanded():
-                self.graph.set_members(lot, event.members, kind_of_lots(self.started))
-                lot.expansion = Recorded(event.fault, self.basis_of_expansion(lot), self.openings)
-                lot.joins = event.joins
-                self._begin_sample(lot)
-            case events.Pooled():
-                self._on_pooled(event)
-            case events.PoolRuled():
-                for id, verdict in event.verdicts.items():
-                    self._on_step(events.VerificationEnded(lot=id, verdict=verdict), self.graph[id])
-            case events.SampleEvent():
-                self._on_sample_event(event, lot)
-            case events.FamilyPaused():
-                lot.was_paused = True
-            case events.AttemptStarted():
-                self._on_attempt_started(event, lot)
-            case events.StepEvent():
-                self._on_step(event, lot)
-            case events.AttemptEnded():
-                lot.attempts[-1].outcome = event.outcome
-                lot.attempts[-1].ended = event.time
-            case events.LotEnded():
-                self.graph.set_status(lot, event.status, event.reason)
-                lot.reused_from = event.reused_from
-                lot.activity = ""
-            case events.FamilyEnded():
-                self.graph.set_status(lot, event.status, event.reason)
-                lot.activity = ""
-            case events.LotConfirmed():
-                self.graph.set_status(lot, lot.status, lot.reason)
-            case events.LotReopened():
-                self.graph.set_status(lot, "pending")
-
-    def _on_pooled(self, event: events.Pooled) -> None:
-        for items in event.pools:
-            lots = [self.graph[id] for id in items]
-            call = PooledCall(items, {lot.id: self.basis_of(lot) for lot in lots}, self.openings, self.settings.only)
-            for lot in lots:
-                version = lot.attempts[-1].version(fixed=False)
-                version.pooled = call
-                version.verifying = None
-
-    def _on_sample_event(self, event: events.SampleEvent, family: LotState) -> None:
-        assert family.sample
-        match event:
-            case events.SampleDrawn():
-                family.sample.on_drawn(event.order, event.findings)
-            case events.ItemsCalledUp():
-                for id, items in event.items.items():
-                    family.sample.called.update(items)
-                    self._reopen(self.graph[id])
-            case events.SampleClosed():
-                family.sample.result = event.result
-
-    def _reopen(self, lot: LotState) -> None:
-        self.graph.set_status(lot, "pending")
-        sample = self.sample_of(lot)
-        if sample:
-            sample.result = None
-
-    def _on_attempt_started(self, event: events.AttemptStarted, lot: LotState) -> None:
-        self._reopen(lot)
-        lot.reused_from = ""
-        lot.activity = "starting"
-        if lot.attempts and lot.attempts[-1].key == event.job:  # it goes on after a resume
-            return
-        attempt = AttemptRecord(
-            key=event.job,
-            attempt=event.attempt,
-            model=event.model,
-            verifier=self.grid.verifier_of(event.attempt.tier),
-            basis=self.basis_of(lot),
-            round=self.settings.round,
-            began=event.time,
-            rejected=lot.outcome if event.is_retry else None,
-            reused_from=event.reused_from,
-        )
-        lot.attempts.append(attempt)
-
-    def _on_step(self, event: events.StepEvent, lot: LotState) -> None:
-        self._reopen(lot)
-        attempt = lot.attempts[-1]
-        attempt.outcome = None
-        match event:
-            case events.WorkEnded():
-                attempt.draft = Version(event.work)
-            case events.ChecksEnded():
-                attempt.version(fixed=event.fixed).checks = self._recorded(event.checks, lot)
-            case events.VerificationStarted():
-                version = attempt.version(fixed=event.fixed)
-                version.verifications = event.number
-                version.verifying = self.basis_of(lot)
-                lot.activity = "verifying"
-            case events.ScreeningEnded():
-                self._on_screening(event.verdict, attempt.version(fixed=False), lot)
-            case events.ScoutingEnded():
-                version = attempt.version(fixed=event.fixed)
-                version.scouting = self._recorded(event.scouting, lot)
-                version.scoutings += 1
-            case events.VerificationEnded():
-                version = attempt.version(fixed=event.fixed)
-                self._on_verdict(event.verdict, version, lot)
-                if event.verdict.fixed_work and not attempt.fixed:  # one micro-fix for each attempt
-                    attempt.fixed = Version(event.verdict.fixed_work, scouting=version.scouting)
-
-    def _on_screening(self, verdict: Verdict, version: Version, lot: LotState) -> None:
-        version.screening = self._recorded(verdict, lot)
-        version.screenings += 1
-        sample = self.sample_of(lot)
-        if sample:
-            sample.forget(list(findings_of(verdict, lot.lot)))
-
-    def _on_verdict(self, verdict: Verdict, version: Version, lot: LotState) -> None:
-        sample = self.sample_of(lot)
-        if sample:
-            sample.on_verdict(findings_of(verdict, lot.lot))
-        so_far = version.verdict
-        if lot.lot.columns and so_far and verdict_holds(so_far.result, so_far.basis, self.basis_of(lot)):
-            verdict = added_to(so_far.result, verdict)
-        version.verdict = self._recorded(verdict, lot)
-        version.verifying = None
-        version.pooled = None
-
-    def _recorded(self, result: T, lot: LotState) -> Recorded[T]:
-        return Recorded(result, self.basis_of(lot), self.openings)
