@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.project import WRONG, lot, working
-from tests.tables.scripts import COLUMNS, boats, tabling
+from tests.project import WRONG, honest, lot, working
+from tests.tables.scripts import COLUMNS, boats, delays, filled, ruled, tabling, tickets
 from tour.engine.state import State
 from tour.journal.sqlite import Journal
 
@@ -66,3 +66,30 @@ def test_a_changed_column_is_priced_below_the_whole_table(project):
     project.run(script=tabling())
     boats(project, columns=COLUMNS | {"port": "Where is its home?"})
     assert 0 < again(project).total < estimate_of(project.out).total * 0.95
+
+
+def finding_nothing(request):
+    return {"passages": []} if request.role == "scout" else honest(request)
+
+
+def test_a_new_criterion_on_excerpts_is_priced_with_its_scout(project):
+    project.write("long.txt", "The tide was high. " * 500)
+    project.task(lot("a", materials="long.txt"))
+    project.run()
+    project.task(lot("a", materials="long.txt", reading="excerpts", criteria=["Is polite."]))
+    assert {role for role, cost in again(project, finding_nothing).by_role.items() if cost} == {"scout", "verifier"}
+
+
+def labelling(request):
+    if request.role == "worker":
+        return filled(request, delays)
+    return ruled(request, lambda request, item, column: False)
+
+
+@pytest.mark.parametrize(("verify", "roles"), [("sample", set()), ("always", {"verifier"})])
+def test_screened_cells_are_priced_only_once_the_sample_is_given_up(project, verify, roles):
+    tickets(project, 200, verify="sample", tolerate="10%")
+    assert project.run(script=labelling).report["status"] == "accepted"
+    tickets(project, 200, verify=verify, tolerate="10%")
+    assert {role for role, cost in again(project).by_role.items() if cost} == roles
+    assert {request.role for request in project.server.requests} == roles

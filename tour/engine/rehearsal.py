@@ -1,7 +1,7 @@
 """Finds what --reuse will spare, before the run begins, by putting the life cycle's questions to a copy of the state.
 
 No step is taken and no event is recorded. Checks are taken to pass. A lot that needs one with anything left to do
-counts in full, since nobody knows yet what it will start from.
+counts in full, since nobody knows yet what it will start from. So does one that needs a family with a sample.
 """
 
 from collections import Counter

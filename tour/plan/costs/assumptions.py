@@ -28,7 +28,7 @@ PASSAGES_PER_POINT = 2  # that a scout brings for each cell or criterion
 # How many calls there are.
 EDITING_TURNS = 6
 REVIEWING_TURNS = 3  # of the verifier of a lot that edits
-POOL_CELLS = 60  # in one verifier call
+POOL_CELLS = 80  # in one verifier call
 POOL_TOKENS = 20_000
 ALONE_DECISIONS = 100  # in one call of the top model alone
 ALONE_TOKENS = 20_000
