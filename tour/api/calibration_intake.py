@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from tour.api.calibration_variants import VariantFlags, variants_of
 from tour.api.intake import Intake, routing_for
 from tour.measure.calibration import SHIPPED
 from tour.schema.arguments import CalibrateArguments
@@ -10,12 +11,13 @@ from tour.schema.cases import Case
 from tour.schema.errors import InputError, Problem
 from tour.schema.paths import AnyPath
 from tour.schema.reader import Source, read_text
+from tour.schema.routing import check_usable
 from tour.schema.task import Task
 
 MAX_PROBLEMS = 20
 
 
-def read_cases(file: Path | None, split: str, grid_file: AnyPath | None) -> Intake:
+def read_cases(file: Path | None, split: str, grid_file: AnyPath | None, flags: VariantFlags | None = None) -> Intake:
     """With no `file`, the cases that ship with tour."""
     cases = _cases_in(file or SHIPPED)
     if not cases:
@@ -25,7 +27,11 @@ def read_cases(file: Path | None, split: str, grid_file: AnyPath | None) -> Inta
         raise InputError(f"{file or SHIPPED} has no case in the split {split}")
     name = file.name if file else "the model-labelled cases that ship with tour"
     task = Task(goal=f"Measure the verifier on {name}.")
-    return Intake(CalibrateArguments(cases=chosen), task, Path.cwd(), routing_for(grid_file, Path()), Source(name))
+    routing = routing_for(grid_file, Path())
+    variants = variants_of(flags or VariantFlags(), routing.grid)
+    for variant in variants:
+        check_usable(variant.route.model, routing, consented=bool(grid_file))
+    return Intake(CalibrateArguments(cases=chosen, variants=variants), task, Path.cwd(), routing, Source(name))
 
 
 def _cases_in(file: Path) -> list[Case]:

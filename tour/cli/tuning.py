@@ -24,6 +24,11 @@ class SchemaKind(StrEnum):
     grid = "grid"  # another word for routing
 
 
+class ReadingChoice(StrEnum):
+    whole = "whole"
+    excerpts = "excerpts"
+
+
 @command(app, "tour init my-task")
 def init(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path()) -> None:
     """Write a commented task and grid, with schemas for your editor."""
@@ -85,18 +90,29 @@ def stats(
     print_stats(by_tier(states), run_count=len(folders))
 
 
-@command(app, "tour calibrate cases.jsonl --routing cheaper.yaml", [*OF_ANY_RUN, "parallel"])
+@command(app, "tour calibrate cases.jsonl --screen --reading whole --reading excerpts", [*OF_ANY_RUN, "parallel"])
 def calibrate(
     file: Annotated[Path | None, typer.Argument(help="Labelled cases, as JSON Lines. By default tour's own.")] = None,
     split: Annotated[str, typer.Option(metavar="NAME", help="Only the cases of this split, such as test.")] = "",
+    verifier: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL[:EFFORT]", help="Measure this verifier, not the grid's. Repeat it to compare."),
+    ] = None,
+    reading: Annotated[
+        list[ReadingChoice] | None,
+        typer.Option(case_sensitive=False, help="How each verifier reads the sources. Give both to compare."),
+    ] = None,
+    screen: Annotated[bool, typer.Option("--screen", help="Measure the grid's screen too.")] = False,
     *,
     flags: Flags,
 ) -> None:
-    """Measure the verifier's false accepts and false rejects."""
+    """Measure the verifier's false accepts and false rejects, or compare verifiers with their cost."""
     from tour.api.calibration_intake import read_cases
+    from tour.api.calibration_variants import VariantFlags
     from tour.cli.launch import launch_new
 
-    launch_new(flags, lambda options: read_cases(file, split, options.routing))
+    variants = VariantFlags(verifier or [], [choice.value for choice in reading or []], screen)
+    launch_new(flags, lambda options: read_cases(file, split, options.routing, variants))
 
 
 def _routing_in_effect(task_file: Path | None, grid_flag: Path | None) -> "Routing":

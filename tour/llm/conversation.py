@@ -48,6 +48,7 @@ class Conversation:
     header_role: str = ""  # the role on the wire, if that differs from the account's
     transcript: list[str] = field(default_factory=list)
     needs_tools: bool = False  # its job cannot be done in one turn
+    shares_system: bool = False  # later conversations have its system prompt, though they open otherwise
 
     def __post_init__(self) -> None:
         self.model = self.client.grid.models[self.route.model]
@@ -213,6 +214,7 @@ class Conversation:
             labels=gateway_labels(self._role, self.account),
             structured=structured,
             is_cached=self.needs_tools or bool(history.tool_uses),
+            shares_system=self.shares_system,
         )
         shared: list[Block] = []
         own = content

@@ -65,17 +65,19 @@ def request_body(
     labels: dict[str, str],
     structured: bool,
     is_cached: bool,
+    shares_system: bool = False,
 ) -> Json:
     """The arguments of messages.create. The header's reply schema applies only if `structured` is set.
 
     A cache entry that nobody reads is a loss. So the system prompt is marked only if other conversations open as this
-    one does, and the whole prompt only if `is_cached` says that this one is likely to go on.
+    one does or `shares_system` says that they have it too, and the whole prompt only if `is_cached` says that this one
+    is likely to go on.
     """
     shared, _ = split_shared(messages[0]["content"])
     body: Json = {
         "model": route.model,
         "max_tokens": max_tokens,
-        "system": [text_block(header.system, shared=bool(shared))],
+        "system": [text_block(header.system, shared=shares_system or bool(shared))],
         "messages": messages,
         "extra_headers": labels,
     }

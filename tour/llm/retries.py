@@ -63,7 +63,7 @@ def refusal_error(model: str, fault: CallFault, routing: Routing) -> TourError:
     """If the model is to blame, the error points at the lines of the grid that name it."""
     if not fault.blames_model:
         return TourError(f"the call to {model} was refused: {fault.cause}", fault.hint)
-    first_line, *other_lines = routing.lines[model]
+    first_line, *other_lines = routing.lines.get(model, [""])  # a flag may have named it
     subject = model
     if other_lines:
         subject += f" (also named at {', '.join(other_lines)})"

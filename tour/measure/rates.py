@@ -21,3 +21,9 @@ def interval(hits: int, total: int) -> tuple[float, float]:
 def worded(hits: int, total: int) -> str:
     low, high = interval(hits, total)
     return f"{hits} of {total} (95% interval {low:.0%} to {high:.0%})"
+
+
+def in_brief(hits: int, total: int) -> str:
+    """For a table that says once what the range is."""
+    low, high = interval(hits, total)
+    return f"{hits} of {total} ({low:.0%} to {high:.0%})"

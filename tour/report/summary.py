@@ -68,7 +68,10 @@ def lots_and_merged_result(report: Json) -> list[Json]:
 def _result(state: State) -> Json | None:
     if not state.concluded:
         return None
-    return state.concluded.model_dump(include={"lines", "files", "data"})
+    result = state.concluded.model_dump(include={"lines", "files", "data"})
+    if state.concluded.table:
+        result["table"] = state.concluded.table.model_dump()
+    return result
 
 
 def _plan(state: State) -> Json | None:

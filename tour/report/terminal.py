@@ -133,6 +133,8 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
         yield from problems(error)
     yield text(outcome.headline(state), f"bold {COLOURS[outcome.status_of(state)]}")
     yield from _first_lines(list(caveats(state)), "yellow")
+    if state.concluded and state.concluded.table:
+        yield table(state.concluded.table.columns, state.concluded.table.rows)
     yield from _first_lines(_open_and_concluded(state, folder, error_is_shown=error is not None))
     if state.started.recording:
         yield text("  This was a replay of recorded replies: no model was called.", "yellow")

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from tour.engine.state import State
 from tour.files.workspace import Files
 from tour.journal import past
-from tour.schema.text import count, distinct
-from tour.verify.verifier import prompt_version
+from tour.report.calibrations import calibration_lines
+from tour.schema.text import count
 
 
 def trust_lines(state: State, snapshot: Files, folder: Path) -> Iterator[str]:
@@ -20,7 +19,7 @@ def trust_lines(state: State, snapshot: Files, folder: Path) -> Iterator[str]:
         caught = [canary for canary in state.canaries if canary.result == "caught"]
         yield f"Canaries: the verifier caught {len(caught)} of {count(len(state.canaries), 'planted fault')}."
     if state.started.kind != "calibrate":
-        yield from _calibrations(_verifier_models(state), folder)
+        yield from calibration_lines(state, folder)
 
 
 def _design_review(path: str, hash: str, folder: Path) -> str:
@@ -30,24 +29,3 @@ def _design_review(path: str, hash: str, folder: Path) -> str:
     review_folder, review = latest
     verdict = "passed a blind review" if review.get("passed") else "did not pass their blind review"
     return f"These exact bytes of the design {path} {verdict} ({review_folder.name})."
-
-
-def _verifier_models(state: State) -> list[str]:
-    tiers = [payer.tier for payer in state.spending.tallies if payer.role == "verifier"]
-    return distinct(state.grid.verifier_of(tier).model for tier in tiers)
-
-
-def _calibrations(models: list[str], folder: Path) -> Iterator[str]:
-    if not models:
-        return
-    calibrations = [calibration for _, calibration in past.results(past.CALIBRATION_FILE, folder)]
-    for model in models:
-        yield f"Calibration of the verifier {model}: {_latest_calibration(model, calibrations)}."
-
-
-def _latest_calibration(model: str, calibrations: list[dict[str, Any]]) -> str:
-    """Only one made with this model and this prompt says anything of this run."""
-    for calibration in calibrations:
-        if calibration.get("model") == model and calibration.get("prompt") == prompt_version():
-            return f"{calibration.get('summary')} (run {calibration.get('run_id')})"
-    return "none with this prompt; tour calibrate makes one"

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from tour.schema.cases import Case
 from tour.schema.fields import Data
+from tour.schema.variants import Variant
 
 
 class TaskArguments(Data):
@@ -28,6 +29,7 @@ class PlanArguments(TaskArguments):
 class CalibrateArguments(Data):
     kind: Literal["calibrate"] = "calibrate"
     cases: list[Case]
+    variants: list[Variant] = []  # with none, the grid's verifier is measured
 
 
 class DesignArguments(Data):

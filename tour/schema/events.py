@@ -334,11 +334,19 @@ class Applying(Event):
     finished: bool = False
 
 
+class ResultTable(Data):
+    """Its first column names each row, and the others hold figures."""
+
+    columns: list[str]
+    rows: list[list[str]]
+
+
 class Concluded(Event):
     """The result of a run that is not a task, for its report."""
 
     type: Literal["concluded"] = "concluded"
     headline: str
+    table: ResultTable | None = None
     lines: list[str] = []
     files: list[str] = []
     next: str = ""

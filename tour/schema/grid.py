@@ -13,6 +13,7 @@ from tour.schema.reader import Location
 
 Persona = Literal["architect", "newcomer", "critic", "structure", "style", "tech-lead", "auditor"]
 PERSONAS: tuple[str, ...] = get_args(Persona)
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 PLANNER_TIER = "planner"  # stands for the planner's model where it does a lot itself
 
 _TOKENS_PER_PRICE = 1e6
@@ -115,7 +116,7 @@ class Model(Prices):
 
 class Route(UserFileModel):
     model: str = Field(min_length=1)
-    effort: Annotated[Literal["low", "medium", "high", "xhigh", "max"], AnyCase] | None = None
+    effort: Annotated[Effort, AnyCase] | None = None
 
     @classmethod
     def from_shorthand(cls, value: Any) -> Any:

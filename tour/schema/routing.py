@@ -101,9 +101,22 @@ def load_routing(file: Path | None, *, consented: bool, local_only: bool = False
         raise InputError.of(problems)
 
     for model in models.values():
-        if model.provider in _PROVIDER_MODULES:
-            require_extra(model.provider, _PROVIDER_MODULES[model.provider])
+        _require_provider(model)
     return Routing(grid=grid, lines=lines, file=str(file or ""))
+
+
+def check_usable(name: str, routing: Routing, *, consented: bool) -> None:
+    """For a model that a flag names. No role may use it, in which case `load_routing` has not looked at it."""
+    model = routing.grid.models[name]
+    if model.needs_consent and not consented:
+        file = Path(routing.file)
+        raise InputError.of([_lacks_consent(name, model, grid_source(file), file)])
+    _require_provider(model)
+
+
+def _require_provider(model: Model) -> None:
+    if model.provider in _PROVIDER_MODULES:
+        require_extra(model.provider, _PROVIDER_MODULES[model.provider])
 
 
 def _tier_problems(grid: Grid, source: Source) -> Iterator[Problem]:

@@ -10,13 +10,14 @@ from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation, Unfinished
-from tour.llm.prompts import Block, PromptBudget, fence, fixed, render, text_block
+from tour.llm.prompts import Block, PromptBudget, fence, fixed, render, template_source, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.schema.events import Account
 from tour.schema.excerpts import Excerpt, Scouting
 from tour.schema.fields import Data
 from tour.schema.job import ScoutStep
+from tour.schema.text import fingerprint
 from tour.tables.cells import cells_of
 from tour.tables.items import items_of
 from tour.tables.names import Names
@@ -41,6 +42,11 @@ class _Hunt:
     sources: list[Source]  # the long ones
     own_quotes: list[Quote]  # the deliverable's
     message: list[Block]
+
+
+def scout_version() -> str:
+    """A calibration of excerpts holds for one scout and one prompt."""
+    return fingerprint(template_source("verify/scout_system"), template_source("verify/scout_lot"))[:12]
 
 
 async def scout(step: ScoutStep, inputs: Workspace, client: Client) -> Scouting:

@@ -13,6 +13,7 @@ from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import CheckResult, Verdict, Work
 from tour.schema.events import Account
 from tour.schema.excerpts import Excerpt
+from tour.schema.grid import Route
 from tour.schema.job import Job
 from tour.schema.text import fingerprint
 from tour.tools.editor import Editor
@@ -52,6 +53,8 @@ class Verifier:
     environment: Environment
     role: str = "verifier"  # or "screen", which does the same job on a cheaper model
     charged_to: str = ""  # if not to its role
+    route: Route | None = None  # if not the grid's
+    shares_system: bool = False  # later verifications have its system prompt, though not its task
 
     async def judge(
         self, key: str, work: Work, checks: tuple[CheckResult, ...], excerpts: tuple[Excerpt, ...] | None = None
@@ -69,11 +72,12 @@ class Verifier:
                 Account(
                     role=self.charged_to or self.role, lot=job.lot.id, attempt=job.attempt.number, tier=job.attempt.tier
                 ),
-                self.client.grid.judge_of(self.role, job.attempt.tier),
+                self.route or self.client.grid.judge_of(self.role, job.attempt.tier),
                 fixed("verify/system"),
                 toolbox,
                 schema_of(VerdictReply),
                 header_role=self.role,
+                shares_system=self.shares_system,
             )
 
             def accept(reply: VerdictReply) -> Verdict:
