@@ -4,6 +4,8 @@ from typing import Literal
 
 from tour.schema.event import Event
 
+KEPT_DAYS = 29  # for which the provider keeps a batch
+
 
 class BatchEvent(Event):
     batch: str  # our own name for it, which exists before the provider's id does

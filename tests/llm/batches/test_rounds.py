@@ -101,11 +101,11 @@ def test_parallel_still_bounds_direct_calls(project, server):
 
 
 def test_parallel_still_bounds_commands(project):
-    lock = project.base / "lock"
-    alone = [{"command": f"mkdir {lock} && sleep 0.05 && rmdir {lock} && test -f n{at}.md"} for at in range(4)]
-    project.task(*(lot(f"n{at}", criteria=["True.", alone[at]]) for at in range(4)), budget=100)
-    run = project.run("--batch", "--no-sandbox", "--parallel", 1)
-    assert [len(entry["attempts"]) for entry in run.report["lots"]] == [1] * 4
+    log = project.base / "commands.log"
+    commands = [f"echo in >>{log}; sleep 0.05; echo out >>{log}; test -f n{at}.md" for at in range(3)]
+    project.task(*(lot(f"n{at}", criteria=["True.", {"command": commands[at]}]) for at in range(3)), budget=100)
+    assert project.run("--batch", "--no-sandbox", "--parallel", 1).code == 0
+    assert "in\nin" not in log.read_text()
 
 
 def test_direct_lots_that_wait_for_money_do_not_hold_the_round_up(project, server):

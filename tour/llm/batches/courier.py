@@ -16,9 +16,9 @@ from tour.llm.halt import Halt
 from tour.llm.providers import CallFault
 from tour.llm.retries import Retries, outage_error
 from tour.llm.turns import Json
+from tour.schema.batch_events import KEPT_DAYS
 from tour.schema.errors import TourError
 
-KEPT_DAYS = 29  # for which the provider keeps a batch
 KEPT_SECONDS = KEPT_DAYS * 24 * 3600
 MAX_READINGS = 3  # of results that end well and yet lack some requests
 NOT_SUBMITTED = "the batch was not submitted"
