@@ -7,6 +7,7 @@ from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
+from tour.report import batches
 from tour.report.outline import family_of
 from tour.schema.attempt import CheckResult
 from tour.schema.events import CanaryEnded
@@ -20,6 +21,7 @@ def caveats(state: State) -> Iterator[str]:
     lots = list(state.lots.values())
     lots_and_merged = [*lots, state.done] if state.done else lots
 
+    yield from batches.left_open(state)
     yield from _uncaught_canaries(state.canaries)
     yield from _accepted_families(state)
     if pilot.is_pilot(state):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 
 from tour.engine.state import State
-from tour.report import outcome, outline, terminal
+from tour.report import batches, outcome, outline, terminal
 from tour.report.terminal import text
 from tour.schema import events
+from tour.schema.batch_events import BatchEvent
 from tour.schema.text import count, duration, one_line
 
 # These are printed with or without a terminal, and stay on the screen.
@@ -24,6 +25,7 @@ def announcement(event: Announced, state: State) -> Iterator[RenderableType]:
             yield text(outcome.replay_notice(state), "yellow")
     if state.planned:
         yield from _plan(state.planned, state, is_new=isinstance(event, events.Planned))
+    yield from batches.waiting_for_batches(state, event.time)  # those that a resume finds open
 
 
 def _note(note: events.Noted) -> RenderableType:
@@ -65,6 +67,8 @@ def progress_line(event: events.Event, state: State) -> str | None:
             return _ended(event)
         case events.FamilyExpanded() if not event.fault:
             return f"{event.lot}: a family of {count(len(event.members), 'lot')}"
+        case BatchEvent():
+            return batches.batch_progress(event, state)
         case events.Waiting():
             return f"waiting {duration(event.seconds)} for {event.on}: {event.reason}"
         case events.CallStarted() if not event.account.tier:  # a call with a tier is part of an attempt

@@ -12,7 +12,7 @@ from rich.table import Table
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.report import outline, terminal
+from tour.report import batches, outline, terminal
 from tour.report.event_lines import Announced, announcement, progress_line
 from tour.report.statuses import LOT_STATUSES
 from tour.report.terminal import COLOURS, text
@@ -101,7 +101,7 @@ def board(state: State, height: int, now: float, *, lists_members: bool = False)
 
 
 def _waits(state: State, now: float) -> list[RenderableType]:
-    lines: list[RenderableType] = []
+    lines: list[RenderableType] = [text(line, "cyan") for line in batches.waiting_for_batches(state, now)]
     for wait in state.waits.values():
         seconds_left = wait.time + wait.seconds - now
         if seconds_left > 0:

@@ -65,6 +65,7 @@ def test_ctrl_c_says_that_the_batch_goes_on_and_how_to_collect_it(project, serve
     lots(project, 3)
     code, printed = stop_at(project, "while polling", signal.SIGINT)
     assert code == 130
+    assert "Still at the provider: a batch of 3 calls" in printed
     assert f"tour resume {project.out}" in printed
     assert_paid_once(project.resume(), server)
 
