@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlsplit
 
 PATH = "/v1/messages/batches"
 PAGE_SIZE = 2  # of the list, so that a client must turn the pages
+SCREEN_MODEL = "small"  # a screen asks for the same reply as a verifier
 
 
 @dataclass
@@ -133,7 +134,7 @@ def labels_of(params):
     if '"passages"' in schema:
         role = "scout"
     elif '"criteria"' in schema or '"disputed"' in schema:
-        role = "verifier"
+        role = "screen" if params["model"] == SCREEN_MODEL else "verifier"
     mission = re.search(r"Describe ([\w-]+)\.", json.dumps(params["messages"][0]))
     return {"x-tour-role": role, "x-tour-lot": mission[1] if mission else ""}
 

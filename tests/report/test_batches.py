@@ -12,7 +12,7 @@ from tests.terminal import terminal
 
 
 def expected_rounds(printed):
-    return int(re.search(r"Batches: expect (\d+) round", printed)[1])
+    return int(re.search(r"Expect (\d+) round", printed)[1])
 
 
 def test_the_plain_lines_say_that_a_batch_is_waited_for(project):
@@ -57,7 +57,7 @@ def test_the_budget_that_the_plan_offers_makes_the_fewest_rounds(project, server
 
 def test_the_plan_says_when_the_budget_would_run_out(project):
     lots(project, 40, budget=0.2)
-    assert "$0.20 is likely to run out" in project.tour("check", "task.yaml", "--batch").out
+    assert "The budget is likely to run out" in project.tour("check", "task.yaml", "--batch").out
 
 
 @pytest.mark.parametrize(("files", "rounds"), [(5, 2), (6, 4)])
@@ -70,4 +70,4 @@ def test_the_trial_of_a_table_of_files_has_rounds_of_its_own(project, files, rou
 
 def test_without_the_flag_the_plan_counts_no_rounds(project):
     lots(project, 2)
-    assert "Batches:" not in project.tour("check", "task.yaml").out
+    assert "of batches" not in project.tour("check", "task.yaml").out
