@@ -1,6 +1,7 @@
 import pytest
 
 from tests.project import RIGHT, WRONG, lot, working
+from tests.tables.scripts import disputing, tickets
 
 
 @pytest.mark.parametrize(
@@ -23,3 +24,21 @@ def test_stats_suggests_a_change_only_where_the_counts_support_it(project, lots,
     assert first_row[:4] == ["haiku", str(lots), first_pass, str(hard_lots)]
     assert f"{lots}/{lots}" in project.tour("runs").out
     assert "── to the verifier" in project.tour("show", "n0").out
+
+
+def counts_of_first_tier(project):
+    """Lots, first pass, escalated, verified and screened."""
+    return project.tour("stats").out.splitlines()[1].split()[1:6]
+
+
+def test_an_accepted_lot_counts_but_not_as_a_pass(project):
+    tickets(project, 50, tolerate="10%")
+    project.tour("run", "task.yaml", "--yes", script=disputing(7))
+    assert counts_of_first_tier(project) == ["2", "50%", "1", "1", "0"]
+
+
+def test_screened_lots_are_passes_but_are_not_called_verified(project):
+    tickets(project, 200, split={"rows": 100}, verify="sample")
+    project.tour("run", "task.yaml", "--yes", script=disputing())
+    assert counts_of_first_tier(project) == ["2", "100%", "0", "0", "2"]
+    assert "0/2, 2 screened" in project.tour("runs").out

@@ -31,9 +31,9 @@ def apply_run(journal: Journal, state: State, *, root: AnyPath | None = None, pa
 
 def _require_whole_result(state: State) -> None:
     status = state.ended.status if state.ended else "interrupted"
-    hint = "--partial applies the lots that were verified"
+    hint = "--partial applies the lots that passed"
     if status not in GOOD_ENDS:
-        raise Failed(f"this run is {status}, not verified, so nothing was written", hint)
+        raise Failed(f"this run is {status}, not verified or accepted, so nothing was written", hint)
     if is_pilot(state):
         raise Failed("this run is only a pilot, so nothing was written", hint)
 

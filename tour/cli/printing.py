@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tour.cli.states import state_of
+from tour.engine.acceptance import holds_disputed_cells, holds_screened_items
 from tour.engine.state import State
+from tour.journal.folders import find_run
 from tour.journal.sqlite import is_live
 from tour.measure.stats import TierStats, advice
 from tour.report import outcome, outline, terminal
+from tour.report.samples import sample_lines
 from tour.schema.reader import Location, Source
 from tour.schema.text import count, one_line, usd
 
@@ -49,11 +54,20 @@ def print_runs(runs: Iterable[tuple[Path, State]]) -> None:
 
 def _run_row(folder: Path, state: State) -> list[str]:
     status = "running" if is_live(folder) else outcome.status_of(state)
-    verified = [lot for lot in state.lots.values() if lot.status == "verified"]
-    lots = f"{len(verified)}/{len(state.lots)}" if state.lots else ""
+    counts = Counter(lot.status for lot in state.lots.values())
+    lots = f"{counts['verified']}/{counts.total()}" if counts else ""
+    if counts["screened"]:
+        lots += f", {counts['screened']} screened"
     cost = "replay" if state.started.recording else usd(state.cost)
     goal = one_line(state.started.task.goal, _MAX_GOAL_CHARACTERS)
     return [folder.name, status, lots, cost, goal]
+
+
+def print_what_was_accepted(run: str) -> None:
+    """Whoever applies a run may not have read its report."""
+    state = state_of(find_run(run))
+    if holds_screened_items(state) or holds_disputed_cells(state):
+        terminal.say(terminal.console(stderr=True), [f"{outcome.headline(state)}.", *sample_lines(state)])
 
 
 def print_audit(audit: Audit, state: State) -> None:
@@ -74,7 +88,10 @@ def write_audit_as_junit(audit: Audit, run_id: str, file: Path) -> None:
 
 
 def _audit_scope(audit: Audit) -> str:
-    return f"{count(audit.files, 'file')}, {count(audit.quotes, 'quote')} and {count(audit.checks, 'check')}"
+    parts = [count(audit.files, "file"), count(audit.quotes, "quote"), count(audit.checks, "check")]
+    if audit.samples:
+        parts.append(f"the bound of {count(audit.samples, 'sample')}")
+    return f"{', '.join(parts[:-1])} and {parts[-1]}"
 
 
 def print_diagnoses(diagnoses: list[Diagnosis]) -> None:
@@ -120,13 +137,24 @@ def print_stats(tiers: dict[tuple[str, str], TierStats], run_count: int) -> None
     if not tiers:
         terminal.say(out, ["No run has a lot to learn from yet."])
         return
-    columns = ["starting tier", "lots>", "first pass>", "escalated>", "verified>", "cost per verified>", "model"]
+    columns = [
+        "starting tier",
+        "lots>",
+        "first pass>",
+        "escalated>",
+        "verified>",
+        "screened>",
+        "cost per pass>",
+        "model",
+    ]
     rows = [_tier_row(tier, model, stats) for (tier, model), stats in tiers.items()]
     scope = f"From {count(run_count, 'run')}. Costs include retries and verification; replays are left out."
+    if any(stats.screened for stats in tiers.values()):
+        scope += " A screened lot counts as a pass, though the verifier did not see all of it."
     terminal.say(out, [terminal.table(columns, rows), scope, *advice(tiers)])
 
 
 def _tier_row(tier: str, model: str, stats: TierStats) -> list[object]:
     first_pass = f"{stats.first_pass / stats.lots:.0%}"
-    cost = usd(stats.cost_per_verified) if stats.cost_per_verified else "-"
-    return [tier, stats.lots, first_pass, stats.escalated, stats.verified, cost, model]
+    cost = usd(stats.cost_per_pass) if stats.cost_per_pass else "-"
+    return [tier, stats.lots, first_pass, stats.escalated, stats.verified, stats.screened, cost, model]

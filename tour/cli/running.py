@@ -104,6 +104,10 @@ def apply(
         _print_to_stderr(f"  {path}")
     verb = "Restored" if undo else "Applied"
     _print_to_stderr(f"{verb} {count(len(written), 'file')}.")
+    if not undo:
+        from tour.cli.printing import print_what_was_accepted
+
+        print_what_was_accepted(run)
 
 
 @command(app, "tour diff | git apply")

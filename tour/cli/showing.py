@@ -53,6 +53,5 @@ def show_lot(folder: Path, name: str) -> None:
 
     out = terminal.console()
     if lot is not None:
-        members = list(state.graph.lots_of([name])) if name in state.graph.families else []
-        terminal.say(out, transcripts.lot_details(lot, members))
+        terminal.say(out, transcripts.lot_details(lot, state))
     terminal.say(out, transcript_lines)

@@ -7,6 +7,7 @@ from typing import Any
 
 from tour.checks.criteria import Checker
 from tour.checks.quotes import find_quote
+from tour.engine.acceptance import reported_status
 from tour.engine.assembly import Assembly, TableRow
 from tour.engine.jobs import JobBuilder
 from tour.engine.lots import LotState
@@ -14,6 +15,7 @@ from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
+from tour.measure.audit_samples import recomputed_samples, reported_sample_faults, screening_faults
 from tour.measure.audit_tables import MOST_QUOTE_CHARACTERS, cell_faults, checked_passages, joining_fault
 from tour.sandbox.commands import Commands
 from tour.schema import paths
@@ -25,6 +27,7 @@ from tour.tables.row_checks import RowCheckCannotRun, row_faults
 
 # What reading a report.json raises if it is missing, is no JSON, or has another shape.
 _DAMAGED_REPORT = (OSError, ValueError, KeyError, TypeError, IndexError)
+_PASSED = ("verified", "screened")
 
 
 @dataclass
@@ -34,6 +37,7 @@ class Audit:
     files: int = 0
     quotes: int = 0
     checks: int = 0
+    samples: int = 0
     faults: list[str] = field(default_factory=list)
 
 
@@ -44,6 +48,7 @@ async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False
         auditor.check_deliverables()
         auditor.check_report_content()
         auditor.check_report_hashes()
+        auditor.check_screened_items()
         await auditor.check_families()
         commands = Commands(
             scratch,
@@ -82,7 +87,8 @@ class _Auditor:
         self._state = state
         self._library = library
         self._jobs = JobBuilder(state, library.snapshot(state.started.snapshot))
-        self.result = Audit()
+        self._samples = recomputed_samples(state, library.record)
+        self.result = Audit(samples=len(self._samples))
 
     def _fault(self, text: str) -> None:
         self.result.faults.append(text)
@@ -95,7 +101,7 @@ class _Auditor:
             if path not in files:
                 self._fault(f"deliverables/{path} is missing")
             elif hash_of(files[path]) != hash:
-                self._fault(f"deliverables/{path} has changed since it was verified")
+                self._fault(f"deliverables/{path} has changed since the run delivered it")
         for path in files:
             if path not in hashes:
                 self._fault(f"deliverables/{path} was not made by this run")
@@ -120,10 +126,14 @@ class _Auditor:
         for reported in (*report["lots"], *families, report["done"]):
             if reported:
                 self._check_reported_lot(reported)
+        self.result.faults += reported_sample_faults(report.get("samples", []), self._samples)
+
+    def check_screened_items(self) -> None:
+        self.result.faults += screening_faults(self._state, self._samples)
 
     def _check_reported_lot(self, reported: dict[str, Any]) -> None:
         lot = self._state.lot(reported["id"])
-        if not lot or lot.status != reported["status"]:
+        if not lot or reported_status(lot, self._state) != reported["status"]:
             self._fault(f"the report says that {reported['id']} is {reported['status']}, and the journal does not")
             return
         if lot.status != "verified" or lot.id in self._state.graph.families:
@@ -177,7 +187,7 @@ class _Auditor:
             if lot.lot.columns:  # its checks are about rows, and ran with its family
                 continue
             # A merged result that was repaired is verified though its own outcome is not: the repair holds its checks.
-            if lot.status == "verified" and lot.outcome and lot.outcome.status == "verified":
+            if lot.status in _PASSED and lot.outcome and lot.outcome.status in _PASSED:
                 await self._run_checks_of(self._jobs.last_job(lot), lot.outcome.work, commands)
 
     async def _run_checks_of(self, job: Job, work: Work, commands: Commands) -> None:

@@ -12,6 +12,7 @@ from tour.schema.text import usd
 ENOUGH_LOTS = 10  # for any suggestion
 ENOUGH_PASSES_ABOVE = 5  # to estimate what the next tier costs
 OFTEN = 0.2  # a rate whose whole interval lies above this
+PASSED = ("verified", "screened")
 
 
 @dataclass
@@ -23,23 +24,28 @@ class TierStats:
     first_pass: int = 0
     escalated: int = 0
     verified: int = 0
+    screened: int = 0
     cost: float = 0
     cost_above: float = 0  # of their attempts on that tier
     passes_above: int = 0
 
     @property
+    def passed(self) -> int:
+        return self.verified + self.screened
+
+    @property
     def failed(self) -> int:
         """A lot that is accepted counts too: its ladder ended with cells disputed."""
-        return self.lots - self.verified
+        return self.lots - self.passed
 
     @property
-    def cost_per_verified(self) -> float | None:
-        if not self.verified:
+    def cost_per_pass(self) -> float | None:
+        if not self.passed:
             return None
-        return self.cost / self.verified
+        return self.cost / self.passed
 
     @property
-    def cost_per_verified_above(self) -> float | None:
+    def cost_per_pass_above(self) -> float | None:
         """The lots that escalated are the hard ones, so this errs on the high side."""
         if self.passes_above < ENOUGH_PASSES_ABOVE:
             return None
@@ -50,8 +56,10 @@ class TierStats:
         self.cost += lot.cost
         if lot.status == "verified":
             self.verified += 1
-            if len(lot.attempts) == 1:
-                self.first_pass += 1
+        elif lot.status == "screened":
+            self.screened += 1
+        if lot.status in PASSED and len(lot.attempts) == 1:
+            self.first_pass += 1
         starting_tier = lot.attempts[0].attempt.tier
         escalations = [attempt for attempt in lot.attempts if attempt.attempt.tier != starting_tier]
         if escalations:
@@ -62,7 +70,7 @@ class TierStats:
 
     def _add_attempt_above(self, attempt: AttemptRecord) -> None:
         self.cost_above += attempt.cost
-        if attempt.outcome and attempt.outcome.status == "verified":
+        if attempt.outcome and attempt.outcome.status in PASSED:
             self.passes_above += 1
 
 
@@ -85,7 +93,7 @@ def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
 
 def _tests_its_tier(lot: LotState) -> bool:
     """Whether a model began the lot in this run, and its work was judged to the end."""
-    if lot.status not in ("verified", "accepted", "failed") or not lot.attempts:
+    if lot.status not in (*PASSED, "accepted", "failed") or not lot.attempts:
         return False
     if lot.reused_from or lot.attempts[0].reused_from:
         return False
@@ -102,10 +110,10 @@ def _advice_on(name: str, stats: TierStats) -> str:
         return f"{name}: too few lots to suggest anything ({stats.lots}; it takes {ENOUGH_LOTS})."
     rate = f"Lots that start on {name} escalate {round(10 * stats.escalated / stats.lots)} times in 10"
 
-    cost_here = stats.cost_per_verified
-    cost_above = stats.cost_per_verified_above
+    cost_here = stats.cost_per_pass
+    cost_above = stats.cost_per_pass_above
     if cost_here and cost_above and cost_above < cost_here and _is_often(stats.escalated, stats.lots):
-        costs = f"an estimated {usd(cost_above)} per verified lot, against {usd(cost_here)}"
+        costs = f"an estimated {usd(cost_above)} per lot that passed, against {usd(cost_here)}"
         return f"{rate}; starting on {stats.above} would have cost less ({costs}). Narrow its `when`."
 
     if _is_often(stats.failed, stats.lots):

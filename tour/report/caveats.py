@@ -9,8 +9,10 @@ from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
 from tour.report import batches
 from tour.report.outline import family_of
+from tour.report.reading import reading_of, scout_fault, share
 from tour.schema.attempt import CheckResult
 from tour.schema.events import CanaryEnded
+from tour.schema.excerpts import Coverage
 from tour.schema.text import count, distinct, one_line, some
 
 MOST_CANARIES = 3
@@ -28,6 +30,8 @@ def caveats(state: State) -> Iterator[str]:
         left_out = count(len(pilot.left_out(state)), "other lot")
         yield f"This is a pilot (--only): {left_out} and the merged result were left out."
     yield from _without_a_verifier(lots, state)
+    yield from _unread_sources(lots_and_merged, state)
+    yield from _failed_scouts(lots_and_merged)
     yield from _unchecked_quotes(lots_and_merged)
     yield from _unchecked_cells(lots)
     yield from distinct(_missing_needs(lots_and_merged, state))
@@ -56,6 +60,8 @@ def _accepted_families(state: State) -> Iterator[str]:
         if family.status != "accepted":
             continue
         disputes = count_disputes(family, state)
+        if not disputes.holders:  # it is accepted on a sample, which samples.py words
+            continue
         items = []
         for member in disputes.holders:
             assert member.outcome
@@ -80,6 +86,39 @@ def _without_a_verifier(lots: list[LotState], state: State) -> Iterator[str]:
     if ids:
         names = some(distinct(ids), MOST_NAMES)
         yield f"Verified by mechanical checks only, with no verifier (verify: checks): {names}."
+
+
+def _unread_sources(lots: list[LotState], state: State) -> Iterator[str]:
+    names = []
+    least_read: dict[str, Coverage] = {}
+    for lot in lots:
+        if not lot.delivers:
+            continue
+        for coverage in reading_of(lot).barely_read:
+            names.append(_name_of(lot, state))
+            least = least_read.setdefault(coverage.source, coverage)
+            if coverage.read < least.read:
+                least_read[coverage.source] = coverage
+    if not names:
+        return
+    sources = [f"{name} (read: {share(least.read, least.size)})" for name, least in least_read.items()]
+    yield (
+        f"The verifier of {some(distinct(names), MOST_NAMES)} read little or none of the sources that were too long "
+        f"to show it: {some(sources, MOST_NAMES)}."
+    )
+
+
+def _failed_scouts(lots: list[LotState]) -> Iterator[str]:
+    faults = {}
+    for lot in lots:
+        for fault in filter(None, map(scout_fault, lot.attempts)):
+            faults[lot.id] = fault
+    if faults:
+        first_fault = next(iter(faults.values()))
+        yield (
+            f"The scout failed in {some(list(faults), MOST_NAMES)} ({first_fault}), "
+            "so the verifier was shown the sources whole, as far as they fit."
+        )
 
 
 def _unchecked_quotes(lots: list[LotState]) -> Iterator[str]:

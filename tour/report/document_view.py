@@ -11,6 +11,7 @@ from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.report import outline
 from tour.report.safe_markdown import render_markdown
+from tour.schema.status import LotStatus
 
 MOST_DOCUMENTS = 3  # of more than this, only the first is shown
 MOST_CHARACTERS = 150_000  # of one document
@@ -20,6 +21,7 @@ _MARKDOWN_SUFFIXES = (".md", ".markdown")
 class DocumentView(NamedTuple):
     path: str
     author: LotState  # a lot, or the family that joined it
+    status: LotStatus
     text: str
     is_cut: bool
 
@@ -48,8 +50,17 @@ def document_views(state: State, library: Library) -> DocumentViews:
             continue
         text = _text_of(path, author, state, library)
         if text.strip():
-            views.shown.append(DocumentView(path, author, text[:MOST_CHARACTERS], len(text) > MOST_CHARACTERS))
+            status = _status_of(path, author, state)
+            views.shown.append(DocumentView(path, author, status, text[:MOST_CHARACTERS], len(text) > MOST_CHARACTERS))
     return views
+
+
+def _status_of(path: str, author: LotState, state: State) -> LotStatus:
+    """A joined file holds its family's screened items, even after a verified lot has edited it."""
+    for family in state.graph.families.values():
+        if author.status == "verified" and family.status == "accepted" and path in family.accepted:
+            return family.status
+    return author.status
 
 
 def _results(state: State) -> dict[str, LotState]:

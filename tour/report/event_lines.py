@@ -6,6 +6,7 @@ from rich.console import RenderableType
 
 from tour.engine.state import State
 from tour.report import batches, outcome, outline, terminal
+from tour.report.samples import bound_clause
 from tour.report.terminal import text
 from tour.schema import events
 from tour.schema.batch_events import BatchEvent
@@ -63,6 +64,14 @@ def progress_line(event: events.Event, state: State) -> str | None:
         case events.AttemptEnded() if event.outcome.status == "rejected":
             complaints = "; ".join(event.outcome.complaints)
             return f"{event.lot}: rejected: {one_line(complaints)}"
+        case events.LotEnded(status="screened"):
+            return None  # thousands may end at once, and the line of their sample speaks for them
+        case events.SampleDrawn():
+            return f"{event.lot}: drew a random order of {count(len(event.order), 'screened item')} for its sample"
+        case events.ItemsCalledUp():
+            return _called_up(event, state)
+        case events.SampleClosed():
+            return _sample_closed(event)
         case events.LotEnded() | events.FamilyEnded():
             return _ended(event)
         case events.FamilyExpanded() if not event.fault:
@@ -78,6 +87,30 @@ def progress_line(event: events.Event, state: State) -> str | None:
         case events.CanaryEnded():
             return f"{event.lot}: canary {event.result}"
     return None
+
+
+def _called_up(event: events.ItemsCalledUp, state: State) -> str:
+    sample = state.graph[event.lot].sample
+    assert sample
+    items = count(sum(map(len, event.items.values())), "screened item")
+    if not sample.order:
+        return f"{event.lot}: the verifier takes {items}, since no sample can be drawn from a part of a family"
+    line = f"{event.lot}: the verifier takes {items} for the sample"
+    if sample.findings:
+        faults = [finding for finding in sample.findings.values() if finding != "passed"]
+        line += f"; {len(faults):,} of {len(sample.findings):,} did not pass so far"
+    return line
+
+
+def _sample_closed(event: events.SampleClosed) -> str:
+    result = event.result
+    counts = f"{result.verified:,} of {count(result.items, 'item')} ruled on and {result.rejected:,} rejected"
+    line = f"{event.lot}: the sample is closed, with {counts}"
+    if not result.is_reached:
+        return f"{line}; its bound was not reached"
+    if result.verified == result.items:
+        return line
+    return f"{line}; with {bound_clause(result)}"
 
 
 def _ended(event: events.LotEnded | events.FamilyEnded) -> str:

@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from tour.engine.state import State
@@ -11,7 +12,7 @@ from tour.journal.record import Record
 from tour.report import outcome
 from tour.report.html import html_report
 from tour.report.junit import cases_of, write_junit
-from tour.report.sections import Section, sections_of
+from tour.report.sections import Section, reading_of_lot, sections_of
 from tour.report.summary import Json, summarise
 from tour.sandbox.copies import remove
 from tour.schema.events import Reported
@@ -66,7 +67,7 @@ def write_reports(folder: Path, record: Record, state: State, junit: AnyPath | N
     hashes = {name: hash_of(folder / name) for name in REPORT_FILES}
     record.emit(Reported(files=hashes))
     if junit:
-        write_junit(Path(junit), f"tour {report['run_id']}", cases_of(report))
+        write_junit(Path(junit), f"tour {report['run_id']}", cases_of(report), report["sampling"])
 
 
 def _write(file: Path, parts: Iterable[str]) -> None:
@@ -87,7 +88,13 @@ def _markdown_report(report: Json, state: State) -> Iterator[str]:
     if report["done"]:
         sections.append(Section([report["done"]]))
         lots.append(report["done"])
-    return template.generate(report=report, sections=sections, lots=lots, cost=outcome.cost_line(state))
+    return template.generate(
+        report=report,
+        sections=sections,
+        lots=lots,
+        reading_of=partial(reading_of_lot, state=state),
+        cost=outcome.cost_line(state),
+    )
 
 
 def _json_report(report: Json) -> Iterator[str]:

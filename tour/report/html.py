@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import quote
 
 from tour.engine.state import State
@@ -10,7 +11,7 @@ from tour.journal.record import Record
 from tour.report import outcome, pictures
 from tour.report.document_view import document_views
 from tour.report.excerpts import Excerpts
-from tour.report.sections import Section, nodes_of, passed_at_once, sections_of
+from tour.report.sections import Section, nodes_of, passed_at_once, reading_of_lot, sections_of
 from tour.report.statuses import LOT_STATUSES, TONES
 from tour.report.summary import Json
 from tour.report.table_view import table_views
@@ -37,6 +38,7 @@ def html_report(report: Json, state: State, record: Record) -> Iterator[str]:
         timeline=pictures.timeline(nodes),
         graph=pictures.graph(nodes),
         excerpts=Excerpts(state, library),
+        reading_of=partial(reading_of_lot, state=state),
         deliverable_url=_deliverable_url,
         lot_statuses=LOT_STATUSES,
         statuses_by_tone=_statuses_by_tone(),

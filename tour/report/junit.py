@@ -1,6 +1,7 @@
 """Writes results as JUnit XML, for CI. A run that did not pass never looks like one that did."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -9,7 +10,7 @@ from tour.files.apply import replace_file
 from tour.report.statuses import LOT_STATUSES, JunitElement
 from tour.report.summary import Json, lots_and_merged_result
 from tour.schema.errors import GOOD_ENDS
-from tour.schema.text import printable
+from tour.schema.text import count, printable
 
 _TOTALS: dict[JunitElement, str] = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 _FORBIDDEN_IN_XML = re.compile("[\ufffe\uffff]")  # `printable` escapes the others
@@ -20,12 +21,13 @@ class JunitCase(NamedTuple):
     status: str  # of a lot or of a run
     reason: str = ""
     seconds: float = 0
+    note: str = ""  # why it is not verified, though it passes as the exit code does
 
 
 def cases_of(report: Json) -> list[JunitCase]:
     """One for each lot; and one for the run, where the lots alone would hide that it did not pass."""
     lots = lots_and_merged_result(report)
-    cases = [_case_of(lot) for lot in lots]
+    cases = [_case_of(lot, report) for lot in lots]
     lots_show_a_problem = any(LOT_STATUSES[lot["status"]].is_problem for lot in lots)
     problem_is_hidden = report["status"] not in GOOD_ENDS and not lots_show_a_problem
     if problem_is_hidden or not cases:
@@ -34,15 +36,31 @@ def cases_of(report: Json) -> list[JunitCase]:
     return cases
 
 
-def _case_of(lot: Json) -> JunitCase:
+def _case_of(lot: Json, report: Json) -> JunitCase:
     seconds = sum(attempt["seconds"] for attempt in lot["attempts"])
-    return JunitCase(lot["id"], lot["status"], lot["reason"], seconds)
+    return JunitCase(lot["id"], lot["status"], lot["reason"], seconds, _note_on(lot, report))
 
 
-def write_junit(file: Path, name: str, cases: list[JunitCase]) -> None:
+def _note_on(lot: Json, report: Json) -> str:
+    if lot["status"] not in ("accepted", "screened"):
+        return ""
+    if lot is report["done"]:
+        return "Accepted: it passed, but holds items that are disputed or that only the screen passed."
+    notes = []
+    if lot["status"] == "accepted":
+        notes.append(f"Accepted with disputed cells: {lot['reason']}")
+    screened = lot["attempts"][-1].get("screened_items")
+    if screened:
+        notes.append(f"Screened: {count(screened, 'item')} passed only the screen, and not the verifier.")
+    return "\n".join(notes)
+
+
+def write_junit(file: Path, name: str, cases: list[JunitCase], notes: Sequence[str] = ()) -> None:
     suite = ElementTree.Element("testsuite", name=printable(name), tests=str(len(cases)))
     for case in cases:
         suite.append(_testcase(case))
+    if notes:
+        ElementTree.SubElement(suite, "system-out").text = _as_xml_text("\n".join(notes))
     for element, total in _TOTALS.items():
         suite.set(total, str(len(suite.findall(f"*/{element}"))))
     ElementTree.indent(suite)
@@ -53,12 +71,16 @@ def write_junit(file: Path, name: str, cases: list[JunitCase]) -> None:
 def _testcase(case: JunitCase) -> ElementTree.Element:
     testcase = ElementTree.Element("testcase", classname="tour", name=case.name, time=f"{case.seconds:.3f}")
     element = _element_for(case.status)
-    message = _FORBIDDEN_IN_XML.sub("", printable(case.reason or case.status))
+    message = _as_xml_text(case.reason or case.status)
     if element:
         ElementTree.SubElement(testcase, element, message=message)
-    elif case.status == "accepted":  # it passes, as the run's exit code does, but says what was tolerated
-        ElementTree.SubElement(testcase, "system-out").text = f"Accepted with disputed cells: {message}"
+    elif case.note:
+        ElementTree.SubElement(testcase, "system-out").text = _as_xml_text(case.note)
     return testcase
+
+
+def _as_xml_text(text: str) -> str:
+    return _FORBIDDEN_IN_XML.sub("", printable(text))
 
 
 def _element_for(status: str) -> JunitElement | None:

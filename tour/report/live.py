@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter
 
 from rich.console import Group, RenderableType
 from rich.live import Live
@@ -10,9 +9,11 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from tour.engine import pilot
+from tour.engine.acceptance import reported_status
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.report import batches, outline, terminal
+from tour.report.activities import Activities, progress_of
 from tour.report.event_lines import Announced, announcement, progress_line
 from tour.report.statuses import LOT_STATUSES
 from tour.report.terminal import COLOURS, text
@@ -25,6 +26,7 @@ MOST_WAITS = 3
 RESERVED_LINES = 6  # for the heading, a call, the progress bar, the cost and a margin
 ID_WIDTH = 24
 IN_FLIGHT_RANK = 0  # before the `live_rank` of every status
+COUNT_COLOURS = COLOURS | {"waiting": "dim"}
 
 
 class View:
@@ -83,19 +85,20 @@ def board(state: State, height: int, now: float, *, lists_members: bool = False)
     if lists_members:
         lines = outline.with_plain_families_unfolded(lines)
 
+    activities = Activities(state)
     table = _empty_table()
-    for line in _lines_that_fit(lines, state.done, most_rows):
+    for line in _lines_that_fit(lines, state.done, most_rows, activities):
         if line.is_family:
-            table.add_row(*_family_row(line, now))
+            table.add_row(*_family_row(line, now, activities))
         else:
-            table.add_row(*_lot_row(line.node, now))
+            table.add_row(*_lot_row(line.node, now, activities))
     most_calls = max(most_rows - table.row_count, 1)
     for call in _calls_outside_lots(state)[:most_calls]:
         table.add_row(*_call_row(call, now))
 
     parts: list[RenderableType] = [table]
     if lots:
-        parts.append(_progress(lots))
+        parts.append(_progress(lots, activities))
     parts.append(_cost_and_time(state, now))
     return Group(*parts, *waits)
 
@@ -121,58 +124,63 @@ def _empty_table() -> Table:
     return table
 
 
-def _lines_that_fit(lines: list[outline.Line], merged: LotState | None, most_rows: int) -> list[outline.Line]:
+def _lines_that_fit(
+    lines: list[outline.Line], merged: LotState | None, most_rows: int, activities: Activities
+) -> list[outline.Line]:
     if merged:
         lines = [*lines, outline.Line(merged, [merged])]
     if len(lines) <= most_rows:
         return lines
-    return sorted(lines, key=_most_urgent)[:most_rows]
+    return sorted(lines, key=lambda line: _most_urgent(line, activities))[:most_rows]
 
 
-def _most_urgent(line: outline.Line) -> tuple[int, float]:
-    return min(map(_rank_and_recency, line.lots or [line.node]))
+def _most_urgent(line: outline.Line, activities: Activities) -> tuple[int, float]:
+    return min(_rank_and_recency(lot, activities) for lot in line.lots or [line.node])
 
 
-def _rank_and_recency(lot: LotState) -> tuple[int, float]:
-    rank = IN_FLIGHT_RANK if lot.activity else LOT_STATUSES[lot.status].live_rank
+def _rank_and_recency(lot: LotState, activities: Activities) -> tuple[int, float]:
+    rank = IN_FLIGHT_RANK if activities.is_at_work(lot) else LOT_STATUSES[lot.status].live_rank
     ended = lot.attempts[-1].ended if lot.attempts else 0
     return rank, -ended
 
 
-def _lot_row(lot: LotState, now: float) -> list[RenderableType]:
+def _lot_row(lot: LotState, now: float, activities: Activities) -> list[RenderableType]:
     number = ""
     elapsed = ""
     if lot.attempts:
         number = str(lot.attempts[-1].attempt.number)
         elapsed = duration(_seconds_spent(lot, now))
     cost = usd(lot.cost) if lot.cost else ""
-    return [text(both_ends(lot.id, ID_WIDTH)), text(_tier(lot)), number, _activity_or_status(lot), elapsed, cost]
+    doing = _activity_or_status(lot, activities)
+    return [text(both_ends(lot.id, ID_WIDTH)), text(_tier(lot)), number, doing, elapsed, cost]
 
 
-def _family_row(line: outline.Line, now: float) -> list[RenderableType]:
+def _family_row(line: outline.Line, now: float, activities: Activities) -> list[RenderableType]:
     name = text(both_ends(line.node.id, ID_WIDTH))
     elapsed = ""
     if any(lot.attempts for lot in line.lots):
         elapsed = duration(_seconds_in_flight(line.lots, now))
     cost = sum(lot.cost for lot in line.lots)
     tier = "script" if line.node.lot.script else line.node.lot.tier
-    return [name, text(tier), "", _family_progress(line), elapsed, usd(cost) if cost else ""]
+    return [name, text(tier), "", _family_progress(line, activities), elapsed, usd(cost) if cost else ""]
 
 
-def _family_progress(line: outline.Line) -> RenderableType:
+def _family_progress(line: outline.Line, activities: Activities) -> RenderableType:
     family = line.node
     if not line.lots:
-        return _activity_or_status(family)
+        return _activity_or_status(family, activities)
     if LOT_STATUSES[family.status].has_ended:
         detail = family.reason or count(len(line.lots), "lot")
         return text(one_line(f"{family.status}: {detail}"), COLOURS[family.status])
 
-    counts = _count_lots(line.lots)
-    ended = counts.total() - counts["running"]
-    progress = text(f"{ended:,}/{count(len(line.lots), 'lot')}")
+    counts = activities.count(line.lots)
+    progress = text(f"{progress_of(counts):,}/{count(len(line.lots), 'lot')}")
+    sample = family.sample
+    if sample and sample.order and not sample.result:
+        progress.append(" · ").append(f"sample {len(sample.findings):,}/{len(sample.called):,}", "cyan")
     for status, number in counts.items():
         if status != "verified":
-            progress.append(" · ").append(f"{number:,} {status}", COLOURS.get(status, "cyan"))
+            progress.append(" · ").append(f"{number:,} {status}", COUNT_COLOURS.get(status, "cyan"))
     troubled = [lot for lot in line.lots if LOT_STATUSES[lot.status].is_problem]
     if troubled:  # the first reason, so that a bad criterion shows while there is time to stop
         progress.append_text(text(one_line(f": {troubled[0].reason}"), "dim"))
@@ -204,11 +212,14 @@ def _tier(lot: LotState) -> str:
     return lot.lot.tier
 
 
-def _activity_or_status(lot: LotState) -> RenderableType:
+def _activity_or_status(lot: LotState, activities: Activities) -> RenderableType:
+    wait = activities.wait_of(lot)
+    if wait:
+        return text(wait, "dim")
     if lot.activity:
         return text(lot.activity, "cyan")
-    status = f"{lot.status}: {lot.reason}" if lot.reason else lot.status
-    return text(one_line(status), COLOURS[lot.status])
+    status = reported_status(lot, activities.state)
+    return text(one_line(f"{status}: {lot.reason}" if lot.reason else status), COLOURS[status])
 
 
 def _seconds_spent(lot: LotState, now: float) -> float:
@@ -237,20 +248,9 @@ def _call_row(call: events.CallStarted, now: float) -> list[RenderableType]:
     return [text(caller), text(call.account.tier), "", activity, duration(now - call.time), ""]
 
 
-def _count_lots(lots: list[LotState]) -> Counter[str]:
-    """Those that are running, and those that have ended by their status."""
-    counts: Counter[str] = Counter(running=0)
-    for lot in lots:
-        if lot.activity:
-            counts["running"] += 1
-        elif LOT_STATUSES[lot.status].has_ended:
-            counts[lot.status] += 1
-    return +counts  # without the zero
-
-
-def _progress(lots: list[LotState]) -> RenderableType:
-    counts = _count_lots(lots)
-    ended = counts.total() - counts["running"]
+def _progress(lots: list[LotState], activities: Activities) -> RenderableType:
+    counts = activities.count(lots)
+    ended = progress_of(counts)
     bar = ProgressBar(len(lots), ended, width=16, complete_style="green")
     tally = " · ".join(f"{number:,} {status}" for status, number in counts.items())
     progress = Table.grid(padding=(0, 2))

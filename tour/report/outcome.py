@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tour.engine import pilot
+from tour.engine.acceptance import holds_disputed_cells, holds_screened_items, reported_status
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.report.drafts import draft_path, has_draft
@@ -52,10 +53,16 @@ def _status_in_words(state: State) -> str:
         return "Not verified"
     if status == "error":
         return "Stopped by an error"
-    words = "accepted with disputed cells" if status == "accepted" else status
+    words = f"accepted {_grounds(state)}" if status == "accepted" else status
     if status in GOOD_ENDS and pilot.is_pilot(state):
         return f"Pilot {words}"
     return words.capitalize()
+
+
+def _grounds(state: State) -> str:
+    if not holds_screened_items(state):
+        return "with disputed cells"
+    return "on a sample, with disputed cells" if holds_disputed_cells(state) else "on a sample"
 
 
 def lot_counts(state: State) -> str:
@@ -71,8 +78,8 @@ def _merged_result_clause(state: State) -> str:
     merged = state.done
     if merged is None or not LOT_STATUSES[merged.status].has_ended:
         return ""
-    if merged.status == "verified" and status_of(state) == "accepted":
-        return ", and the merged result passed"  # it holds the disputed cells, so it is not called verified
+    if reported_status(merged, state) == "accepted":
+        return ", and the merged result passed"
     if merged.status == "verified":
         return ", and the merged result too"
     return f", but the merged result {LOT_STATUSES[merged.status].phrase}"

@@ -1,9 +1,11 @@
 """Groups the lots of report.json by family, for report.md and report.html. Both stay short however large one is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tour.engine.state import State
 from tour.report import outline
+from tour.report.reading import ReadingView, family_view, lot_view
+from tour.report.samples import sample_line
 from tour.report.statuses import LOT_STATUSES
 from tour.report.summary import Json
 from tour.schema.status import LotStatus
@@ -20,6 +22,9 @@ class Section:
     lots: list[Json]
     family: Json | None = None
     omitted: int = 0
+    sample: str = ""  # what came of its family's sample
+    is_sampled: bool = False
+    reading: ReadingView = field(default_factory=ReadingView)  # of its family
 
     @property
     def status(self) -> LotStatus:
@@ -50,7 +55,12 @@ def sections_of(report: Json, state: State) -> list[Section]:
     for line in outline.lines(state):
         own_lots = [lots[lot.id] for lot in line.lots]
         if line.is_family:
-            sections.append(_family_section(families[line.node.id], own_lots))
+            section = _family_section(families[line.node.id], own_lots)
+            section.sample = sample_line(line.node, state)
+            section.is_sampled = line.node.sample is not None
+            if _knows_readings(state):
+                section.reading = family_view(line.lots)
+            sections.append(section)
         else:
             sections.append(Section(own_lots))
     return sections
@@ -67,7 +77,16 @@ def _family_section(family: Json, members: list[Json]) -> Section:
 
 
 def passed_at_once(lot: Json) -> bool:
-    return lot["status"] == "verified" and len(lot["attempts"]) <= 1
+    return lot["status"] in ("verified", "screened") and len(lot["attempts"]) <= 1
+
+
+def reading_of_lot(lot: Json, state: State) -> ReadingView:
+    return lot_view(state.graph[lot["id"]]) if _knows_readings(state) else ReadingView()
+
+
+def _knows_readings(state: State) -> bool:
+    """An earlier release recorded no seed, and nothing of what its verifiers were shown."""
+    return bool(state.started.seed)
 
 
 def nodes_of(report: Json, state: State) -> list[Json]:

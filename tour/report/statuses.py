@@ -15,6 +15,7 @@ class Tone(NamedTuple):
 
 
 GOOD = Tone("good", "green")
+CALM = Tone("calm", "blue")  # it passed, but the verifier did not see it all
 BAD = Tone("bad", "red")
 WARN = Tone("warn", "yellow")
 IDLE = Tone("idle", "dim")
@@ -41,7 +42,7 @@ LOT_STATUSES: dict[LotStatus, StatusDisplay] = {
         tone=GOOD, phrase="is verified", has_ended=True, is_problem=False, live_rank=2, html_rank=3, junit=None
     ),
     "screened": StatusDisplay(
-        tone=GOOD, phrase="is screened", has_ended=True, is_problem=False, live_rank=2, html_rank=3, junit=None
+        tone=CALM, phrase="is screened", has_ended=True, is_problem=False, live_rank=2, html_rank=3, junit=None
     ),
     "accepted": StatusDisplay(
         tone=WARN, phrase="is accepted", has_ended=True, is_problem=False, live_rank=1, html_rank=2, junit=None

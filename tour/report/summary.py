@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tour.engine import pilot
+from tour.engine.acceptance import reported_status
 from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
@@ -13,6 +14,8 @@ from tour.journal.record import Record, adapter
 from tour.report import outcome, outline, prices
 from tour.report.caveats import caveats
 from tour.report.drafts import draft_path, has_draft
+from tour.report.reading import scout_fault
+from tour.report.samples import sample_lines
 from tour.report.trust import trust_lines
 from tour.schema.attempt import Dispute, Entry, Outcome, Ruling
 from tour.schema.text import distinct
@@ -37,6 +40,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "unconfirmed_usd": state.spending.unconfirmed,
         "budget_usd": state.settings.budget,
         "seconds": round(state.seconds, 3),
+        "sampling": list(sample_lines(state)),
         "caveats": list(caveats(state)),
         "trust": list(trust_lines(state, snapshot, folder)),
         "open": list(outcome.still_open(state, folder)),
@@ -159,7 +163,12 @@ def _samples(state: State) -> list[Json]:
 def _merged_result(state: State) -> Json | None:
     if not state.done:
         return None
-    return _lot(state.done, [], state)
+    merged = _lot(state.done, [], state)
+    if merged["status"] == "accepted":
+        for attempt in merged["attempts"]:
+            if attempt["status"] == "verified":
+                attempt["status"] = "accepted"
+    return merged
 
 
 def _lot(lot: LotState, needs: list[str], state: State) -> Json:
@@ -167,7 +176,7 @@ def _lot(lot: LotState, needs: list[str], state: State) -> Json:
     return {
         "id": lot.id,
         "family": family.id if family else None,
-        "status": lot.status,
+        "status": reported_status(lot, state),
         "reason": lot.reason,
         "mission": lot.lot.mission,
         "tier": lot.lot.tier,
@@ -191,6 +200,8 @@ def _attempt(attempt: AttemptRecord, lot: LotState, run_began: float) -> Json:
         "began": round(attempt.began - run_began, 3),
         "seconds": round(seconds, 3),
     }
+    if scout_fault(attempt):
+        summary["scout_fault"] = scout_fault(attempt)
     if not attempt.outcome:
         return summary | {"status": "unfinished", "complaints": [], "checks": [], "rulings": [], "disputes": []}
     return summary | _outcome(attempt.outcome)
@@ -208,6 +219,8 @@ def _outcome(ended: Outcome) -> Json:
     if ended.micro_fix:
         reasons = [ruling.reason for ruling in ended.fixed_rulings]
         summary["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": reasons}
+    if ended.screened:
+        summary["screened_items"] = len(ended.screened)
     if ended.reading:
         summary["reading"] = ended.reading.model_dump()
     if ended.waived:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
 from tour.checks.quotes import find_in_text, find_quote
 from tour.engine.assembly import Assembly, TableRow, filled_cell
+from tour.engine.looks import screened_items
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.report.excerpts import QuoteInContext, Reach, in_context
+from tour.report.reading import in_brief, reading_of
 from tour.schema.families import Column
 from tour.tables.cells import Cell, Passage
 from tour.tables.items import DocumentItem, Item, RowItem
@@ -32,7 +34,7 @@ class PassageView(NamedTuple):
 class CellView(NamedTuple):
     column: str
     value: str  # empty means "not stated"
-    standing: str  # "settled", "disputed", "unruled" or "unfilled"
+    standing: str  # "settled", "screened", "disputed", "unruled" or "unfilled"
     reason: str  # why it is not settled
     passages: list[PassageView]
 
@@ -41,6 +43,7 @@ class RowView(NamedTuple):
     item: str
     own_values: list[str]
     cells: list[CellView]
+    reading: str  # how much of the item the verifier saw, unless that was all
 
     @property
     def is_disputed(self) -> bool:
@@ -70,6 +73,18 @@ class TableView:
         return sum(len(_items_in_dispute(member)) for member in self.members)
 
     @property
+    def screened_count(self) -> int:
+        return sum(len(screened_items(member)) for member in self.members)
+
+    @cached_property
+    def _readings(self) -> dict[str, str]:
+        readings = {}
+        for member in self.members:
+            for source, showings in reading_of(member).partial.items():
+                readings[source] = in_brief(showings)
+        return readings
+
+    @property
     def most_rows(self) -> int:
         width = len(self.own_columns) + len(self.columns)
         return max(min(MOST_ROWS, MOST_CELLS // width), 1)
@@ -84,14 +99,14 @@ class TableView:
 
     def _disputed_rows(self) -> Iterator[TableRow]:
         for member in self.members:
-            if member.attempts and member.status != "verified":
+            if member.attempts and member.status not in ("verified", "screened"):
                 yield from filter(_is_disputed, self.assembly.rows_of(member))
 
     def _view_of(self, row: TableRow) -> RowView:
         own = row.item.own_values
         own_values = [own[name].text if name in own else "" for name in self.own_columns]
         cells = [_cell_view(name, column, row) for name, column in self.columns.items()]
-        return RowView(row.item.name, own_values, cells)
+        return RowView(row.item.name, own_values, cells, self._readings.get(row.item.name, ""))
 
 
 def table_views(state: State, library: Library) -> Iterator[TableView]:

@@ -10,6 +10,7 @@ from rich.text import Text
 from tour.engine.state import State
 from tour.report import outcome, prices
 from tour.report.caveats import caveats
+from tour.report.samples import sample_lines
 from tour.report.statuses import GOOD, TONES, WARN
 from tour.schema.errors import TourError
 from tour.schema.estimate import Estimate
@@ -132,6 +133,7 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
     if error:
         yield from problems(error)
     yield text(outcome.headline(state), f"bold {COLOURS[outcome.status_of(state)]}")
+    yield from _first_lines(list(sample_lines(state)))
     yield from _first_lines(list(caveats(state)), "yellow")
     if state.concluded and state.concluded.table:
         yield table(state.concluded.table.columns, state.concluded.table.rows)

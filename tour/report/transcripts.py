@@ -5,34 +5,55 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from tour.engine.acceptance import reported_status
 from tour.engine.lots import AttemptRecord, LotState
+from tour.engine.state import State
 from tour.journal.sqlite import Journal
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Json, Turn
+from tour.report.reading import ReadingView, family_view, lot_view, scout_fault
+from tour.report.samples import sample_line
 from tour.report.terminal import COLOURS, table, text
 from tour.schema.attempt import CheckResult, Outcome, Ruling
 from tour.schema.events import Account, CallEnded, CallStarted
-from tour.schema.text import one_line, usd
+from tour.schema.text import one_line, some, usd
 
 
-def lot_details(lot: LotState, members: list[LotState]) -> Iterator[RenderableType]:
-    heading = f"{lot.id}: {lot.status}"
+def lot_details(lot: LotState, state: State) -> Iterator[RenderableType]:
+    members = list(state.graph.lots_of([lot.id])) if lot.id in state.graph.families else []
+    status = reported_status(lot, state)
+    heading = f"{lot.id}: {status}"
     if lot.reason:
         heading += f" ({lot.reason})"
-    yield text(heading, f"bold {COLOURS[lot.status]}")
+    yield text(heading, f"bold {COLOURS[status]}")
     yield lot.lot.mission
     if members:
         rows = [(member.id, member.status, usd(member.cost), one_line(member.reason)) for member in members]
         yield table(["lot!", "status!", "cost>", "reason"], rows)
+        sample = sample_line(lot, state)
+        if sample:
+            yield sample
+        yield from _reading_lines(family_view(members))
         return
     for attempt in lot.attempts:
-        yield text(f"\n{_attempt_heading(attempt)}", "bold")
+        yield text(f"\n{_attempt_heading(attempt, is_accepted=status == 'accepted')}", "bold")
+        if scout_fault(attempt):
+            yield text(f"  The scout failed: {scout_fault(attempt)}.", "yellow")
         if attempt.outcome:
             yield from _outcome_lines(attempt.outcome)
+    yield from _reading_lines(lot_view(lot))
 
 
-def _attempt_heading(attempt: AttemptRecord) -> str:
-    status = attempt.outcome.status if attempt.outcome else "unfinished"
+def _reading_lines(reading: ReadingView) -> Iterator[str]:
+    if reading.sources:
+        yield f"\n{reading.summary}"
+        yield from (f"  {line}" for line in reading.sources)
+
+
+def _attempt_heading(attempt: AttemptRecord, *, is_accepted: bool) -> str:
+    status: str = attempt.outcome.status if attempt.outcome else "unfinished"
+    if is_accepted and status == "verified":  # the merged result, which holds items that are not
+        status = "accepted"
     heading = f"Attempt {attempt.attempt.number} on {attempt.attempt.tier}: {status}, {usd(attempt.cost)}"
     if attempt.reused_from:
         heading += f", reused from {attempt.reused_from}"
@@ -42,6 +63,8 @@ def _attempt_heading(attempt: AttemptRecord) -> str:
 def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
     if outcome.reason:
         yield f"  {outcome.reason}"
+    if outcome.screened:
+        yield text(f"  Only the screen passed {some(list(outcome.screened))}.", COLOURS["screened"])
     for check in outcome.checks:
         yield from _check_lines(check)
     for ruling in outcome.rulings:
@@ -73,11 +96,16 @@ def transcripts(journal: Journal, name: str) -> Iterator[RenderableType]:
     """The recorded calls of a lot, a reviewer or a role."""
     accounts: dict[str, Account] = {}  # of its calls, by their ids
     for event in journal.events():
-        if isinstance(event, CallStarted) and name in (event.account.lot, event.account.role):
+        if isinstance(event, CallStarted) and _is_about(name, event.account):
             accounts[event.call] = event.account
         elif isinstance(event, CallEnded) and event.turn and event.call in accounts:
             turn = journal.load(Turn, event.turn)
             yield from _turn_lines(turn, accounts[event.call], event.cost)
+
+
+def _is_about(name: str, account: Account) -> bool:
+    """A call that holds the items of several lots belongs to each of them."""
+    return name in (account.lot, account.role) or name in (account.shares or {})
 
 
 def _turn_lines(turn: Turn, account: Account, cost: float) -> Iterator[RenderableType]:

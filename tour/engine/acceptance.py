@@ -1,0 +1,22 @@
+"""Why a result that passed is only accepted. Nothing disputed or unseen is ever called verified."""
+
+from tour.engine.looks import screened_items
+from tour.engine.lots import LotState
+from tour.engine.state import State
+from tour.schema.status import LotKind, LotStatus
+
+
+def holds_screened_items(state: State) -> bool:
+    return any(lot.delivers and screened_items(lot) for lot in state.lots.values())
+
+
+def holds_disputed_cells(state: State) -> bool:
+    return any(lot.status == "accepted" for lot in state.lots.values())
+
+
+def reported_status(lot: LotState, state: State) -> LotStatus:
+    """The merged result holds the files of all lots, so it is no more verified than they are."""
+    is_verified_merge = lot.kind is LotKind.MERGE and lot.status == "verified"
+    if is_verified_merge and (holds_screened_items(state) or holds_disputed_cells(state)):
+        return "accepted"
+    return lot.status
