@@ -1,4 +1,9 @@
+import io
+
+from PIL import Image
+
 from tests.project import RIGHT, lot, ruling, using, working
+from tests.tables.scripts import boats, tabling
 
 WRITTEN = {
     "draft": {"draft.md": f"{RIGHT} [More](aside.md)", "aside.md": "To do."},
@@ -38,3 +43,20 @@ def test_a_descendant_that_passes_a_broken_check_clears_it(project):
 def test_a_lot_that_never_saw_the_change_does_not_clear_it(project):
     [caveat] = broken_checks_after(project, writer("aside", needs="draft"))
     assert caveat.startswith("Lot spoil changed the work of lot draft")
+
+
+def test_cells_that_rest_on_a_picture_are_a_caveat(project):
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "PNG")
+    project.write("boards/may.png", picture.getvalue())
+    columns = {"port": "Which port?"}
+    project.task({"id": "t", "for_each": "boards/*", "mission": "Read it.", "columns": columns, "output": "t.csv"})
+    run = project.run(script=tabling(lambda request, item: {"port": ("Dover", "Sailings from Dover")}))
+    assert run.report["caveats"] == [
+        "Some cells rest on quotes from images or scans, which code could not check against text: boards/may.png."
+    ]
+
+
+def test_cells_whose_quotes_were_found_are_no_caveat(project):
+    boats(project)
+    assert project.run(script=tabling()).report["caveats"] == []

@@ -137,6 +137,7 @@ def test_a_merged_result_that_holds_screened_items_is_not_called_verified(projec
         done=[{"max_words": 5000}],
     )
     run = project.run(script=honest)
+    assert run.code == 0, run.err[-900:]
     assert run.report["done"]["status"] == "accepted"
     assert "### The merged result: accepted" in run.read("report.md")
     assert 'all.md <span class="badge accepted">' in run.read("report.html")
