@@ -5,12 +5,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.project import honest, lot
+from tests.project import honest, lot, ruling, working
 from tests.sampling.test_runs import ROWS, Labelling, sample_of, sampled, seeded  # noqa: F401
 from tests.server import refuse
 from tests.tables.scripts import items_in
 from tour.engine.state import State
 from tour.journal.sqlite import Journal
+from tour.plan.members import PARTS_FOLDER
 from tour.report import live, terminal
 from tour.report.samples import percent_rounded_up
 from tour.schema import events
@@ -136,8 +137,8 @@ def test_a_merged_result_that_holds_screened_items_is_not_called_verified(projec
         budget=100,
         done=[{"max_words": 5000}],
     )
-    run = project.run(script=honest)
-    assert run.code == 0, run.err[-900:]
+    run = project.run(script=working(honest, lambda request: ruling(request, file=f"{PARTS_FOLDER}/{request.lot}.md")))
+    assert "\ndone: accepted\n" in run.err
     assert run.report["done"]["status"] == "accepted"
     assert "### The merged result: accepted" in run.read("report.md")
     assert 'all.md <span class="badge accepted">' in run.read("report.html")
@@ -169,7 +170,7 @@ def test_the_live_view_shows_screening(project, clean):
 
 def test_lots_that_wait_for_the_sample_are_progress_and_not_at_work(project, clean):
     board = board_after(project, lambda event: isinstance(event, events.SampleDrawn))
-    assert re.search(r"8/8 lots · sample 0/0 · 8 waiting  ", board)
+    assert re.search(r"8/8 lots · 8 waiting  ", board)
 
 
 def test_progress_does_not_fall_back_during_a_look(project, clean):

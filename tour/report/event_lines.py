@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
+from tour.engine.acceptance import reported_status
 from tour.engine.state import State
 from tour.report import batches, outcome, outline, terminal
 from tour.report.samples import bound_clause
@@ -73,7 +74,7 @@ def progress_line(event: events.Event, state: State) -> str | None:
         case events.SampleClosed():
             return _sample_closed(event)
         case events.LotEnded() | events.FamilyEnded():
-            return _ended(event)
+            return _ended(event, state)
         case events.FamilyExpanded() if not event.fault:
             return f"{event.lot}: a family of {count(len(event.members), 'lot')}"
         case BatchEvent():
@@ -113,8 +114,10 @@ def _sample_closed(event: events.SampleClosed) -> str:
     return f"{line}; with {bound_clause(result)}"
 
 
-def _ended(event: events.LotEnded | events.FamilyEnded) -> str:
-    line = f"{event.lot}: {event.status}"
+def _ended(event: events.LotEnded | events.FamilyEnded, state: State) -> str:
+    lot = state.lot(event.lot)
+    status = reported_status(lot, state) if lot else event.status
+    line = f"{event.lot}: {status}"
     if isinstance(event, events.LotEnded) and event.reused_from:
         line += f" (reused from {event.reused_from})"
     if event.reason:

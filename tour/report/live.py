@@ -176,7 +176,7 @@ def _family_progress(line: outline.Line, activities: Activities) -> RenderableTy
     counts = activities.count(line.lots)
     progress = text(f"{progress_of(counts):,}/{count(len(line.lots), 'lot')}")
     sample = family.sample
-    if sample and sample.order and not sample.result:
+    if sample and sample.order and sample.called and not sample.result:
         progress.append(" · ").append(f"sample {len(sample.findings):,}/{len(sample.called):,}", "cyan")
     for status, number in counts.items():
         if status != "verified":
