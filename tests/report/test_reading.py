@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.project import honest, lot, ruling, using, working
+from tests.project import RIGHT, honest, lot, ruling, using, working
 from tests.tables.scripts import filled, items_in, ruled
 from tests.verify.test_excerpts import CORRECTION, COUNT, LOG, TIDES, long_log, scouting
 
@@ -24,10 +24,16 @@ def test_sources_that_were_shown_whole_are_said_to_be(project):
     assert "The verifier was shown every source whole." in project.run(script=honest).read("report.md")
 
 
+def test_a_lot_that_edits_a_project_and_names_no_source_makes_no_claim(project):
+    project.task(lot("a", writes=["a.md"]))
+    run = project.run(script=working(using(("write_file", {"path": "a.md", "content": RIGHT}))))
+    assert (run.code, "every source whole" in run.read("report.md")) == (0, False)
+
+
 def test_a_source_that_was_too_long_and_went_unread_is_on_the_first_screen(project):
     long_log(project, reading="whole")
     [caveat] = project.run(script=honest).report["caveats"]
-    assert caveat.endswith("too long to show it: log.txt (read: none).")
+    assert caveat.endswith("too long, or too many, to show it: log.txt (read: none).")
 
 
 def test_a_long_source_that_the_verifier_read_itself_is_no_caveat(project):

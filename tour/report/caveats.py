@@ -103,8 +103,8 @@ def _unread_sources(lots: list[LotState], state: State) -> Iterator[str]:
         return
     sources = [f"{name} (read: {share(least.read, least.size)})" for name, least in least_read.items()]
     yield (
-        f"The verifier of {some(distinct(names), MOST_NAMES)} read little or none of the sources that were too long "
-        f"to show it: {some(sources, MOST_NAMES)}."
+        f"The verifier of {some(distinct(names), MOST_NAMES)} read little or none of the sources that were too long, "
+        f"or too many, to show it: {some(sources, MOST_NAMES)}."
     )
 
 

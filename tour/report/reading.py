@@ -117,7 +117,7 @@ def lot_view(lot: LotState) -> ReadingView:
     sources = list(_source_lines(reading))
     if sources:
         return ReadingView("The verifier was shown its sources whole, except:", sources)
-    if reading.has_rulings and not lot.lot.columns:
+    if reading.has_rulings and _has_sources(lot) and not lot.lot.columns:
         return ReadingView("The verifier was shown every source whole.")
     return ReadingView()
 
@@ -131,7 +131,7 @@ def family_view(members: list[LotState]) -> ReadingView:
         sources += [prefix + line for line in _source_lines(reading)]
         firsts += [next(filter(None, showings)) for showings in reading.partial.values()]
     if not sources:
-        has_rulings = any(reading.has_rulings for reading in readings.values())
+        has_rulings = any(reading.has_rulings and _has_sources(member) for member, reading in readings.items())
         return ReadingView("For each of its rulings, the verifier was shown every source whole." if has_rulings else "")
 
     sources = list(dict.fromkeys(sources))  # the lots of a table share its materials
@@ -139,6 +139,11 @@ def family_view(members: list[LotState]) -> ReadingView:
         others = len(sources) - MOST_LISTED_SOURCES
         sources[MOST_LISTED_SOURCES:] = [f"{others:,} more, which report.json lists with each attempt"]
     return ReadingView(_total(firsts), sources)
+
+
+def _has_sources(lot: LotState) -> bool:
+    """A lot that edits a project and names no material has none: its verifier looks around with its tools."""
+    return bool(lot.lot.materials or lot.lot.needs or not lot.lot.writes)
 
 
 def _total(coverages: list[Coverage]) -> str:
