@@ -6,24 +6,28 @@ bound is broken if more items are then wrong than it states, whether or not it i
 
 import random
 import sys
+from bisect import bisect_left
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from statistics import mean
 from typing import NamedTuple
 
 from tour.engine.looks import Look
 from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.sample import Sample
-from tour.measure.rates import worded
-from tour.sampling.bound import RISK
-from tour.sampling.rule import USUAL_TOLERANCE, tolerated_items
+from tour.measure.rates import interval
+from tour.sampling.bound import RISK, Draws
+from tour.sampling.rule import USUAL_TOLERANCE, next_look, tolerated_items
 from tour.schema.attempt import Attempt, Dispute, Outcome, TableWork, Work
 from tour.schema.members import Piece
 from tour.schema.status import LotKind
 from tour.schema.task import Lot
 
 SIZES = (200, 1_000, 4_000)
-RATES = (0, 0.02, 0.05, 0.06, 0.08, 0.2)  # and one fault more than is tolerated
+MOST_THROUGH_THE_ENGINE = 1_000  # items
+RATES = (0, 0.02, 0.06, 0.08, 0.2)  # and as many faults as are tolerated, and one more
 TRIALS = 1_000
+MORE_AT_RISK = 20  # times the trials around the tolerance, where 1,000 cannot tell 4% from 5%
 TABLE = Lot(id="rows", mission="Label each row.", for_each="rows.csv", columns={"kind": "What is it about?"})
 
 
@@ -63,50 +67,75 @@ def table_lot(items, screened, disputed):
     return LotState(TABLE, LotKind.WRITTEN, needs=(), piece=piece, attempts=[attempt])
 
 
-def play(order, wrong, mends):
-    """The order is fixed and the faults are placed at random, which comes to the same as a random order."""
+@cache
+def look_after(items, drawn, rejected, mends):
+    """How many more items the engine draws, and the bound that it would state. Only these counts matter to it."""
+    order = [str(number) for number in range(items)]
+    wrong = order[:rejected]
     sample = Sample()
     sample.on_drawn(order, {})
+    sample.called.update(order[:drawn])
+    sample.on_verdict(dict.fromkeys(order[:drawn], "passed") | dict.fromkeys(wrong, "rejected"))
+    look = Look(sample, [table_lot(items, order[drawn:], [] if mends else wrong)], USUAL_TOLERANCE)
+    return len(look.next_items().get(TABLE.id, [])), look.most_wrong
+
+
+@cache
+def rule_after(items, drawn, rejected, mends):
+    """The same from the stopping rule alone, which takes no time for each item."""
+    draws = Draws(items, drawn, rejected)
+    disputed = 0 if mends else rejected
+    return next_look(draws, tolerated_items(USUAL_TOLERANCE, items) - disputed), disputed + draws.most_unseen_faults
+
+
+def play(items, places, mends):
+    """`places` are those of the faults in the order of the draw, lowest first."""
+    decide = look_after if items <= MOST_THROUGH_THE_ENGINE else rule_after
+    drawn = 0
     while True:
-        screened = [item for item in order if item not in sample.findings]
-        disputed = wrong & sample.findings.keys()
-        look = Look(sample, [table_lot(len(order), screened, disputed)], USUAL_TOLERANCE)
-        drawn = look.next_items().get(TABLE.id)
-        if not drawn:
-            return Trial(look.draws.drawn, is_broken=len(wrong) > look.most_wrong)
-        sample.called.update(drawn)
-        sample.on_verdict({item: "rejected" if item in wrong else "passed" for item in drawn})
-        if mends:
-            wrong = wrong.difference(drawn)
+        rejected = bisect_left(places, drawn)
+        more, most_wrong = decide(items, drawn, rejected, mends)
+        if not more:
+            still_wrong = len(places) - rejected if mends else len(places)
+            return Trial(drawn, is_broken=still_wrong > most_wrong)
+        drawn += more
 
 
 def simulate(setting):
     chance = random.Random(f"{setting.items}/{setting.faults}/{setting.mends}")
-    order = [str(number) for number in range(setting.items)]
-    trials = [play(order, set(chance.sample(order, setting.faults)), setting.mends) for _ in range(setting.trials)]
+    trials = []
+    for _ in range(setting.trials):
+        places = sorted(chance.sample(range(setting.items), setting.faults))
+        trials.append(play(setting.items, places, setting.mends))
     return sum(trial.is_broken for trial in trials), mean(trial.drawn for trial in trials)
 
 
 def settings(trials):
     for items in SIZES:
-        just_too_many = tolerated_items(USUAL_TOLERANCE, items) + 1
-        for faults in sorted({just_too_many, *(round(rate * items) for rate in RATES)}):
-            yield Setting(items, faults, True, trials)
-            yield Setting(items, faults, False, trials)
+        tolerated = tolerated_items(USUAL_TOLERANCE, items)
+        at_risk = {tolerated, tolerated + 1}
+        for faults in sorted(at_risk | {round(rate * items) for rate in RATES}):
+            for mends in (True, False):
+                yield Setting(items, faults, mends, trials * MORE_AT_RISK if faults in at_risk else trials)
 
 
 def main(trials=TRIALS):
-    print(f"{'items':>6} {'faults':>15}  {'found faults':14} {'broken':>6} {'mean sample':>12}")
-    worst = 0
+    print(f"{'items':>6} {'faults':>15}  {'found faults':14} {'trials':>7} {'broken':>7} {'mean sample':>12}")
+    results = []
     all_settings = list(settings(trials))
     with ProcessPoolExecutor() as pool:
         for setting, (broken, drawn) in zip(all_settings, pool.map(simulate, all_settings), strict=True):
             faults = f"{setting.faults} ({setting.faults / setting.items:.2%})"
             fate = "are mended" if setting.mends else "stay disputed"
-            print(f"{setting.items:6,} {faults:>15}  {fate:14} {broken / trials:6.1%} {drawn:12,.0f}", flush=True)
-            worst = max(worst, broken)
-    print(f"At worst the bound broke in {worded(worst, trials)}")
-    return 0 if worst / trials < RISK else 1
+            share = broken / setting.trials
+            print(
+                f"{setting.items:6,} {faults:>15}  {fate:14} {setting.trials:7,} {share:7.2%} {drawn:12,.0f}",
+                flush=True,
+            )
+            results.append((share, *interval(broken, setting.trials)))
+    worst, low, high = max(results)
+    print(f"At worst the bound broke in {worst:.2%} of trials (95% interval {low:.2%} to {high:.2%}).")
+    return 0 if worst < RISK else 1
 
 
 if __name__ == "__main__":
