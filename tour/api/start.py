@@ -71,7 +71,7 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             fetched=frozen.fetched,
             recording=journal.save(Recording, replayed) if replayed else "",
             replay_note=replayed.note if replayed else "",
-            seed=replayed.seed if replayed else secrets.token_hex(),
+            seed=replayed.seed if replayed and replayed.seed else secrets.token_hex(),
         )
         journal.emit(started)
         journal.emit(
