@@ -19,7 +19,7 @@ from benchmarks.players import SCREEN_MISSES, Players
 from benchmarks.rig import rig
 from benchmarks.workloads import contracts, rewrites, small_task, tickets
 
-SEEDS = (1, 2, 3)  # they place the errors; tour draws each sample afresh, so figures with one vary a little
+MANY_SEEDS = 8  # where the cost turns on whether a sample happens to meet a fault
 ROLES = ("worker", "scout", "screen", "verifier")
 USUAL = Assumptions()
 OTHERWISE = {
@@ -38,15 +38,18 @@ class Scenario:
     fields: dict = field(default_factory=dict)  # laid over each lot
     flags: tuple = ()
     screen_misses: float = SCREEN_MISSES
+    seeds: int = 3  # each places the errors, and orders the sample
 
 
 SCENARIOS = [
     *(Scenario(f"contracts, {share:.0%} wrong", contracts, share) for share in (0, 0.03, 0.1, 0.25)),
     Scenario("contracts, --batch", contracts, flags=("--batch",)),
     Scenario("contracts, reading: whole", contracts, fields={"reading": "whole"}),
-    *(Scenario(f"tickets, {share:.0%} wrong", tickets, share) for share in (0, 0.03, 0.1, 0.25, 0.5)),
+    Scenario("tickets, 0% wrong", tickets, 0),
+    *(Scenario(f"tickets, {share:.0%} wrong", tickets, share, seeds=MANY_SEEDS) for share in (0.03, 0.1)),
+    *(Scenario(f"tickets, {share:.0%} wrong", tickets, share) for share in (0.25, 0.5)),
     Scenario("tickets, 10% wrong, blind screen", tickets, 0.1, screen_misses=1),
-    Scenario("tickets, --batch", tickets, flags=("--batch",)),
+    Scenario("tickets, --batch", tickets, flags=("--batch",), seeds=MANY_SEEDS),
     Scenario("tickets, verify: always", tickets, fields={"verify": "always"}),
     Scenario("small task", small_task, 0),
     Scenario("rewrites on Sonnet, 0% wrong", rewrites, 0),
@@ -75,7 +78,7 @@ def play(scenario, workload, seed):
         for path, content in workload.files.items():
             bench.write(path, content)
         bench.task(lots, goal="Work through the files.", materials=[])
-        code = bench.run("--yes", *scenario.flags).code
+        code = bench.run("--yes", *scenario.flags, seed=seed).code
     assert code == 0, f"{scenario.name}: tour ended with exit {code}"
     sights = Counter(players.sights)
     assert sights[True] >= LEAST_SHOWN * sights.total(), f"{scenario.name}: {sights[False]} clauses were not shown"
@@ -86,7 +89,7 @@ def play(scenario, workload, seed):
 
 def measure(scenario, data):
     workload = scenario.workload(data)
-    seeds = SEEDS if scenario.wrong else SEEDS[:1]
+    seeds = range(1, scenario.seeds + 1) if scenario.wrong else [1]
     runs = [play(scenario, workload, seed) for seed in seeds]
     ratios = [run.ratio() for run in runs]
     row = [f"${total(workload.alone, USUAL):.2f}", f"{mean(ratios):.2f}", f"{min(ratios):.2f}–{max(ratios):.2f}"]

@@ -57,8 +57,9 @@ class Rig:
         )
         return Measured(int(code), began, time.monotonic() - began, int(kib) / 1024)
 
-    def run(self, *flags):
-        return self.measure(*TOUR, "run", "task.yaml", "--out", self.base / "run", *flags)
+    def run(self, *flags, seed=None):
+        tour = TOUR if seed is None else [sys.executable, "-m", "benchmarks.seeded", seed]
+        return self.measure(*tour, "run", "task.yaml", "--out", self.base / "run", *flags)
 
     @property
     def report(self):
