@@ -168,11 +168,14 @@ class Project:
     def resume(self, *flags, script=None):
         return self.tour("resume", self.out, *flags, script=script)
 
-    def cuts(self):
-        """The finished run as a kill after each event would have left it, with the number of calls still to make."""
+    def cuts(self, after="opened"):
+        """The finished run as a kill would have left it, with the number of calls still to make.
+
+        There is one for each event from the first of the type `after`.
+        """
         with Journal(self.out) as journal:
             events = list(journal.events())
-        for kept in range(2, len(events)):
+        for kept in range([event.type for event in events].index(after) + 1, len(events)):
             cut = self.base / f"cut{kept}"
             cut.mkdir()
             with closing(sqlite3.connect(shutil.copy(self.out / "journal.db", cut))) as database, database:

@@ -6,7 +6,24 @@ from typing import TYPE_CHECKING, Any
 from tour.schema.version import __version__
 
 if TYPE_CHECKING:
-    from tour.api import Event, InputError, Options, Result, TourError, resume, resume_async, run, run_async
+    from tour.api import (
+        Event,
+        InputError,
+        Options,
+        Result,
+        TourError,
+        accept,
+        accept_async,
+        apply,
+        reject,
+        reject_async,
+        resume,
+        resume_async,
+        revise,
+        revise_async,
+        run,
+        run_async,
+    )
 
 __all__ = [
     "Event",
@@ -15,8 +32,15 @@ __all__ = [
     "Result",
     "TourError",
     "__version__",
+    "accept",
+    "accept_async",
+    "apply",
+    "reject",
+    "reject_async",
     "resume",
     "resume_async",
+    "revise",
+    "revise_async",
     "run",
     "run_async",
 ]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
 
+from tour.api.deciding import accept, accept_async, reject, reject_async, revise, revise_async
+from tour.api.files import apply_files as apply
 from tour.api.intake import read_task
 from tour.api.options import Options
 from tour.api.result import Result
@@ -13,7 +15,24 @@ from tour.schema.errors import InputError, TourError
 from tour.schema.events import Event
 from tour.schema.paths import AnyPath
 
-__all__ = ["Event", "InputError", "Options", "Result", "TourError", "resume", "resume_async", "run", "run_async"]
+__all__ = [
+    "Event",
+    "InputError",
+    "Options",
+    "Result",
+    "TourError",
+    "accept",
+    "accept_async",
+    "apply",
+    "reject",
+    "reject_async",
+    "resume",
+    "resume_async",
+    "revise",
+    "revise_async",
+    "run",
+    "run_async",
+]
 P = ParamSpec("P")
 Pending = Coroutine[Any, Any, Result]
 

@@ -1,15 +1,18 @@
 """Which of a run's files `apply` and `diff` take."""
 
+import shlex
 from pathlib import Path
 
 from tour.engine.pilot import is_pilot
 from tour.engine.state import State
-from tour.files.apply import apply
+from tour.files.apply import apply, hash_of
 from tour.files.workspace import Files
 from tour.journal.sqlite import Journal
-from tour.schema.attempt import Changes
+from tour.report.folder import DELIVERABLES, RunFolder
+from tour.schema.attempt import Changes, Entry
 from tour.schema.errors import GOOD_ENDS, Failed
 from tour.schema.paths import AnyPath, on_disk
+from tour.schema.text import some
 
 
 def before_and_after(journal: Journal, state: State) -> tuple[Changes, Changes]:
@@ -20,13 +23,54 @@ def before_and_after(journal: Journal, state: State) -> tuple[Changes, Changes]:
     return before, after
 
 
-def apply_run(journal: Journal, state: State, *, root: AnyPath | None = None, partial: bool = False) -> list[str]:
-    before, after = before_and_after(journal, state)
+def apply_run(
+    folder: Path, journal: Journal, state: State, *, root: AnyPath | None = None, partial: bool = False
+) -> list[str]:
+    place = Path(root or state.root).resolve()
+    before, after = _from_the_root_as_it_is(place, journal, state)
     last = state.applying
     finishes_an_earlier_apply = last is not None and not last.finished and last.after == after
-    if not partial and not finishes_an_earlier_apply:
-        _require_whole_result(state)
-    return apply(journal, Path(root or state.root).resolve(), before, after)
+    if not finishes_an_earlier_apply:
+        if not partial:
+            _require_whole_result(state)
+        _refuse_over_edits(RunFolder(folder, journal, state), state)
+    return apply(journal, place, before, after)
+
+
+def _from_the_root_as_it_is(root: Path, journal: Journal, state: State) -> tuple[Changes, Changes]:
+    """A file that an earlier `apply` wrote is this run's to replace, or to take back if it is no longer delivered."""
+    before, after = before_and_after(journal, state)
+    snapshot = journal.load(Files, state.started.snapshot)
+    applied: Changes = {}
+    for earlier in state.applies:
+        if not earlier.undoing and Path(on_disk(earlier.root)) == root:
+            written = {path: entry for path, entry in earlier.after.items() if _holds(root, path, entry)}
+            applied |= written
+    for path, entry in applied.items():
+        after.setdefault(path, snapshot.get(path))
+        before[path] = entry
+
+    last = state.applying
+    is_repeated = last is not None and not last.undoing and last.after == after
+    if last and is_repeated:  # an undo must still find what the first of them replaced
+        before |= {path: entry for path, entry in last.before.items() if applied.get(path) == after[path]}
+    return before, after
+
+
+def _holds(root: Path, path: str, entry: Entry | None) -> bool:
+    return hash_of(root / on_disk(path)) == (entry.hash if entry else "")
+
+
+def _refuse_over_edits(folder: RunFolder, state: State) -> None:
+    edited = folder.edited_deliverables()
+    if not edited:
+        return
+    writers = {path: lot.id for lot in state.graph.deliverers() for path in lot.accepted}
+    message = f"you have edited {some(edited)} in {folder.path / DELIVERABLES}, so nothing was written"
+    hint = "move your edit away to apply the run's own version"
+    if edited[0] in writers:
+        hint = f"`tour accept {shlex.quote(str(folder.path))} {writers[edited[0]]}` takes your edit; or {hint}"
+    raise Failed(message, hint)
 
 
 def _require_whole_result(state: State) -> None:

@@ -17,8 +17,8 @@ from tour.engine.budget import budget_pause
 from tour.engine.state import State
 from tour.journal import tracing
 from tour.journal.sqlite import Journal
-from tour.report.drafts import write_drafts
-from tour.report.files import write_deliverables, write_reports
+from tour.report.drafts import write_files
+from tour.report.files import write_reports
 from tour.schema.errors import EXIT_CODES, GOOD_ENDS, OutOfBudget, Status, TourError
 from tour.schema.events import Ended, Event
 
@@ -71,15 +71,14 @@ class Conductor:
             return "error", TourError.from_os(error)
         if not went_well:
             return "failed", None
-        if any(lot.status in ("accepted", "screened") for lot in self.state.lots.values()):
+        if any(lot.status in ("accepted", "screened") for lot in self.state.graph.nodes.values()):
             return "accepted", None  # nothing disputed or unseen is ever called verified
         return "verified", None
 
     def _finish(self, status: Status, error: TourError | None) -> Result:
         try:
             self.journal.emit(self._ended(status, error))
-            write_deliverables(self.folder, self.journal, self.state)
-            write_drafts(self.folder, self.journal, self.state)
+            write_files(self.folder, self.journal, self.state)
             if self.options.apply and status in GOOD_ENDS:
                 error = self._apply()
             write_reports(self.folder, self.journal, self.state, self.options.junit)
@@ -92,7 +91,7 @@ class Conductor:
     def _apply(self) -> TourError | None:
         """Gives the refusal, if there is one. It does not change the run's status."""
         try:
-            apply_run(self.journal, self.state, root=self.options.root)
+            apply_run(self.folder, self.journal, self.state, root=self.options.root)
         except TourError as refusal:
             return refusal
         return None

@@ -4,17 +4,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tour.api import applying, recording
+from tour.decide.naming import find_lot
+from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import replace_file
 from tour.files.patch import patch
+from tour.files.workspace import Files
 from tour.journal.folders import find_run
 from tour.journal.sqlite import Journal
 from tour.report.files import write_reports
 from tour.schema.attempt import Changes
+from tour.schema.errors import InputError
 from tour.schema.paths import AnyPath, from_disk
+from tour.schema.status import LotKind
 
 
 def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = False, undo: bool = False) -> list[str]:
+    """Copy a run's accepted changes into its root, and give the paths written. Raises TourError if it refuses."""
     folder = find_run(run)
     with Journal(folder, write=True) as journal:
         state = State.of(journal.events())
@@ -22,18 +28,54 @@ def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = Fa
         if undo:
             written = applying.undo(journal, state)
         else:
-            written = applying.apply_run(journal, state, root=root, partial=partial)
+            written = applying.apply_run(folder, journal, state, root=root, partial=partial)
         write_reports(folder, journal, state)
         return written
 
 
-def patch_of(run: AnyPath) -> Iterator[bytes]:
-    """Inside a git repository the paths start at its top, since `git apply` silently skips any others."""
+def has_changes(run: AnyPath) -> bool:
+    with Journal(find_run(run)) as journal:
+        _, after = applying.before_and_after(journal, State.of(journal.events()))
+    return bool(after)
+
+
+def patch_of(run: AnyPath, lot: str = "") -> Iterator[bytes]:
+    """Of the whole run, or of one lot's last attempt.
+
+    Inside a git repository the paths start at its top, since `git apply` silently skips any others.
+    """
     with Journal(find_run(run)) as journal:
         state = State.of(journal.events())
         prefix = _place_in_repository(state.root)
-        before, after = applying.before_and_after(journal, state)
-        yield from patch(journal, _prefixed(prefix, before), _prefixed(prefix, after))
+        if lot:
+            sides = _last_attempts(find_lot(lot, state), journal, state)
+        else:
+            sides = [applying.before_and_after(journal, state)]
+        for before, after in sides:
+            yield from patch(journal, _prefixed(prefix, before), _prefixed(prefix, after))
+
+
+def _last_attempts(named: LotState, journal: Journal, state: State) -> list[tuple[Changes, Changes]]:
+    """The files of each as it was given them, and as it left them. A family that joined none stands for its lots."""
+    if named.lot.columns and not (named.joins and named.delivers):
+        family = state.graph.families.get(named.owner, named)
+        raise InputError(
+            f'"{named.id}" has only cells of a table', f"see the table in drafts/{family.id}/, or in the report"
+        )
+    lots = [named] if named.joins and named.delivers else list(state.graph.lots_of([named.id]))
+    snapshot = journal.load(Files, state.started.snapshot)
+    sides = []
+    for lot in lots:
+        attempt = next((attempt for attempt in reversed(lot.attempts) if attempt.final_version), None)
+        if attempt and attempt.final_version:
+            inputs = snapshot if lot.kind is LotKind.MERGE else snapshot | attempt.basis.inputs.inherited
+            after = {
+                path: entry for path, entry in attempt.final_version.work.changes.items() if entry != inputs.get(path)
+            }
+            sides.append(({path: inputs.get(path) for path in after}, after))
+    if not sides:
+        raise InputError(f'"{named.id}" is {named.status}, and has no draft')
+    return sides
 
 
 def _place_in_repository(root: Path) -> str:

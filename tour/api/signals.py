@@ -3,11 +3,12 @@
 import asyncio
 import signal
 import threading
-from collections.abc import Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _ours: ContextVar[bool] = ContextVar("signals_are_ours", default=False)
@@ -58,3 +59,14 @@ async def until_signalled(work: Coroutine[Any, Any, None]) -> None:
     task = asyncio.create_task(work)
     with cancelling(task), suppress(asyncio.CancelledError):
         await task
+
+
+def as_blocking(function: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    """The twin of an async function, with the same parameters."""
+
+    def twin(*args: P.args, **kwargs: P.kwargs) -> T:
+        return blocking(function(*args, **kwargs))
+
+    twin.__doc__ = function.__doc__
+    twin.__name__ = function.__name__.removesuffix("_async")
+    return twin

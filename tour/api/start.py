@@ -14,6 +14,9 @@ from tour.api.freezing import freeze, missing_flags
 from tour.api.intake import Intake
 from tour.api.options import Options
 from tour.api.result import Result
+from tour.decide.decider import Decider
+from tour.decide.naming import with_whole_ids
+from tour.decide.requests import DecisionRequest
 from tour.engine.pilot import check_only_in
 from tour.engine.state import State
 from tour.journal.folders import REPORTS, find_run, new_run_id
@@ -57,9 +60,7 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
     if options.replay:
         replayed = recording.load(Path(options.replay), intake.task, frozen.files.all())
     mounts = mounts_fingerprint(intake.root, intake.task.mount)
-    recorded: list[Event] = []
-    journal.listeners.append(recorded.append)
-    with journal.together():
+    with _recording(journal) as recorded:
         started = Started(
             key="started",
             run_id=run_id,
@@ -84,25 +85,55 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             journal.note(note, warning=False)
         for warning in frozen.warnings:
             journal.note(warning)
-    journal.listeners.clear()
     return recorded
 
 
 async def reopen(run: AnyPath, options: Options) -> Result:
     """Go on with a run from its frozen task, snapshot and grid. `run` is a folder or an id; "" is the latest."""
+    return await _go_on(run, options, request=None)
+
+
+async def decide(run: AnyPath, request: DecisionRequest, options: Options) -> Result:
+    """Record the user's decision, and go on with the run. A refused one raises InputError, and changes nothing."""
+    return await _go_on(run, options, request)
+
+
+async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None) -> Result:
     options.validate()
     folder = find_run(run)
     with _os_errors_explained(), Journal(folder, write=True) as journal:
         state = State.of(journal.events())
         settings = _carried_over(state, options.routing, retry_failed=options.retry_failed)
         if state.planned:
+            options = replace(options, only=with_whole_ids(options.only, state))
             check_only_in(options.only, state.graph)
         settings = _with_flags(settings, options, is_replay=bool(state.started.recording))
         _check_batches(state, settings, options)
         mounts = mounts_fingerprint(state.root, state.task.mount)
-        opened = Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
-        journal.emit(opened)
-        return await Conductor(folder, journal, state, options).conduct([opened])
+        decider = Decider(folder, journal, state)
+        decided = await decider.decide(request) if request else None
+        if decided and settings.only:  # a pilot takes in the lots that the user decides on
+            settings = settings.model_copy(update={"only": (*settings.only, *decided.accepted, *decided.complaints)})
+
+        with _recording(journal) as recorded:
+            journal.emit(
+                Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
+            )
+            if decided:
+                journal.emit(decided)
+            for warning in decider.warnings:
+                journal.note(warning)
+        return await Conductor(folder, journal, state, options).conduct(recorded)
+
+
+@contextmanager
+def _recording(journal: Journal) -> Iterator[list[Event]]:
+    """Gives the events that are recorded inside. All of them are kept, or none."""
+    recorded: list[Event] = []
+    journal.listeners.append(recorded.append)
+    with journal.together():
+        yield recorded
+    journal.listeners.clear()
 
 
 def _check_batches(state: State, settings: Settings, options: Options) -> None:

@@ -30,7 +30,7 @@ _WHILE_RUNNING = [
     "temporal",
     "store",
 ]
-_OF_RESUME = [
+OF_RESUME = [
     "json",
     "budget",
     "routing",
@@ -76,7 +76,7 @@ def check(task: TaskArgument, *, flags: Flags) -> None:
     print_check(task, checked)
 
 
-@command(app, "tour resume --budget 20", _OF_RESUME)
+@command(app, "tour resume --budget 20", OF_RESUME)
 def resume(run: RunArgument = "", *, flags: Flags) -> None:
     """Go on with a run, without paying again for what is done. --budget is the new total."""
     from tour import api
@@ -94,9 +94,12 @@ def apply(
     flags: Flags,
 ) -> None:
     """Copy a run's accepted changes into its root."""
-    from tour.api.files import apply_files
+    from tour.api.files import apply_files, has_changes
 
     written = apply_files(run, root=flags.get("root"), partial=partial, undo=undo)
+    if not written and not undo and not has_changes(run):
+        _print_to_stderr("Nothing to apply: this run has delivered no change to any file.")
+        return
     if not written:
         _print_to_stderr("Nothing to write: the files are as they should be.")
         return
@@ -111,11 +114,14 @@ def apply(
 
 
 @command(app, "tour diff | git apply")
-def diff(run: RunArgument = "") -> None:
+def diff(
+    run: RunArgument = "",
+    lot: Annotated[str, typer.Option(metavar="ID", help="Only this lot's last attempt, even if it was rejected.")] = "",
+) -> None:
     """Print a run's accepted changes as a patch."""
     from tour.api.files import patch_of
 
-    for part in patch_of(run):
+    for part in patch_of(run, lot):
         if sys.stdout.isatty():  # a pipe needs the exact bytes, but they could steer a terminal
             part = printable(part.decode(errors="replace")).encode()
         sys.stdout.buffer.write(part)

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 
 from tour.cli.states import state_of
+from tour.decide.naming import with_whole_ids
 from tour.journal.folders import find_run, run_folders
 from tour.journal.sqlite import Journal, is_live
 from tour.report import live, terminal, transcripts
@@ -45,6 +46,8 @@ def show_run(folder: Path) -> None:
 def show_lot(folder: Path, name: str) -> None:
     """`name` may also be a reviewer or a role, which has transcripts and nothing else."""
     state = state_of(folder)
+    if not state.knows(name):
+        [name] = with_whole_ids([name], state)
     lot = state.lot(name)
     with Journal(folder) as journal:
         transcript_lines = list(transcripts.transcripts(journal, name))

@@ -14,6 +14,7 @@ from tour.llm.conversation import Conversation, Unfinished
 from tour.llm.prompts import Block, fixed, render, text_block
 from tour.llm.structured import FaultyReply, read, schema_of
 from tour.schema.attempt import Work
+from tour.schema.decisions import Complaint
 from tour.schema.events import Account
 from tour.schema.job import WorkStep
 from tour.tables import cells as table_cells
@@ -38,6 +39,10 @@ class TableWorker:
         self._items = items_of(job.piece, inputs)
         self._cells = self._known_cells(step)
         self._resting = self._cells_on_a_higher_rung()
+        if step.complaints and step.rejected:
+            self._resting = {(item, column) for item, column, _ in table_cells.each_cell(self._cells)}
+            self._send_back(step.complaints)
+        self._is_carried = step.carried is not None
         self._unchecked_rows: set[str] = set()
         earlier = step.rejected.work if step.rejected else step.carried or Work()
         self._external = ExternalTools(inputs, earlier.fetched)
@@ -74,8 +79,18 @@ class TableWorker:
         cells = table_cells.each_cell(self._cells)
         return {(item, column) for item, column, cell in cells if cell.is_disputed and cell.rung >= number}
 
+    def _send_back(self, complaints: tuple[Complaint, ...]) -> None:
+        """A complaint about the whole table leaves the user's own cells alone."""
+        for complaint in complaints:
+            for item, column, cell in table_cells.each_cell(self._cells):
+                is_meant = (item, column) == complaint.cell if complaint.cell else cell.standing != "decided"
+                if is_meant:
+                    self._cells[item][column] = _sent_back(cell, complaint)
+                    self._resting.discard((item, column))
+
     async def work(self) -> Work:
-        await self._check_carried_rows()
+        if self._is_carried:
+            await self._check_carried_rows()
         can_go_on = await self._fill()
         summary = table_cells.summary_of(self._cells)
         assert self._job.lot.reply_file
@@ -130,15 +145,14 @@ class TableWorker:
                 given = answers.get((item.name, name), [])
                 if given or name not in row:  # else the last value and its complaint say more
                     cell = checked_cell(given, item, columns[name], self._job.attempt.tier)
-                    was_rejected = name in row and row[name].was_rejected
-                    row[name] = replace(cell, rung=self._job.attempt.number, was_rejected=was_rejected)
+                    old = row.get(name, cell)
+                    rung = self._job.attempt.number
+                    row[name] = replace(cell, rung=rung, was_rejected=old.was_rejected, demand=old.demand)
             if item.name in asked:
                 await self._check_row(row, blamed=asked[item.name])
 
     async def _check_carried_rows(self) -> None:
         """Another run's cells were made under that run's checks."""
-        if self._conversation.transcript or self._job.attempt.number > 1:
-            return
         for row in self._cells.values():
             is_whole = len(row) == len(self._job.lot.columns)
             if is_whole and not any(cell.is_disputed for cell in row.values()):
@@ -148,6 +162,8 @@ class TableWorker:
         """A check is about the whole row, so it cannot tell which of the cells just asked for is at fault."""
         if any(row[name].standing == "disputed" for name in blamed):
             return  # the row is checked once those are mended
+        if any(cell.standing == "decided" for cell in row.values()):
+            return  # the user's value may be what fails
         try:
             faults = [fault async for fault in row_faults(row, self._job.lot, self._inputs)]
         except RowCheckCannotRun as cause:
@@ -191,4 +207,12 @@ class TableWorker:
             if cell:
                 complaint = " ".join(f"{cell.reason} {cell.fix}".split())
                 lines.append(f"- {name} was {json.dumps(cell.value, ensure_ascii=False)}, and is disputed: {complaint}")
+            if cell and cell.demand and cell.demand not in cell.reason:
+                lines.append(f"  The user said of an earlier value: {' '.join(cell.demand.split())}")
         return "\n".join(lines)
+
+
+def _sent_back(cell: Cell, complaint: Complaint) -> Cell:
+    demand = f"{cell.demand} {complaint.text}".strip() if complaint.cell else cell.demand
+    reason = f"the user asks: {complaint.text}"
+    return replace(cell, standing="disputed", reason=reason, fix="", was_rejected=True, demand=demand)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tour.schema.attempt import Attempt, Outcome, Verdict, Work
+from tour.schema.decisions import Decision
 from tour.schema.status import LotStatus
 from tour.schema.task import Lot
 
@@ -63,6 +64,7 @@ class Reuse:
     verdict: Verdict | None
     screening: Verdict | None
     run_id: str  # empty for an attempt of this run
+    decision: Decision | None = None  # by which the user accepted it there
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,7 @@ class Pause:
 class Accept:
     reason: str = ""
     status: LotStatus = "verified"
+    is_passed_over: bool = False  # it delivers nothing, since what it would write is the user's own
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,12 @@ class Assembly:
     def build(self) -> bytes:
         """Raises CannotWrite."""
         if self._family.lot.columns:
-            return write_table(self.path, self.layout, map(self._filled, self.rows()))
+            return self.build_as(self.path)
         return join_replies(self.path, [self._reply_of(member) for member in self._members]).encode()
+
+    def build_as(self, path: str) -> bytes:
+        """A table, in the format that this path names. Raises CannotWrite."""
+        return write_table(path, self.layout, map(self._filled, self.rows()))
 
     def _reply_of(self, member: LotState) -> str:
         text = ""

@@ -6,6 +6,7 @@ from typing import assert_never
 from tour.engine import actions
 from tour.engine.assembly import Assembly
 from tour.engine.carrying import CellCarrier
+from tour.engine.decided_cells import with_decided_cells
 from tour.engine.drawing import draw, sample_result
 from tour.engine.jobs import JobBuilder
 from tour.engine.lots import AttemptRecord, LotState, Version
@@ -59,16 +60,20 @@ class Executor:
         carried = None
         if self._carrier and lot.lot.columns and lot.has_worker and not step.rejected:
             carried = self._carrier.carry(lot)
+        reused_from = self._earlier.run_id if self._earlier and carried and carried.is_whole else ""
+        known = carried.work if carried else None
+        if lot.lot.columns and lot.has_worker and not step.rejected:
+            known = with_decided_cells(known, lot, self._state, self._library)
         started = events.AttemptStarted(
             lot=lot.id,
             job=step.key,
             attempt=step.attempt,
             model=self._state.grid.worker_of(step.attempt.tier).model if lot.has_worker else "",
             is_retry=step.rejected is not None,
-            reused_from=self._earlier.run_id if self._earlier and carried and carried.is_whole else "",
+            reused_from=reused_from,
         )
         self._journal.emit(started)
-        work = await self._work_of(lot, step, carried.work if carried else None)
+        work = await self._work_of(lot, step, known)
         self._journal.emit(events.WorkEnded(lot=lot.id, work=work))
 
     async def _work_of(self, lot: LotState, step: actions.DoWork, carried: Work | None) -> Work:
@@ -78,7 +83,7 @@ class Executor:
             return await in_thread(Assembly(lot, self._state, self._library).as_work)
         is_retry_of_failed = lot.attempts[-1].round > lot.attempts[0].round
         return await self._performer.work(
-            WorkStep(self._jobs.last_job(lot), step.rejected, carried, is_retry_of_failed)
+            WorkStep(self._jobs.last_job(lot), step.rejected, carried, is_retry_of_failed, lot.complaints)
         )
 
     async def _check(self, lot: LotState, step: actions.RunChecks) -> None:
@@ -156,7 +161,12 @@ class Executor:
                 self._earlier.copy_files(hashes, self._journal)
             self._journal.emit(
                 events.AttemptStarted(
-                    lot=lot.id, job=reuse.key, attempt=reuse.attempt, model=reuse.model, reused_from=reuse.run_id
+                    lot=lot.id,
+                    job=reuse.key,
+                    attempt=reuse.attempt,
+                    model=reuse.model,
+                    reused_from=reuse.run_id,
+                    decision=reuse.decision,
                 )
             )
             self._journal.emit(events.WorkEnded(lot=lot.id, work=work))
@@ -208,8 +218,12 @@ class Executor:
     def end(self, lot: LotState, ending: actions.Ending) -> None:
         if is_confirmation(ending, lot):
             self._journal.emit(events.LotConfirmed(lot=lot.id))
-        elif lot.kind is LotKind.FAMILY:
+        elif lot.kind is LotKind.FAMILY and not _is_passing_over(ending):
             self._journal.emit(events.FamilyEnded(lot=lot.id, status=ending.status, reason=ending.reason))
+        elif _is_passing_over(ending):
+            self._journal.emit(
+                events.LotEnded(lot=lot.id, status="accepted", reason=ending.reason, is_passed_over=True)
+            )
         else:
             reused_from = lot.attempts[-1].reused_from if lot.attempts and isinstance(ending, actions.Accept) else ""
             ended = events.LotEnded(lot=lot.id, status=ending.status, reason=ending.reason, reused_from=reused_from)
@@ -224,8 +238,12 @@ def is_confirmation(action: actions.Action, lot: LotState) -> bool:
     return isinstance(action, actions.Ending) and action.status == lot.status and action.reason == lot.reason
 
 
+def _is_passing_over(ending: actions.Ending) -> bool:
+    return isinstance(ending, actions.Accept) and ending.is_passed_over
+
+
 def _results_of(version: Version) -> tuple[CheckResult, ...]:
-    return version.checks.result.results if version.checks else ()
+    return tuple(version.checks.result.having("passed")) if version.checks else ()
 
 
 def _verification_key(attempt: AttemptRecord, step: actions.Verify) -> str:

@@ -10,6 +10,7 @@ import networkx as nx
 from tour.engine.claims import Claims
 from tour.engine.inputs import NO_WORK, Delivery
 from tour.engine.lots import LotState
+from tour.schema.criteria import Criterion
 from tour.schema.members import Member
 from tour.schema.status import DELIVERING, LotKind, LotStatus
 from tour.schema.task import Lot
@@ -40,6 +41,9 @@ class Graph:
 
     def are_ordered(self, one: str, other: str) -> bool:
         return nx.has_path(self.edges, one, other) or nx.has_path(self.edges, other, one)
+
+    def is_ancestor(self, one: str, of: str) -> bool:
+        return one != of and nx.has_path(self.edges, one, of)
 
     def lots_of(self, ids: Iterable[str]) -> Iterator[LotState]:
         """The lots that these ids stand for: a family stands for its members."""
@@ -89,8 +93,20 @@ class Graph:
         node.needs = tuple(lot.needs)
         node.piece = member.piece
         node.delivery = None  # only its owner was built on it, and that is reopened too
-        self.redefine(node, lot)
+        self.redefine(node, with_criteria(lot, node.added_criteria))
         return node
+
+    def add(self, new: list[LotState], merged: LotState | None) -> None:
+        """`merged` is the merged result that gathers them with all the others, in place of any that there was."""
+        old = self.nodes.get(merged.id) if merged else None
+        if old and merged:
+            self.set_members(old, [], LotKind.REPAIR)
+            self.set_status(old, "pending")
+            del self.nodes[old.id]
+            old.needs = merged.needs
+            old.expansion = None
+        self.nodes |= {node.id: node for node in (*new, old or merged) if node}
+        self._index()
 
     def redefine(self, node: LotState, lot: Lot) -> None:
         """Its finished steps stay, and the life cycle finds which of them still hold."""
@@ -115,6 +131,8 @@ class Graph:
     def _mark(self, node: LotState, status: LotStatus, reason: str = "") -> None:
         if node.delivers and status not in DELIVERING:
             self.claims.release(node.id)
+        if status == "pending":
+            node.is_passed_over = False
         node.status = status
         node.reason = reason
         node.has_ended = status != "pending"
@@ -166,3 +184,8 @@ class Graph:
     def _built(self, ids: tuple[str, ...]) -> tuple[Delivery, ...]:
         deliveries = (self.nodes[id].delivery for id in ids)
         return tuple(delivery for delivery in deliveries if delivery)
+
+
+def with_criteria(lot: Lot, more: Iterable[Criterion]) -> Lot:
+    new = [criterion for criterion in more if criterion not in lot.criteria]
+    return lot.model_copy(update={"criteria": [*lot.criteria, *new]}) if new else lot

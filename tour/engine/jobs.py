@@ -11,7 +11,7 @@ from tour.files.workspace import Files
 from tour.schema.attempt import Attempt
 from tour.schema.job import EarlierLot, Job
 from tour.schema.status import LotKind
-from tour.schema.task import Lot
+from tour.schema.task import Lot, Task
 
 SMALL_SNAPSHOT_FILES = 20
 SMALL_SNAPSHOT_BYTES = 40_000
@@ -46,7 +46,7 @@ class JobBuilder:
         handed = basis.handed
         return Job(
             key=key,
-            task=state.task,
+            task=self._task_for(lot),
             lot=lot.lot,
             kind=lot.kind,
             attempt=attempt,
@@ -67,6 +67,11 @@ class JobBuilder:
 
     def last_job(self, lot: LotState) -> Job:
         return self.job(lot, lot.attempts[-1].key, lot.attempts[-1].attempt)
+
+    def _task_for(self, lot: LotState) -> Task:
+        task = self._state.task
+        kept = self._state.kept_from(lot)
+        return task.model_copy(update={"protect": [*task.protect, *kept]}) if kept else task
 
     def _verifier_of(self, lot: Lot) -> object:
         return _sort_of(lot), self._state.grid.verifier_of(lot.tier).name_and_effort

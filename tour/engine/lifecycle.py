@@ -26,6 +26,7 @@ from tour.engine.actions import (
     Verify,
     Wait,
 )
+from tour.engine.excuses import Excuses
 from tour.engine.graph import Graph
 from tour.engine.looks import Look, screened_items
 from tour.engine.lots import AttemptRecord, LotState, Version
@@ -41,7 +42,7 @@ from tour.schema.attempt import Attempt, Outcome
 from tour.schema.grid import PLANNER_TIER, Grid
 from tour.schema.members import TRIAL_LOTS
 from tour.schema.status import LotKind, LotStatus
-from tour.schema.text import count
+from tour.schema.text import count, some
 
 Examination = RunChecks | Screen | Scout | Verify | Wait
 
@@ -54,12 +55,16 @@ def next_action(lot: LotState, state: State, earlier: EarlierRun | None = None) 
     need = _unended(lot.needs, graph)
     if need:
         return Wait(need)
-    missing = _missing(lot.needs, graph)
-    if missing and not lot.lot.allow_missing:
+    missing = None if lot.lot.allow_missing else _missing(lot.needs, graph)
+    if not missing and lot.owner and _may_lose_members(graph[lot.owner], state):
+        return Wait(_unended(graph[lot.owner].needs, graph) or lot.owner)
+
+    as_decided = _as_the_user_decided(lot, state)
+    if as_decided:
+        return as_decided
+    if missing:
         return Block(f'it needs "{missing.id}", which is {missing.status}')
 
-    if lot.owner and _may_lose_members(graph[lot.owner], state):
-        return Wait(_unended(graph[lot.owner].needs, graph) or lot.owner)
     if lot.kind is LotKind.MERGE and not lot.expansion and not merged_lot(lot, state):
         return Accept()  # there is nothing to check
     if _must_expand(lot, state):
@@ -98,13 +103,60 @@ def _missing(ids: tuple[str, ...], graph: Graph) -> LotState | None:
 
 
 def _must_expand(lot: LotState, state: State) -> bool:
-    if not lot.grows:
+    if not lot.grows or _is_as_accepted(lot, state):
         return False
     return not lot.expansion or not basis.has_same_files(lot.expansion.basis, state.basis_of_expansion(lot))
 
 
 def _may_lose_members(owner: LotState, state: State) -> bool:
     return _unended(owner.needs, state.graph) is not None or _must_expand(owner, state)
+
+
+# The user's decisions
+
+
+def _as_the_user_decided(lot: LotState, state: State) -> Action | None:
+    """What the user accepted is final, whatever its checks say and whatever becomes of its inputs."""
+    if lot.acceptance and _is_as_accepted(lot, state):
+        return _next_for_accepted(lot, lot.acceptance, state)
+    family = state.graph.families.get(lot.owner)
+    if family and _is_as_accepted(family, state):
+        if lot.delivers:
+            return Accept(lot.reason, lot.status, lot.is_passed_over)
+        return Accept(f"the user gave the whole of {family.lot.reply_file}", "accepted", is_passed_over=True)
+    kept = state.kept_from(lot)
+    has_nothing_to_write = lot.lot.reply_file in kept or set(lot.lot.writable) <= set(kept)
+    if (
+        kept
+        and has_nothing_to_write
+        and (lot.kind is not LotKind.FAMILY or lot.joins)
+        and lot.kind is not LotKind.MERGE
+    ):
+        member = _unended(lot.members, state.graph)
+        reason = f"it was passed over, since {some(lot.lot.writable)} is the user's own"
+        return Wait(member) if member else Accept(reason, "accepted", is_passed_over=True)
+    return None
+
+
+def _is_as_accepted(lot: LotState, state: State) -> bool:
+    """The merged result has no bytes of its own, so its acceptance holds only for those that it had."""
+    if lot.acceptance is None:
+        return False
+    return lot.kind is not LotKind.MERGE or standing.work_holds(lot.acceptance, lot, state)
+
+
+def _next_for_accepted(lot: LotState, accepted: AttemptRecord, state: State) -> Action:
+    member = _unended(lot.members, state.graph)
+    if member:
+        return Wait(member)
+    version = accepted.version(fixed=False)
+    checks = standing.checks_of(version, lot, state)
+    if checks is None:
+        return RunChecks(fixed=False)
+    if accepted.outcome is None:
+        return Conclude(Outcome(status="accepted", work=version.work, checks=checks.results, waived=checks.waived))
+    why = accepted.decision.text if accepted.decision else ""
+    return Accept(f"the user decided so: {why}" if why else "the user decided so", "accepted")
 
 
 # A family
@@ -116,7 +168,9 @@ def _held_back(member: LotState, state: State) -> Wait | Pause | None:
     if family is None or not (family.lot.split or family.lot.columns):
         return None
     trial = [state.graph[id] for id in family.members[:TRIAL_LOTS]]
-    is_asked_for = state.assumes_yes or family.was_paused or member.id in state.settings.only
+    is_asked_for = (
+        state.assumes_yes or bool(family.last_decision) or family.was_paused or member.id in state.settings.only
+    )
     if is_asked_for or member.attempts or member in trial:
         return None
     if any(map(has_passed_trial, trial)):
@@ -193,8 +247,11 @@ def _next_for_family(family: LotState, state: State) -> Action:
     action = _next_in_attempt(family, state, earlier=None) if family.joins else Accept()
     if isinstance(action, Accept) and holders:
         return Accept(str(disputes), status="accepted")
-    if isinstance(action, Accept) and any(map(screened_items, state.graph.lots_of([family.id]))):
+    members = list(state.graph.lots_of([family.id]))
+    if isinstance(action, Accept) and any(map(screened_items, members)):
         return Accept("the verifier saw a sample of its items", status="accepted")
+    if isinstance(action, Accept) and any(member.status == "accepted" for member in members):
+        return Accept("the user decided on a part of it", status="accepted")
     return action
 
 
@@ -203,7 +260,10 @@ def _next_for_family(family: LotState, state: State) -> Action:
 
 def _next_in_attempt(lot: LotState, state: State, earlier: EarlierRun | None) -> Action:
     last = lot.attempts[-1] if lot.attempts else None
-    if last is None or not standing.work_holds(last, lot, state):
+    is_current = last is not None and standing.work_holds(last, lot, state)
+    if lot.complaints and not (last and is_current and last.complaints == lot.complaints and last.draft is None):
+        return _answer_complaints(lot, state)
+    if last is None or not is_current:
         return older_work.from_earlier_run(_next_key(lot), lot, state, earlier) or _first_attempt(lot)
     if last.draft is None:
         return DoWork(last.key, last.attempt, last.rejected)  # it was interrupted
@@ -215,7 +275,7 @@ def _next_in_attempt(lot: LotState, state: State, earlier: EarlierRun | None) ->
         return Conclude(found)
 
     match last.outcome.status:
-        case "verified" | "screened":
+        case "verified" | "screened" | "accepted":
             return _after_pass(last, last.outcome, lot, state)
         case "rejected" if lot.kind is LotKind.MERGE:
             repair = None if lot.members else repair_lot(lot, last.outcome, state, earlier)  # it gets one at most
@@ -248,6 +308,8 @@ def _examine(version: Version, lot: LotState, state: State, *, fixed: bool) -> E
     checks = standing.checks_of(version, lot, state)
     if checks is None:
         return RunChecks(fixed)
+    excuses = Excuses(lot, version.work, state)
+    checks = excuses.in_checks(checks)
     all_passed = len(checks.having("passed")) == len(checks.results)
     if not all_passed or not standing.needs_verifier(version, lot, state):
         return outcome_of(lot.lot, version.work, checks)
@@ -263,6 +325,7 @@ def _examine(version: Version, lot: LotState, state: State, *, fixed: bool) -> E
     if progress.to_screen:
         return Screen(progress.to_screen)
     if not progress.to_verify:
+        checks, verdict = excuses.in_verdict(checks, verdict)
         return outcome_of(lot.lot, version.work, checks, verdict, progress)
     if lot.lot.reading == "excerpts" and not standing.is_scouted(progress.to_verify, version, lot, state):
         return Scout(progress.to_verify, fixed)
@@ -283,12 +346,16 @@ def _verify(version: Version, lot: LotState, state: State, items: dict[str, tupl
 
 
 def _after_pass(last: AttemptRecord, outcome: Outcome, lot: LotState, state: State) -> Accept | Fail | DoWork:
+    if lot.kind is LotKind.MERGE and outcome.waived:
+        return Accept("it fails only on what the user accepted", status="accepted")
     if lot.kind is LotKind.MERGE:
         return Accept("after the repair" if lot.members else "")
     for clash in state.graph.claims.clashes(lot.id, outcome.work.changes):
         if not state.graph.are_ordered(lot.id, clash.other_lot):
             both = f'it wrote "{clash.path}", and lot "{clash.other_lot}" wrote "{clash.other_path}"'
             return _fail_or_begin_again(f"{both}; order them with `needs`", last, lot, state)
+    if outcome.work.table and outcome.work.table.decided:
+        return Accept(f"the user decided on {count(outcome.work.table.decided, 'cell')}", status="accepted")
     return Accept(status="screened") if outcome.screened else Accept()
 
 
@@ -340,9 +407,20 @@ def _fail_or_begin_again(reason: str, last: AttemptRecord, lot: LotState, state:
     """--retry-failed begins a new round, in which each failed lot gets a new ladder."""
     if last.round == state.settings.round:
         return Fail(reason)
-    if lot.lot.columns and lot.has_worker:
-        return _first_attempt(lot, rejected=last.outcome)  # its passed cells stay settled
+    if lot.has_worker and last.outcome and last.outcome.status == "rejected":
+        return _first_attempt(lot, rejected=last.outcome)  # it sees its last draft, and its passed cells stay settled
     return _first_attempt(lot)
+
+
+def _answer_complaints(lot: LotState, state: State) -> DoWork:
+    """A new ladder, from the last version. Cells that were filled in from other inputs are no start."""
+    finished = next((attempt for attempt in reversed(lot.attempts) if attempt.draft), None)
+    if finished is None:
+        return _first_attempt(lot)
+    is_current = standing.work_holds(finished, lot, state)
+    if lot.lot.columns and not is_current:
+        return _first_attempt(lot)
+    return DoWork(_next_key(lot), Attempt(1, lot.lot.tier, continues=is_current), lot.sent_back)
 
 
 def _first_attempt(lot: LotState, rejected: Outcome | None = None) -> DoWork:

@@ -73,7 +73,7 @@ def _open_items(lot: LotState) -> int:
     outcome = lot.outcome
     if lot.status == "blocked" or outcome is None:
         return lot.items
-    if outcome.status in ("verified", "screened"):
+    if outcome.status in ("verified", "screened", "accepted"):
         return 0
     table = outcome.work.table
     if table is None:

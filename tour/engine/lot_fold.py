@@ -9,7 +9,7 @@ from tour.engine.sample import Sample, findings_of
 from tour.engine.verdicts import added_to
 from tour.sampling.rule import is_sampled
 from tour.schema import events
-from tour.schema.attempt import Verdict
+from tour.schema.attempt import Outcome, Verdict
 from tour.schema.members import Member
 from tour.schema.status import LotKind
 
@@ -66,6 +66,9 @@ def on_lot_event(event: events.LotEvent, lot: LotState, state: "State") -> None:
             lot.attempts[-1].outcome = event.outcome
             lot.attempts[-1].ended = event.time
         case events.LotEnded():
+            if event.is_passed_over != lot.is_passed_over:
+                reopen(lot, state)  # what it hands on changes, even if its status does not
+            lot.is_passed_over = event.is_passed_over
             state.graph.set_status(lot, event.status, event.reason)
             lot.reused_from = event.reused_from
             lot.activity = ""
@@ -96,12 +99,12 @@ def _on_sample_event(event: events.SampleEvent, family: LotState, state: "State"
         case events.ItemsCalledUp():
             for id, items in event.items.items():
                 family.sample.called.update(items)
-                _reopen(state.graph[id], state)
+                reopen(state.graph[id], state)
         case events.SampleClosed():
             family.sample.result = event.result
 
 
-def _reopen(lot: LotState, state: "State") -> None:
+def reopen(lot: LotState, state: "State") -> None:
     state.graph.set_status(lot, "pending")
     sample = state.sample_of(lot)
     if sample:
@@ -109,7 +112,7 @@ def _reopen(lot: LotState, state: "State") -> None:
 
 
 def _on_attempt_started(event: events.AttemptStarted, lot: LotState, state: "State") -> None:
-    _reopen(lot, state)
+    reopen(lot, state)
     lot.reused_from = ""
     lot.activity = "starting"
     if lot.attempts and lot.attempts[-1].key == event.job:  # it goes on after a resume
@@ -122,19 +125,28 @@ def _on_attempt_started(event: events.AttemptStarted, lot: LotState, state: "Sta
         basis=state.basis_of(lot),
         round=state.settings.round,
         began=event.time,
-        rejected=lot.outcome if event.is_retry else None,
+        rejected=_to_mend(lot) if event.is_retry else None,
         reused_from=event.reused_from,
+        decision=event.decision,
+        complaints=lot.complaints,
     )
     lot.attempts.append(attempt)
+    if event.decision:
+        state.decisions.note_own_files(lot, event.decision.files)
+
+
+def _to_mend(lot: LotState) -> Outcome | None:
+    return lot.sent_back if lot.complaints else lot.outcome
 
 
 def _on_step(event: events.StepEvent, lot: LotState, state: "State") -> None:
-    _reopen(lot, state)
+    reopen(lot, state)
     attempt = lot.attempts[-1]
     attempt.outcome = None
     match event:
         case events.WorkEnded():
             attempt.draft = Version(event.work)
+            lot.complaints = ()
         case events.ChecksEnded():
             attempt.version(fixed=event.fixed).checks = _recorded(event.checks, lot, state)
         case events.VerificationStarted():

@@ -7,6 +7,8 @@ from tour.engine.basis import Basis
 from tour.engine.inputs import Delivery
 from tour.engine.sample import Sample
 from tour.schema.attempt import Attempt, Changes, Checks, Outcome, Verdict, Work
+from tour.schema.criteria import Criterion
+from tour.schema.decisions import Complaint, Decision
 from tour.schema.excerpts import Excerpt, Scouting
 from tour.schema.grid import Route
 from tour.schema.members import Piece
@@ -70,6 +72,8 @@ class AttemptRecord:
     began: float
     rejected: Outcome | None  # the attempt that it is to mend
     reused_from: str
+    decision: Decision | None = None  # if its work is not a worker's, but what the user accepted
+    complaints: tuple[Complaint, ...] = ()  # the user's, which it is to answer
     draft: Version | None = None  # None until the work has ended
     fixed: Version | None = None  # the draft with the verifier's micro-fix
     outcome: Outcome | None = None  # None while a step is left to take
@@ -106,6 +110,12 @@ class LotState:
     was_paused: bool = False  # because its first members all failed
     sample: Sample | None = None  # of a family that is verified by one
 
+    last_decision: int = 0  # the number of the user's latest decision about it
+    attempts_before_decision: int = 0
+    complaints: tuple[Complaint, ...] = ()  # the user's, until a worker has answered them
+    added_criteria: tuple[Criterion, ...] = ()  # from the user's complaints
+    is_passed_over: bool = False  # what it would write is the user's own
+
     status: LotStatus = "pending"
     reason: str = ""
     reused_from: str = ""
@@ -139,9 +149,41 @@ class LotState:
     @property
     def accepted(self) -> Changes:
         has_own_files = self.kind is not LotKind.FAMILY or self.joins
-        if has_own_files and self.delivers and self.outcome:
+        if has_own_files and self.delivers and self.outcome and not self.is_passed_over:
             return self.outcome.work.changes
         return {}
+
+    @property
+    def acceptance(self) -> AttemptRecord | None:
+        """The attempt that the user accepted whole, while that is their last word. A table's cells go one by one."""
+        if len(self.attempts) <= self.attempts_before_decision or self.lot.columns:
+            return None
+        return self.attempts[-1] if self.attempts[-1].decision else None
+
+    @property
+    def last_version(self) -> Outcome | None:
+        """Its latest work with all that was found of it, even if its examination was cut short."""
+        for attempt in reversed(self.attempts):
+            if attempt.outcome:
+                return attempt.outcome
+            if attempt.draft:
+                work = attempt.draft.work
+                verdict = attempt.draft.verdict.result if attempt.draft.verdict else Verdict()
+                screened = work.table.screened if work.table else ()
+                return Outcome(
+                    status="unverified", work=work, ruled=verdict.ruled, disputes=verdict.disputes, screened=screened
+                )
+        return None
+
+    @property
+    def sent_back(self) -> Outcome | None:
+        """Its last version, as the worker that answers the user's complaints is to see it."""
+        last = self.last_version
+        if last is None:
+            return None
+        reason = " ".join(f"The user asks: {complaint.text}" for complaint in self.complaints)
+        work = last.work.model_copy(update={"transcript": ()})
+        return last.model_copy(update={"status": "rejected", "reason": reason, "work": work})
 
     @property
     def last_work(self) -> Work | None:

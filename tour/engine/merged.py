@@ -61,15 +61,20 @@ def _final_files(lots: list[LotState], state: State) -> list[str]:
 def repair_lot(merged: LotState, rejected: Outcome, state: State, earlier: EarlierRun | None) -> Lot | None:
     """What failed comes first. The other checks of the whole follow, so that the repair cannot break them.
 
-    A table's cells are settled, so if the lots made nothing else there can be no repair.
+    A table's cells are settled, and so is what the user accepted. If the lots made nothing else there is no repair.
     """
-    lots = [lot for lot in state.graph.deliverers_of(merged.needs) if not lot.lot.columns]
+    lots = [
+        lot
+        for lot in state.graph.deliverers_of(merged.needs)
+        if not lot.lot.columns and not lot.acceptance and not lot.is_passed_over
+    ]
     if not lots:
         return None
     broken = [criterion for id, criterion in merged.lot.numbered.items() if id in rejected.failures]
     if MISSION in rejected.failures and not broken:
         broken.append(Criterion(text="The result as a whole achieves the task's goal."))
-    intact = [criterion for criterion in merged.lot.criteria if criterion.check and criterion not in broken]
+    passed = {check.id for check in rejected.checks if check.status != "failed"}
+    intact = [criterion for id, criterion in merged.lot.numbered.items() if id in passed and criterion not in broken]
     complaints = [f"- {complaint}" for complaint in rejected.failures.values()]
     repair = Lot(
         id=REPAIR,

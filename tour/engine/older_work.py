@@ -6,6 +6,7 @@ from tour.engine.lots import AttemptRecord, LotState, Recorded, Version
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.schema.attempt import Attempt, Verdict
+from tour.schema.status import LotKind
 
 
 def from_earlier_run(key: str, lot: LotState, state: State, earlier: EarlierRun | None) -> Reuse | None:
@@ -15,11 +16,21 @@ def from_earlier_run(key: str, lot: LotState, state: State, earlier: EarlierRun 
     """
     if earlier is None or lot.lot.columns:  # a table's worker is given what holds, cell by cell
         return None
+    if lot.last_decision:  # the user has had a word since
+        return None
+    accepted = _accepted_in(earlier, key, lot)
+    if accepted:
+        return accepted
     changed = earlier.changed_materials
     is_second_choice = any(standing.work_holds(attempt, lot, state) for attempt in lot.attempts if attempt.draft)
     for attempt in reversed(earlier.attempts_at(lot.id)):
         version = attempt.final_version
-        if version is None or version.work.fault or not standing.work_holds(attempt, lot, state, changed):
+        if (
+            version is None
+            or version.work.fault
+            or attempt.decision
+            or not standing.work_holds(attempt, lot, state, changed)
+        ):
             continue
         verdict = _holding(version.verdict, lot, state, changed)
         # A verifier is a model and an effort. A new release's prompt does not make it another.
@@ -33,11 +44,23 @@ def from_earlier_run(key: str, lot: LotState, state: State, earlier: EarlierRun 
     return None
 
 
+def _accepted_in(earlier: EarlierRun, key: str, lot: LotState) -> Reuse | None:
+    """The user's word stands for as long as the lot has the same job, whatever its inputs."""
+    old = earlier.state.lot(lot.id)
+    accepted = old.acceptance if old else None
+    if old is None or accepted is None or lot.kind is LotKind.MERGE:
+        return None
+    if (old.lot.mission, old.lot.writable) != (lot.lot.mission, lot.lot.writable):
+        return None
+    work = accepted.version(fixed=False).work
+    return Reuse(key, Attempt(1, lot.lot.tier), "", work, None, None, earlier.run_id, accepted.decision)
+
+
 def from_this_run(key: str, lot: LotState, state: State) -> Reuse | None:
     """Work that the verifier passed, and that a check failed only while something else was amiss, such as a mount."""
     if lot.lot.columns:
         return None
-    for attempt in reversed(lot.attempts[:-1]):
+    for attempt in reversed(lot.attempts[lot.attempts_before_decision : -1]):
         for version in _versions_of(attempt):
             verdict = standing.verdict_of(version, lot, state)
             if not verdict or not verdict.passed or _was_tried(version, lot, state):

@@ -41,6 +41,8 @@ def outcome_of(
         return outcome.model_copy(update={"status": "unverified", "reason": doubt})
     if outcome.disputes:
         return outcome.model_copy(update={"status": "rejected"})
+    if table.decided:
+        return outcome.model_copy(update={"status": "accepted"})
     return outcome
 
 

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+from tour.engine.graph import with_criteria
+from tour.engine.state import State
 from tour.files.apply import replace_file
 from tour.schema.events import Plan, Started
 from tour.schema.reader import dump_yaml
@@ -21,6 +23,14 @@ def write_plan(file: Path, started: Started, plan: Plan, grid_file: str) -> None
         _write_sentences_plainly(lot, "criteria")
     _write_sentences_plainly(written, "done")
     replace_file(file, dump_yaml(written | {"lots": lots}).encode())
+
+
+def write_revised_plan(file: Path, state: State, grid_file: str) -> None:
+    """With the lots and the criteria that the user's decisions have added."""
+    assert state.planned
+    lots = [with_criteria(lot, state.graph[lot.id].added_criteria) for lot in state.written_lots]
+    started = state.started.model_copy(update={"task": state.started.task.model_copy(update={"lots": lots})})
+    write_plan(file, started, state.planned.plan, grid_file)
 
 
 def _write_sentences_plainly(holder: dict[str, Any], key: str) -> None:

@@ -21,6 +21,8 @@ def work_holds(
         return attempt.basis == now  # joining is free, so any change does it again
     if lot.kind is LotKind.MERGE:
         return attempt.draft.work.changes == now.inputs.inherited
+    if any(path in attempt.draft.work.changes for path in state.kept_from(lot)):
+        return False
     return basis.work_holds(attempt.draft.work, attempt.basis, now, materials)
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from tour.engine import lot_fold
+from tour.engine import decision_fold, lot_fold
 from tour.engine.basis import Basis
+from tour.engine.decisions import Decisions
 from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.planned import planned_graph
@@ -13,10 +14,11 @@ from tour.engine.spending import Spending
 from tour.schema import events
 from tour.schema.attempt import Changes
 from tour.schema.batch_events import BatchEvent
+from tour.schema.decisions import Decided, RevisionPlanned
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
 from tour.schema.paths import on_disk
-from tour.schema.task import DONE, Task
+from tour.schema.task import DONE, Lot, Task
 
 # The roles that serve an attempt, and what its lot is said to be doing meanwhile.
 ACTIVITIES = {"worker": "working", "screen": "screening", "scout": "scouting", "verifier": "verifying"}
@@ -30,10 +32,12 @@ class State:
     def __init__(self) -> None:
         self.graph = Graph()
         self.spending = Spending()
+        self.decisions = Decisions()
         self.planned: events.Planned | None = None
         self.concluded: events.Concluded | None = None
         self.ended: events.Ended | None = None
-        self.applying: events.Applying | None = None
+        self.applies: list[events.Applying] = []  # each `apply` and undo, begun or finished
+        self._delivered_when_applied: Changes = {}
         self.proposed: Changes | None = None
         self.reported: dict[str, str] = {}
         self.notes: list[events.Noted] = []
@@ -89,8 +93,29 @@ class State:
         return changes
 
     @property
+    def applying(self) -> events.Applying | None:
+        return self.applies[-1] if self.applies else None
+
+    @property
     def is_applied(self) -> bool:
-        return bool(self.applying and self.applying.finished and not self.applying.undoing)
+        """Whether the deliverables, as they are now, have been copied into the root."""
+        last = self.applying
+        return bool(last and last.finished and not last.undoing) and self._delivered_when_applied == self.deliverables
+
+    @property
+    def written_lots(self) -> list[Lot]:
+        """As the user or the planner wrote them, before `for_each`."""
+        planned = self.planned.plan.lots if self.planned else []
+        return [*(self.started.task.lots or planned), *self.decisions.added_lots]
+
+    def estimate_of(self, id: str) -> float:
+        """What a lot was expected to cost, when it was planned."""
+        planned = self.planned.estimate.by_lot if self.planned else {}
+        return planned.get(id) or self.decisions.added_costs.get(id, 0)
+
+    def kept_from(self, lot: LotState) -> list[str]:
+        """The user's files, which this lot must leave alone."""
+        return self.decisions.kept_from(lot, self.graph)
 
     def lot(self, id: str) -> LotState | None:
         return self.graph.nodes.get(id)
@@ -127,6 +152,10 @@ class State:
                     lot_fold.on_lot_event(event, self.graph[event.lot], self)
             case events.LotAdded():
                 lot_fold.on_lot_added(event, self)
+            case Decided():
+                decision_fold.on_decided(event, self)
+            case RevisionPlanned():
+                decision_fold.on_revision_planned(event, self)
             case events.Started():
                 self.started = event
                 self.task = event.task.model_copy(update={"lots": []})
@@ -182,7 +211,8 @@ class State:
             case events.Proposed():
                 self.proposed = event.changes
             case events.Applying():
-                self.applying = event
+                self.applies.append(event)
+                self._delivered_when_applied = self.deliverables
             case events.Reported():
                 self.reported = event.files
             case events.Concluded():

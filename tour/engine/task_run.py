@@ -9,9 +9,10 @@ from tour.engine import clearance, pilot
 from tour.engine.canaries import Canaries
 from tour.engine.driver import Driver
 from tour.engine.executor import Executor
-from tour.engine.plan_file import PLAN_FILE, write_plan
+from tour.engine.plan_file import PLAN_FILE, write_plan, write_revised_plan
 from tour.engine.planning import adopt, ask_planner, checked
 from tour.engine.reuse import EarlierRun, earlier_run
+from tour.engine.revising import plan_revisions
 from tour.engine.run import Run
 from tour.files.apply import replace_file
 from tour.schema.arguments import PlanArguments, RunArguments, TaskArguments
@@ -25,6 +26,9 @@ async def run_task(run: Run, arguments: RunArguments) -> bool:
         await clearance.prove_sandbox(run.environment.commands)
     with open_earlier_run(run) as earlier:
         await _plan(run, arguments, earlier)
+        if run.state.decisions.records:
+            await plan_revisions(run)
+            write_revised_plan(run.folder / PLAN_FILE, run.state, arguments.grid_file)
         is_verified = await run_graph(run, earlier)
     if run.state.settings.canaries:
         await Canaries(run.state, run.client, run.environment).release()

@@ -43,15 +43,7 @@ class Planner:
         self._files = files
         self._check = check
         self._advise_on_price = advise_on_price
-        self._conversation = Conversation(
-            client,
-            key,
-            Account(role="planner"),
-            self._grid.planner,
-            fixed("plan/system"),
-            Toolbox(files),
-            schema_of(PlanReply),
-        )
+        self._conversation = planner_conversation(client, key, files)
         self._tool_names: list[str] = []
         self._answers = ""
         self._has_asked_user = False
@@ -60,20 +52,8 @@ class Planner:
     async def propose(self, user: User, *, network: bool, tools: dict[str, str]) -> Plan:
         """`tools` describes the MCP tools on offer, by name. Raises Failed if no valid plan comes."""
         self._tool_names = list(tools)
-        budget = PromptBudget.for_window(self._conversation.model.context)
-        design_files = [self._task.design] if self._task.design else []
-        prompt = render(
-            "plan/task",
-            task=self._task,
-            grid=self._grid,
-            files=overview(self._files),
-            design=budget.show(self._files, design_files),
-            short_files=budget.show(self._files, short_files(self._files)),
-            relative_prices=relative_prices(self._grid),
-            network=network,
-            tools=tools,
-        )
-        return await self._ask_for_plan(budget.blocks(prompt), user)
+        message = task_message(self._task, self._files, self._conversation, network=network, tools=tools)
+        return await self._ask_for_plan(message, user)
 
     async def revise(self, findings: list[str]) -> Plan:
         """Sends the plan back with a review's findings. Raises Failed if no valid plan comes."""
@@ -132,6 +112,32 @@ class Planner:
         if not is_revision:
             advice.append(self._advise_on_price(checked))
         return without_blanks(advice)
+
+
+def planner_conversation(client: Client, key: str, files: Workspace) -> Conversation:
+    route = client.grid.planner
+    return Conversation(
+        client, key, Account(role="planner"), route, fixed("plan/system"), Toolbox(files), schema_of(PlanReply)
+    )
+
+
+def task_message(
+    task: Task, files: Workspace, conversation: Conversation, *, network: bool, tools: dict[str, str]
+) -> list[Block]:
+    grid = conversation.client.grid
+    budget = PromptBudget.for_window(conversation.model.context)
+    prompt = render(
+        "plan/task",
+        task=task,
+        grid=grid,
+        files=overview(files),
+        design=budget.show(files, [task.design] if task.design else []),
+        short_files=budget.show(files, short_files(files)),
+        relative_prices=relative_prices(grid),
+        network=network,
+        tools=tools,
+    )
+    return budget.blocks(prompt)
 
 
 def _no_valid_plan(faults: list[str]) -> Failed:

@@ -1,4 +1,7 @@
-"""Writes the draft of each family whose one output was not delivered, so that no paid work is out of reach."""
+"""Writes a run's deliverables, the last draft of whatever it did not deliver, and the versions that decisions replaced.
+
+So no paid work is out of the user's reach.
+"""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,13 +10,12 @@ from tour.documents.writing.errors import CannotWrite
 from tour.engine.assembly import Assembly
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.files.apply import hash_of, replace_file
+from tour.files.apply import replace_file
 from tour.files.workspace import Library
 from tour.journal.record import Record
+from tour.report.folder import DELIVERABLES, DRAFTS, VERSIONS, RunFolder
+from tour.schema.attempt import Changes
 from tour.schema.paths import on_disk
-from tour.schema.text import digest
-
-DRAFTS = "drafts"
 
 
 def draft_path(family: LotState) -> str:
@@ -27,19 +29,54 @@ def has_draft(family: LotState, folder: Path) -> bool:
     return (folder / on_disk(draft_path(family))).is_file()
 
 
-def write_drafts(folder: Path, record: Record, state: State) -> None:
-    """A file that is there is replaced or removed only if this run wrote it: the user may have edited it."""
+def write_files(path: Path, record: Record, state: State) -> None:
+    folder = RunFolder(path, record, state)
+    _keep_versions(path, record, state)
+    (path / DELIVERABLES).mkdir(exist_ok=True)
+    folder.fill(DELIVERABLES, state.deliverables)
+    folder.fill(DRAFTS, _drafts_of_lots(state) | _drafts_of_families(folder, record, state))
+    _remove_empty_folders(path / DRAFTS)
+
+
+def _drafts_of_lots(state: State) -> Changes:
+    """A table's lots have only cells, which are in the draft of their family."""
+    drafts: Changes = {}
+    for lot in state.lots.values():
+        work = lot.last_work
+        if work and not lot.delivers and not lot.lot.columns:
+            drafts |= {f"{lot.id}/{path}": entry for path, entry in work.changes.items()}
+    return drafts
+
+
+def _drafts_of_families(folder: RunFolder, record: Record, state: State) -> Changes:
     library = Library(record)
+    drafts: Changes = {}
     for family in state.graph.families.values():
-        if not family.joins:
+        if not family.joins or family.delivers:
             continue
-        file = folder / on_disk(draft_path(family))
-        if file.exists() and not record.recall(f"draft/{hash_of(file)}"):
-            continue
-        file.unlink(missing_ok=True)
         assembly = Assembly(family, state, library)
-        if assembly.has_work and not family.delivers:
+        if assembly.has_work:
             with suppress(CannotWrite):  # the family's reason says why, or its parts are not all there yet
-                content = assembly.build()
-                record.remember(f"draft/{digest(content)}", bool, True)
-                replace_file(file, content)
+                entry = record.put_file(assembly.build())
+                folder.note_draft(entry.hash)
+                drafts[f"{family.id}/{assembly.path}"] = entry
+    return drafts
+
+
+def _keep_versions(path: Path, record: Record, state: State) -> None:
+    """`versions/N/` has what the Nth decision replaced. The report names the old value of a cell that it set."""
+    delivered = state.deliverables
+    for decided in state.decisions.records:
+        replaced = {name: entry for name, entry in decided.delivered_before.items() if delivered.get(name) != entry}
+        if decided.decision.cells:
+            replaced = {f"edited/{name}": entry for name, entry in decided.taken.items()}
+        for name, entry in replaced.items():
+            file = path / VERSIONS / str(decided.number) / on_disk(name)
+            if entry and not file.exists():
+                replace_file(file, record.get(entry.hash), entry.mode)
+
+
+def _remove_empty_folders(base: Path) -> None:
+    for place in [*sorted(base.rglob("*"), reverse=True), base]:
+        with suppress(OSError):  # it is a file, or holds one
+            place.rmdir()

@@ -1,4 +1,4 @@
-"""Writes a run's deliverables and reports into its folder. No file is ever left half written."""
+"""Writes a run's reports into its folder. No file is ever left half written."""
 
 import json
 import os
@@ -7,56 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from tour.engine.state import State
-from tour.files.apply import hash_of, replace_file
+from tour.files.apply import hash_of
 from tour.journal.record import Record
 from tour.report import outcome
 from tour.report.html import html_report
 from tour.report.junit import cases_of, write_junit
 from tour.report.sections import Section, reading_of_lot, sections_of
 from tour.report.summary import Json, summarise
-from tour.sandbox.copies import remove
 from tour.schema.events import Reported
 from tour.schema.markup import templates
-from tour.schema.paths import AnyPath, from_disk, on_disk
+from tour.schema.paths import AnyPath
 
 REPORT_FILES = ("report.json", "report.md", "report.html")
-
-
-def write_deliverables(folder: Path, record: Record, state: State) -> None:
-    """A file that is there with other content is replaced only if this run made it: the user may have edited it."""
-    base = folder / "deliverables"
-    base.mkdir(exist_ok=True)
-    own_hashes = _hashes_of_all_work(state)
-    to_write = {path: entry for path, entry in state.deliverables.items() if entry}
-
-    existing = [file for file in base.rglob("*") if file.is_file()]
-    for file in existing:
-        path = from_disk(file.relative_to(base))
-        hash = hash_of(file)
-        is_current = path in to_write and to_write[path].hash == hash
-        is_the_users = hash not in own_hashes
-        if is_current or is_the_users:
-            to_write.pop(path, None)
-        else:
-            file.unlink()
-
-    for path, entry in to_write.items():
-        file = base / on_disk(path)
-        if file.is_dir():
-            remove(str(file))
-        replace_file(file, record.get(entry.hash), entry.mode)
-
-
-def _hashes_of_all_work(state: State) -> set[str]:
-    """Of every file that any attempt of this run made, accepted or not."""
-    hashes: set[str] = set()
-    for lot in (*state.lots.values(), *state.graph.families.values(), *state.graph.retired.values()):
-        for attempt in lot.attempts:
-            if attempt.draft:
-                hashes |= attempt.draft.work.hashes
-            if attempt.fixed:
-                hashes |= attempt.fixed.work.hashes
-    return hashes
 
 
 def write_reports(folder: Path, record: Record, state: State, junit: AnyPath | None = None) -> None:

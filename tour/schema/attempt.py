@@ -84,6 +84,7 @@ class TableWork(Data):
     fresh: tuple[str, ...] = ()  # the items with a cell on which nobody has ruled yet
     redone: tuple[str, ...] = ()  # those with a new value for a cell that the verifier disputed
     screened: tuple[str, ...] = ()  # those whose cells only the screen has passed
+    decided: int = 0  # the cells that the user set or accepted
     not_run: str = ""  # why a check of the rows could not run
     has_unchecked_quotes: bool = False  # from an image or a scan
 
@@ -134,7 +135,7 @@ class Checks(Data):
     """The results of all the mechanical checks on one piece of work."""
 
     results: tuple[CheckResult, ...] = ()
-    waived: tuple[CheckResult, ...] = ()  # checks of earlier lots that this one broke, as a user's lot may
+    waived: tuple[CheckResult, ...] = ()  # those that fail and do not count, since the user wanted it so
 
     def having(self, status: CheckStatus) -> list[CheckResult]:
         return [result for result in self.results if result.status == status]
@@ -195,7 +196,7 @@ class Verdict(Data):
 class Outcome(Data):
     """What an attempt came to, all its steps taken together."""
 
-    status: Literal["verified", "screened", "rejected", "unverified"]
+    status: Literal["verified", "screened", "accepted", "rejected", "unverified"]
     work: Work
     checks: tuple[CheckResult, ...] = ()
     waived: tuple[CheckResult, ...] = ()

@@ -7,6 +7,7 @@ from pydantic import Field
 from tour.schema.arguments import Arguments
 from tour.schema.attempt import Attempt, Changes, Checks, Fetched, Outcome, Verdict, Work
 from tour.schema.batch_events import BatchClosed, BatchOpened, BatchSubmitted
+from tour.schema.decisions import Decided, Decision, RevisionPlanned
 from tour.schema.errors import Status
 from tour.schema.estimate import Estimate
 from tour.schema.event import Event as Event
@@ -218,6 +219,7 @@ class AttemptStarted(LotEvent):
     model: str
     is_retry: bool = False  # it is to mend the attempt before it
     reused_from: str = ""  # the id of the run whose work it takes
+    decision: Decision | None = None  # by which the user accepted that work
 
 
 class StepEvent(LotEvent):
@@ -268,6 +270,7 @@ class LotEnded(LotEvent):
     status: LotStatus
     reason: str = ""
     reused_from: str = ""
+    is_passed_over: bool = False  # it delivers nothing, since what it would write is the user's own
 
 
 class FamilyEnded(LotEvent):
@@ -399,6 +402,8 @@ AnyEvent = Annotated[
     | FamilyEnded
     | LotConfirmed
     | LotReopened
+    | Decided
+    | RevisionPlanned
     | Doing
     | Waiting
     | Noted

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tour.schema.attempt import Attempt, Changes, CheckResult, Entry, Fetched, Outcome, Work
+from tour.schema.decisions import Complaint
 from tour.schema.excerpts import Excerpt
 from tour.schema.members import Piece
 from tour.schema.status import LotKind
@@ -53,6 +54,7 @@ class WorkStep:
     rejected: Outcome | None = None  # the attempt that this one is to mend
     carried: Work | None = None  # for a table: the cells that an earlier run has paid for
     retries_tolerated: bool = False  # for a table: cells that an earlier run tolerated are asked for too
+    complaints: tuple[Complaint, ...] = ()  # the user's, which this attempt is to answer
     name: Literal["work"] = "work"
 
 

@@ -14,6 +14,7 @@ Standing = Literal[
     "unruled",  # code accepted it, and the verifier has yet to rule
     "screened",  # the screen passed it, which settles nothing
     "settled",  # the verifier passed it
+    "decided",  # the user set it, or accepted it as it was
     "disputed",  # by code or by the verifier, so it is to be asked for again
     "tolerated",  # it stayed disputed in an earlier run, whose table was accepted with it
 ]
@@ -40,6 +41,7 @@ class Cell:
     fix: str = ""
     rung: int = 1  # the number of the attempt at which it was last asked for
     was_rejected: bool = False  # the verifier disputed this value or an earlier one, so no screen may pass it
+    demand: str = ""  # what the user said when they rejected an earlier value
 
     @property
     def awaits_verifier(self) -> bool:
@@ -90,6 +92,7 @@ def summary_of(cells: Cells) -> TableWork:
         fresh=tuple(fresh),
         redone=tuple(redone),
         screened=tuple(screened),
+        decided=len([cell for _, _, cell in each_cell(cells) if cell.standing == "decided"]),
         has_unchecked_quotes=has_unchecked_quotes,
     )
 

@@ -23,7 +23,11 @@ def cell_notes(item: Item, row: dict[str, Cell], *, shortens_quotes: bool = Fals
         if cell.awaits_verifier:
             lines.append(f"- {column} = {_value(cell)}")
             lines += _passages(item, cell, shortens_quotes)
-    settled = [f"{column} = {_value(cell)}" for column, cell in row.items() if cell.standing == "settled"]
+            if cell.demand:
+                lines.append(
+                    f"  The user rejected an earlier value, and this one must meet their word: {_quoted(cell.demand)}"
+                )
+    settled = [f"{column} = {_value(cell)}" for column, cell in row.items() if cell.standing in ("settled", "decided")]
     if settled:
         lines.append(f"Already settled, and not to be ruled on: {'; '.join(settled)}")
     return "\n".join(lines)

@@ -1,0 +1,100 @@
+"""Finds the user's own version of a lot's files: one that they name, or one that they edited in the run's folder.
+
+Where it is unclear which file is meant, the decision is refused.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tour.engine.lots import LotState
+from tour.engine.state import State
+from tour.files.snapshot import MAX_FILE_BYTES
+from tour.report.folder import DELIVERABLES, DRAFTS, RunFolder
+from tour.schema.errors import InputError
+from tour.schema.paths import AnyPath, from_disk, on_disk
+from tour.schema.text import some
+
+
+@dataclass(frozen=True)
+class OwnFile:
+    path: str  # as the lot delivers it
+    content: bytes
+    name: str  # as the user knows it
+    place: str = ""  # its path in the run's folder, if it is there
+
+
+def own_files(lot: LotState, given: AnyPath | None, folder: RunFolder, state: State) -> list[OwnFile]:
+    edits = edits_of(lot, folder, state)
+    if given is None:
+        return edits
+    file = Path(given)
+    named = OwnFile(_path_meant_by(file, lot), _content_of(file), str(file))
+    others = [edit for edit in edits if (edit.path, edit.content) != (named.path, named.content)]
+    if others:
+        message = f"it is unclear whether you mean {file} or your edit of {others[0].name}"
+        raise InputError(message, "move that edit away, or leave out --file")
+    return edits or [named]
+
+
+def edits_of(lot: LotState, folder: RunFolder, state: State) -> list[OwnFile]:
+    places = {f"{DRAFTS}/{lot.id}/{path}": path for path, _ in folder.files_in(f"{DRAFTS}/{lot.id}")}
+    places = {place: path for place, path in places.items() if state.task.lets_write(lot.lot, path)}
+    places |= {f"{DELIVERABLES}/{path}": path for path in _paths_of(lot)}
+    edits: dict[str, OwnFile] = {}
+    for place, path in places.items():
+        file = folder.path / on_disk(place)
+        if not folder.is_edited(file):
+            continue
+        edit = OwnFile(path, _content_of(file), str(file), place)
+        if edits.setdefault(path, edit).content != edit.content:
+            raise InputError(f"you have edited both {edits[path].name} and {file}", "move one of them away")
+        if place.startswith(DELIVERABLES):
+            _check_is_its_version(path, lot, state)
+    return list(edits.values())
+
+
+def refuse_over_edits(lots: list[LotState], folder: RunFolder, state: State) -> None:
+    """A new version could not be written over the user's edit, and would be lost behind it."""
+    for lot in lots:
+        for edit in edits_of(lot, folder, state):
+            hint = f"accept it first, with `tour accept RUN {lot.id}`, or move it away"
+            raise InputError(f"{edit.name} holds an edit of yours that this run has not taken in", hint)
+
+
+def _paths_of(lot: LotState) -> list[str]:
+    work = lot.last_work
+    written = [path for path, entry in work.changes.items() if entry] if work else []
+    if lot.lot.reply_file and lot.lot.reply_file not in written:
+        written.append(lot.lot.reply_file)
+    return written
+
+
+def _check_is_its_version(path: str, lot: LotState, state: State) -> None:
+    writers = [other.id for other in state.graph.deliverers() if path in other.accepted]
+    if writers and state.graph.is_ancestor(lot.id, of=writers[-1]):
+        message = f'you have edited {DELIVERABLES}/{path}, which is the version of the later lot "{writers[-1]}"'
+        raise InputError(message, "name that lot, or move the edit away")
+
+
+def _path_meant_by(file: Path, lot: LotState) -> str:
+    paths = _paths_of(lot) or [path for path in [lot.lot.checked_file] if path]
+    if len(paths) == 1:
+        return paths[0]
+    same_name = [path for path in paths if Path(on_disk(path)).name == file.name]
+    same_end = [path for path in same_name if from_disk(file.absolute()).endswith(f"/{path}")]
+    for candidates in (same_name, same_end):
+        if len(candidates) == 1:
+            return candidates[0]
+    hint = f"give your file the name of one of them, or edit them in {DRAFTS}/{lot.id}/ or {DELIVERABLES}/"
+    raise InputError(f'it is unclear which file of "{lot.id}" {file} stands for: {some(paths) or "it has none"}', hint)
+
+
+def _content_of(file: Path) -> bytes:
+    if not file.is_file():
+        raise InputError(f"{file} is not a file")
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{file} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB for a file")
+    try:
+        return file.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
