@@ -64,5 +64,5 @@ def price_advice(plan: CheckedPlan) -> str:
     return (
         f"this plan, which makes {lots}, is estimated at {usd(price)}, and the same task as one verified lot on "
         f"{one_lot.parts[0].lot.tier} at {usd(one_lot_price)}: make it one lot, or make its pieces larger. "
-        "This is advice and no fault: send the plan unchanged if the result needs this cut, or the user asked for it"
+        "Send the plan unchanged if the result needs this cut, or the user asked for it"
     )

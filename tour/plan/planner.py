@@ -70,6 +70,7 @@ class Planner:
                 plan = accept_plan(reply, self._tool_names, self._check)
             except FaultyReply as faulty:
                 faults = faulty.faults
+                content = [text_block(render("llm/send_back", faults=faults))]
             except Unfinished as cause:
                 faults = [str(cause)]
                 break
@@ -77,11 +78,11 @@ class Planner:
                 self.addressed = reply.addressed
                 if self._has_advised:
                     break
-                faults = self._advice_on(plan, is_revision=user is None)
-                if not faults:
+                advice = self._advice_on(plan, is_revision=user is None)
+                if not advice:
                     break
                 self._has_advised = True
-            content = [text_block(render("llm/send_back", faults=faults))]
+                content = [text_block(render("plan/advice", advice=advice))]
 
         if plan is None:
             raise _no_valid_plan(faults)
