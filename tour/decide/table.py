@@ -114,4 +114,4 @@ def _as_decided(cell: Cell, decision: CellDecision) -> Cell:
     """The quotes were given for the old value, so they stay only with that."""
     assert decision.new is not None
     passages = cell.passages if decision.new == cell.value else ()
-    return replace(cell, value=decision.new, passages=passages, standing="decided", reason="", fix="")
+    return replace(cell, value=decision.new, passages=passages, standing="decided", reason="", fix="", is_close=False)

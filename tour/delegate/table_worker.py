@@ -171,7 +171,7 @@ class TableWorker:
             return
         if faults:
             for name in blamed:
-                row[name] = replace(row[name], standing="disputed", reason="; ".join(faults), fix="")
+                row[name] = replace(row[name], standing="disputed", reason="; ".join(faults), fix="", is_close=False)
 
     def _message(self, asked: dict[str, list[str]], unreadable: str) -> list[Block]:
         items = [item for item in self._items if item.name in asked]
@@ -215,4 +215,4 @@ class TableWorker:
 def _sent_back(cell: Cell, complaint: Complaint) -> Cell:
     demand = f"{cell.demand} {complaint.text}".strip() if complaint.cell else cell.demand
     reason = f"the user asks: {complaint.text}"
-    return replace(cell, standing="disputed", reason=reason, fix="", was_rejected=True, demand=demand)
+    return replace(cell, standing="disputed", reason=reason, fix="", was_rejected=True, demand=demand, is_close=False)

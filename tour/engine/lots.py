@@ -171,7 +171,12 @@ class LotState:
                 verdict = attempt.draft.verdict.result if attempt.draft.verdict else Verdict()
                 screened = work.table.screened if work.table else ()
                 return Outcome(
-                    status="unverified", work=work, ruled=verdict.ruled, disputes=verdict.disputes, screened=screened
+                    status="unverified",
+                    work=work,
+                    ruled=verdict.ruled,
+                    disputes=verdict.disputes,
+                    close_passes=verdict.close_passes,
+                    screened=screened,
                 )
         return None
 

@@ -28,6 +28,7 @@ def outcome_of(
         waived=checks.waived,
         rulings=_renumbered(verdict.rulings, lot),
         disputes=table.disputes + verdict.disputes,
+        close_passes=table.close_passes + verdict.close_passes,
         ruled=verdict.ruled,
         screened=progress.screened,
         reading=verdict.reading,

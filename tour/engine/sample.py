@@ -34,6 +34,14 @@ class Sample:
             self.findings.pop(item, None)
 
 
+def clear_passes(screening: Verdict, lot: Lot) -> set[str]:
+    """The items that the screen passed without a doubt. A close call is for the verifier."""
+    if any(ruling.is_close for ruling in screening.rulings):
+        return set()
+    passed = {item for item, finding in findings_of(screening, lot).items() if finding == "passed"}
+    return passed - {item for item, _ in screening.close_passes}
+
+
 def findings_of(verdict: Verdict, lot: Lot) -> dict[str, Finding]:
     """What a verdict says of each item. A lot that is no table is one item, named by its id."""
     if not lot.columns:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tour.engine import basis
 from tour.engine.lots import AttemptRecord, LotState, PooledCall, Version
-from tour.engine.sample import Sample, findings_of
+from tour.engine.sample import Sample, clear_passes, findings_of
 from tour.engine.state import State
 from tour.schema.attempt import Checks, TableWork, Verdict
 from tour.schema.status import LotKind
@@ -125,8 +125,8 @@ def progress_of(version: Version, verdict: Verdict | None, lot: LotState, state:
         screening = screening_of(version, lot, state)
         if screening is None and not set(items.fresh).isdisjoint(unruled):
             return Progress(to_screen=items.fresh)
-        by_screen = findings_of(screening, lot.lot) if screening else {}
-        passed = [*items.screened, *(item for item in items.fresh if by_screen.get(item) == "passed")]
+        by_screen = clear_passes(screening, lot.lot) if screening else set()
+        passed = [*items.screened, *(item for item in items.fresh if item in by_screen)]
         screened = {item for item in passed if _may_stay_screened(item, item in findings, sample)}
 
     wanted = [item for item in unruled if item not in screened]

@@ -70,11 +70,15 @@ class Dispute:
     evidence: tuple[Evidence, ...] = ()
     is_tolerated: bool = False  # an earlier run's table was accepted with it, so it climbs no ladder again
     rung: int = 1  # the number of the attempt at which the cell was last asked for
+    is_close: bool = False  # the verifier could have ruled either way
 
     @property
     def complaint(self) -> str:
         text = f"{self.item}, {self.column}: {self.reason}"
         return f"{text} Fix: {self.fix}" if self.fix else text
+
+
+CellName = tuple[str, str]  # an item and a column
 
 
 class TableWork(Data):
@@ -84,6 +88,7 @@ class TableWork(Data):
     fresh: tuple[str, ...] = ()  # the items with a cell on which nobody has ruled yet
     redone: tuple[str, ...] = ()  # those with a new value for a cell that the verifier disputed
     screened: tuple[str, ...] = ()  # those whose cells only the screen has passed
+    close_passes: tuple[CellName, ...] = ()  # the settled cells that were close calls
     decided: int = 0  # the cells that the user set or accepted
     not_run: str = ""  # why a check of the rows could not run
     has_unchecked_quotes: bool = False  # from an image or a scan
@@ -149,6 +154,7 @@ class Ruling:
     reason: str
     fix: str = ""
     evidence: tuple[Evidence, ...] = ()
+    is_close: bool = False  # the verifier could have ruled either way
 
     @property
     def complaint(self) -> str:
@@ -174,6 +180,7 @@ class Verdict(Data):
     ruled: dict[str, str] = {}  # for a table: the items that got a ruling, each with the model and effort that gave it
     missed: tuple[str, ...] = ()  # and those that were asked about, and got none
     disputes: tuple[Dispute, ...] = ()  # every other cell of the items that got a ruling has passed
+    close_passes: tuple[CellName, ...] = ()  # the cells that passed as close calls
     fault: str = ""  # why no valid verdict came
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the verdict depends
     micro_fix: MicroFix | None = None
@@ -204,6 +211,7 @@ class Outcome(Data):
     ruled: dict[str, str] = {}  # the items of a table on which a verifier ruled, and that verifier
     screened: tuple[str, ...] = ()  # the items that only the screen has passed
     disputes: tuple[Dispute, ...] = ()
+    close_passes: tuple[CellName, ...] = ()
     reading: Reading | None = None
     reason: str = ""
     micro_fix: MicroFix | None = None  # it was kept if the status is verified

@@ -42,6 +42,7 @@ class Cell:
     rung: int = 1  # the number of the attempt at which it was last asked for
     was_rejected: bool = False  # the verifier disputed this value or an earlier one, so no screen may pass it
     demand: str = ""  # what the user said when they rejected an earlier value
+    is_close: bool = False  # the verifier could have ruled either way on this value
 
     @property
     def awaits_verifier(self) -> bool:
@@ -68,11 +69,13 @@ def store(cells: Cells, record: Record) -> Entry:
 def summary_of(cells: Cells) -> TableWork:
     """What the life cycle must know of them."""
     disputes = []
+    close_passes = []
     has_unchecked_quotes = False
     for item, column, cell in each_cell(cells):
         if cell.is_disputed:
-            is_tolerated = cell.standing == "tolerated"
-            disputes.append(Dispute(item, column, cell.reason, cell.fix, is_tolerated=is_tolerated, rung=cell.rung))
+            disputes.append(_dispute_about(item, column, cell))
+        elif cell.is_close:
+            close_passes.append((item, column))
         if not all(passage.is_checked for passage in cell.passages):
             has_unchecked_quotes = True
 
@@ -92,9 +95,15 @@ def summary_of(cells: Cells) -> TableWork:
         fresh=tuple(fresh),
         redone=tuple(redone),
         screened=tuple(screened),
+        close_passes=tuple(close_passes),
         decided=len([cell for _, _, cell in each_cell(cells) if cell.standing == "decided"]),
         has_unchecked_quotes=has_unchecked_quotes,
     )
+
+
+def _dispute_about(item: str, column: str, cell: Cell) -> Dispute:
+    is_tolerated = cell.standing == "tolerated"
+    return Dispute(item, column, cell.reason, cell.fix, (), is_tolerated, cell.rung, cell.is_close)
 
 
 def cells_of(work: Work, record: Record) -> Cells:
@@ -109,11 +118,13 @@ def cells_after(outcome: Outcome, record: Record) -> Cells:
     cells = cells_of(outcome.work, record)
     disputes = {(dispute.item, dispute.column): dispute for dispute in outcome.disputes}
     screened = set(outcome.screened)
+    close = {name for name, dispute in disputes.items() if dispute.is_close}.union(outcome.close_passes)
     for item, column, cell in each_cell(cells):
         if not cell.awaits_verifier:
             continue
         if item in outcome.ruled:
-            cells[item][column] = _ruled_on(cell, disputes.get((item, column)), outcome.ruled[item])
+            ruled = _ruled_on(cell, disputes.get((item, column)), outcome.ruled[item])
+            cells[item][column] = replace(ruled, is_close=(item, column) in close)
         else:
             cells[item][column] = replace(cell, standing="screened" if item in screened else "unruled")
     return cells

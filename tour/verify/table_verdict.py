@@ -1,9 +1,10 @@
 """A verdict on a table's cells as the verifier sends it, and what code requires before it counts."""
 
 from collections import Counter
+from dataclasses import replace
 
 from tour.llm.structured import FaultyReply
-from tour.schema.attempt import Dispute, Evidence
+from tour.schema.attempt import CellName, Dispute, Evidence
 from tour.schema.fields import Data
 from tour.tables.cells import Cell
 from tour.tables.items import Item, QuoteNotFound
@@ -23,6 +24,7 @@ class RowRulingReply(Data):
     item: str
     passed: list[str] = []
     disputed: list[DisputeReply] = []
+    close: list[str] = []
 
 
 class TableVerdictReply(Data):
@@ -35,6 +37,7 @@ class CellRulings:
     def __init__(self, rows: list[tuple[Item, dict[str, Cell]]], finder: EvidenceFinder) -> None:
         self.ruled: list[str] = []
         self.disputes: list[Dispute] = []
+        self.close_passes: list[CellName] = []
         self.unruled = {item.name: item for item, _ in rows}
         self._asked = {item.name: _awaiting(row) for item, row in rows}
         self._finder = finder
@@ -48,18 +51,26 @@ class CellRulings:
         faults = []
         for name, item in list(self.unruled.items()):
             try:
-                self.disputes += self._disputes_about(item, rows.get(name, []))
+                disputes = self._disputes_about(item, rows.get(name, []))
             except FaultyReply as faulty:
                 faults += faulty.faults
             else:
-                self.ruled.append(name)
-                del self.unruled[name]
+                self._keep(name, disputes, rows.get(name, []))
         if faults:
             raise FaultyReply(faults)
 
     def reminder(self) -> str:
         notes = {name: f"Rule on: {', '.join(self._asked[name])}" for name in self.unruled}
         return f"It need hold only these items:\n\n{item_list(list(self.unruled.values()), notes, with_rows=False)}"
+
+    def _keep(self, item: str, disputes: list[Dispute], rows: list[RowRulingReply]) -> None:
+        columns = Names(self._asked[item])
+        close = {columns.meant_by(column) for row in rows for column in row.close}
+        close_and_passed = close - {dispute.column for dispute in disputes}
+        self.disputes += [replace(dispute, is_close=dispute.column in close) for dispute in disputes]
+        self.close_passes += [(item, column) for column in self._asked[item] if column in close_and_passed]
+        self.ruled.append(item)
+        del self.unruled[item]
 
     def _disputes_about(self, item: Item, rows: list[RowRulingReply]) -> list[Dispute]:
         """Every other cell that was asked about has passed. Raises FaultyReply."""

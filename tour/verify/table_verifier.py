@@ -83,6 +83,7 @@ class TableVerifier:
             ruled=dict.fromkeys(rulings.ruled, self._route.name_and_effort),
             missed=tuple(rulings.unruled),
             disputes=tuple(rulings.disputes),
+            close_passes=tuple(rulings.close_passes),
             fault=fault,
             looked_at=tuple(sorted(self._inputs.looked_at)),
             reading=self._reading(),

@@ -18,7 +18,11 @@ class RulingReply(Data):
     evidence: list[Quote] = []
     reason: str = ""
     passed: StrictBool
+    close: bool = False
     fix: str = ""
+
+    def as_ruling(self, criterion: str, evidence: list[Evidence]) -> Ruling:
+        return Ruling(self.id, criterion, self.passed, self.reason, self.fix, tuple(evidence), is_close=self.close)
 
 
 class VerdictReply(Data):
@@ -46,8 +50,7 @@ class VerdictValidator:
             if ruling.id in criteria:
                 evidence, ruling_faults = self._examine(ruling)
                 faults += [f"{ruling.id}: {fault}" for fault in ruling_faults]
-                criterion = criteria[ruling.id]
-                rulings.append(Ruling(ruling.id, criterion, ruling.passed, ruling.reason, ruling.fix, tuple(evidence)))
+                rulings.append(ruling.as_ruling(criteria[ruling.id], evidence))
             elif not ruling.passed:
                 faults.append(f'"{ruling.id}" is no criterion; use {", ".join(criteria)}')
         if faults:
