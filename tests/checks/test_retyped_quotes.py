@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tour.checks.quotes import find_in_text, find_quote, normal
+from tour.checks.quotes import find_in_text, find_quote
 from tour.documents.document import Document
 from tour.documents.passages import search, tolerant
+from tour.documents.passages.exact import normal_form
 
 TRUE_QUOTES = [
     *[(f"the buyer{mark}s fee", "the buyer's fee") for mark in "’‘ʼ´′＇`"],
@@ -157,21 +158,21 @@ def test_a_tolerant_match_names_its_own_cell():
 
 
 def first_line_by_the_exact_rule(quote, text):
-    lines = [normal(line) for line in text.split("\n")]
+    lines = [normal_form(line) for line in text.split("\n")]
     if quote in lines:
         return lines.index(quote) + 1
-    start = normal(text).index(quote)
-    return next(number for number in range(1, len(lines) + 1) if len(normal(" ".join(lines[:number]))) > start)
+    start = normal_form(text).index(quote)
+    return next(number for number in range(1, len(lines) + 1) if len(normal_form(" ".join(lines[:number]))) > start)
 
 
 @settings(derandomize=True, max_examples=300)
 @given(st.text("ab1 \n\n\r\xa0-’'*´\u0301\u200bﬁㄱㅏ，", min_size=1, max_size=30), st.data())
 def test_an_exact_quote_keeps_its_line(text, data):
     start = data.draw(st.integers(0, len(text) - 1))
-    quote = normal(normal(f"{text}.")[start : start + data.draw(st.integers(2, 8))]) or "."
+    quote = normal_form(normal_form(f"{text}.")[start : start + data.draw(st.integers(2, 8))]) or "."
     match = find_in_text(quote, f"{text}.")
     assert match.line == first_line_by_the_exact_rule(quote, f"{text}.")
-    assert quote in normal(f"{text}."[match.start : match.end])
+    assert quote in normal_form(f"{text}."[match.start : match.end])
 
 
 def letters_and_digits(text):

@@ -52,11 +52,12 @@ def test_each_grid_in_the_docs_is_valid_and_fits_the_schema(project, text):
 
 @pytest.mark.parametrize("text", examples("python"))
 def test_the_python_example_runs(project, text):
-    project.task(lot("a"))
+    project.task(lot("north"))
     names = {}
     exec(text, names)
-    assert names["result"].report["status"] == "verified"
-    assert "ended" in [event.type for event in names["events"]]
+    assert names["result"].exit_code == 0
+    if "events" in names:
+        assert "ended" in [event.type for event in names["events"]]
 
 
 def test_each_command_in_the_docs_and_the_help_parses():

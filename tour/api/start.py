@@ -14,9 +14,10 @@ from tour.api.freezing import freeze, missing_flags
 from tour.api.intake import Intake
 from tour.api.options import Options
 from tour.api.result import Result
-from tour.decide.decider import Decider
+from tour.decide.decider import decision_on
 from tour.decide.naming import with_whole_ids
 from tour.decide.requests import DecisionRequest
+from tour.decide.run_at_hand import RunAtHand
 from tour.engine.pilot import check_only_in
 from tour.engine.state import State
 from tour.journal.folders import REPORTS, find_run, new_run_id
@@ -110,8 +111,8 @@ async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None
         settings = _with_flags(settings, options, is_replay=bool(state.started.recording))
         _check_batches(state, settings, options)
         mounts = mounts_fingerprint(state.root, state.task.mount)
-        decider = Decider(folder, journal, state)
-        decided = await decider.decide(request) if request else None
+        at_hand = RunAtHand(folder, journal, state)
+        decided = await decision_on(request, at_hand) if request else None
         if decided and settings.only:  # a pilot takes in the lots that the user decides on
             settings = settings.model_copy(update={"only": (*settings.only, *decided.accepted, *decided.complaints)})
 
@@ -121,7 +122,7 @@ async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None
             )
             if decided:
                 journal.emit(decided)
-            for warning in decider.warnings:
+            for warning in at_hand.warnings:
                 journal.note(warning)
         return await Conductor(folder, journal, state, options).conduct(recorded)
 

@@ -4,7 +4,6 @@ The quote may differ from the file in white space, Unicode form, typography and 
 An exact match always wins, since stored runs are audited by the line at which their quotes are found.
 """
 
-import unicodedata
 from typing import NamedTuple
 
 from tour.documents.document import Document
@@ -22,11 +21,6 @@ class QuoteMatch(NamedTuple):
     place: str = ""  # the page or cell, in a rendered file
     start: int = 0  # the passage is `text[start:end]`, in the text as it was given
     end: int = 0
-
-
-def normal(text: str) -> str:
-    """The form in which two texts are the same but for white space and Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def find_in_text(quote: str, text: str) -> QuoteMatch | None:

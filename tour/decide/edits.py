@@ -6,10 +6,13 @@ Where it is unclear which file is meant, the decision is refused.
 from dataclasses import dataclass
 from pathlib import Path
 
+from tour.decide.run_at_hand import RunAtHand
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.snapshot import MAX_FILE_BYTES
-from tour.report.folder import DELIVERABLES, DRAFTS, RunFolder
+from tour.journal.record import Record
+from tour.report.folder import DELIVERABLES, DRAFTS
+from tour.schema.attempt import Changes
 from tour.schema.errors import InputError
 from tour.schema.paths import AnyPath, from_disk, on_disk
 from tour.schema.text import some
@@ -23,8 +26,8 @@ class OwnFile:
     place: str = ""  # its path in the run's folder, if it is there
 
 
-def own_files(lot: LotState, given: AnyPath | None, folder: RunFolder, state: State) -> list[OwnFile]:
-    edits = edits_of(lot, folder, state)
+def own_files(lot: LotState, given: AnyPath | None, run: RunAtHand) -> list[OwnFile]:
+    edits = edits_of(lot, run)
     if given is None:
         return edits
     file = Path(given)
@@ -36,7 +39,9 @@ def own_files(lot: LotState, given: AnyPath | None, folder: RunFolder, state: St
     return edits or [named]
 
 
-def edits_of(lot: LotState, folder: RunFolder, state: State) -> list[OwnFile]:
+def edits_of(lot: LotState, run: RunAtHand) -> list[OwnFile]:
+    folder = run.folder
+    state = run.state
     places = {f"{DRAFTS}/{lot.id}/{path}": path for path, _ in folder.files_in(f"{DRAFTS}/{lot.id}")}
     places = {place: path for place, path in places.items() if state.task.lets_write(lot.lot, path)}
     places |= {f"{DELIVERABLES}/{path}": path for path in _paths_of(lot)}
@@ -53,12 +58,17 @@ def edits_of(lot: LotState, folder: RunFolder, state: State) -> list[OwnFile]:
     return list(edits.values())
 
 
-def refuse_over_edits(lots: list[LotState], folder: RunFolder, state: State) -> None:
+def refuse_over_edits(lots: list[LotState], run: RunAtHand) -> None:
     """A new version could not be written over the user's edit, and would be lost behind it."""
     for lot in lots:
-        for edit in edits_of(lot, folder, state):
+        for edit in edits_of(lot, run):
             hint = f"accept it first, with `tour accept RUN {lot.id}`, or move it away"
             raise InputError(f"{edit.name} holds an edit of yours that this run has not taken in", hint)
+
+
+def stored_edits(own: list[OwnFile], record: Record) -> Changes:
+    """Those that lie in the run's folder, by their paths there. From now on the run may replace them."""
+    return {file.place: record.put_file(file.content) for file in own if file.place}
 
 
 def _paths_of(lot: LotState) -> list[str]:

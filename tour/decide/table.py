@@ -62,6 +62,10 @@ class Table:
         except DoesNotFit as misfit:
             raise InputError(f"{cell.item}, {cell.column}: {misfit}") from None
 
+    def is_decided_already(self, decision: CellDecision) -> bool:
+        cell = self.rows[decision.item].cells[decision.column]
+        return cell.standing == "decided" and cell.value == decision.new
+
     def open_cells_as_they_are(self) -> list[CellDecision]:
         decisions = []
         for item, row in self.rows.items():

@@ -5,8 +5,8 @@ A settled finding stays settled, and an open one stays open, whatever the new re
 
 from difflib import SequenceMatcher
 
-from tour.checks.quotes import normal
 from tour.design.decisions import Decision
+from tour.documents.passages.exact import normal_form
 from tour.review.findings import Finding, severity_rank
 from tour.schema.text import unique
 
@@ -16,11 +16,11 @@ _CARRIED_SUFFIX = "-earlier"
 
 def is_same_finding(one: Finding, other: Finding) -> bool:
     """A new reviewer words things anew, so a similar title on the same passage counts too."""
-    title = normal(one.title).lower()
-    other_title = normal(other.title).lower()
+    title = normal_form(one.title).lower()
+    other_title = normal_form(other.title).lower()
     if title == other_title:
         return True
-    if normal(one.quote) != normal(other.quote):
+    if normal_form(one.quote) != normal_form(other.quote):
         return False
     return SequenceMatcher(None, title, other_title).ratio() > _MIN_TITLE_SIMILARITY
 

@@ -29,19 +29,3 @@ class Document:
         if self.kind == "text":
             return self.text
         return MARKER.sub("", self.text)
-
-    def place(self, offset: int) -> str:
-        """The page or cell at this offset in the text. A text file has neither."""
-        if self.kind == "text":
-            return ""
-        page_or_sheet = ""
-        cell = None
-        for marker in MARKER.finditer(self.text):
-            if marker.start() > offset:
-                break
-            heading, cell = marker.groups()
-            if heading:
-                page_or_sheet = heading
-        if cell:
-            return f"{page_or_sheet}, cell {cell}"
-        return page_or_sheet

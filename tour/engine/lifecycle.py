@@ -168,9 +168,7 @@ def _held_back(member: LotState, state: State) -> Wait | Pause | None:
     if family is None or not (family.lot.split or family.lot.columns):
         return None
     trial = [state.graph[id] for id in family.members[:TRIAL_LOTS]]
-    is_asked_for = (
-        state.assumes_yes or bool(family.last_decision) or family.was_paused or member.id in state.settings.only
-    )
+    is_asked_for = state.assumes_yes or family.last_decision or family.was_paused or member.id in state.settings.only
     if is_asked_for or member.attempts or member in trial:
         return None
     if any(map(has_passed_trial, trial)):
@@ -245,12 +243,14 @@ def _next_for_family(family: LotState, state: State) -> Action:
         return Fail(str(disputes))
 
     action = _next_in_attempt(family, state, earlier=None) if family.joins else Accept()
-    if isinstance(action, Accept) and holders:
+    if not isinstance(action, Accept):
+        return action
+    if holders:
         return Accept(str(disputes), status="accepted")
     members = list(state.graph.lots_of([family.id]))
-    if isinstance(action, Accept) and any(map(screened_items, members)):
+    if any(map(screened_items, members)):
         return Accept("the verifier saw a sample of its items", status="accepted")
-    if isinstance(action, Accept) and any(member.status == "accepted" for member in members):
+    if any(member.status == "accepted" for member in members):
         return Accept("the user decided on a part of it", status="accepted")
     return action
 
@@ -261,7 +261,8 @@ def _next_for_family(family: LotState, state: State) -> Action:
 def _next_in_attempt(lot: LotState, state: State, earlier: EarlierRun | None) -> Action:
     last = lot.attempts[-1] if lot.attempts else None
     is_current = last is not None and standing.work_holds(last, lot, state)
-    if lot.complaints and not (last and is_current and last.complaints == lot.complaints and last.draft is None):
+    is_answering = last is not None and is_current and last.draft is None and last.complaints == lot.complaints
+    if lot.complaints and not is_answering:
         return _answer_complaints(lot, state)
     if last is None or not is_current:
         return older_work.from_earlier_run(_next_key(lot), lot, state, earlier) or _first_attempt(lot)

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from tour.checks.quotes import MIN_CHARACTERS, find_in_text, find_quote, normal
+from tour.checks.quotes import MIN_CHARACTERS, find_in_text, find_quote
+from tour.documents.passages.exact import normal_form
 from tour.files.workspace import Workspace
 from tour.llm.structured import FaultyReply
 from tour.llm.turns import Json
@@ -84,7 +85,7 @@ class EvidenceFinder:
     def _in_tool_results(self, quote: str) -> Evidence | None:
         for call, result in self.tool_results:
             arguments = [str(argument) for argument in call["input"].values()]
-            is_echo = any(normal(quote) in normal(argument) for argument in arguments)
+            is_echo = any(normal_form(quote) in normal_form(argument) for argument in arguments)
             if result.is_file_text or is_echo:
                 continue
             match = find_in_text(quote, result.text)

@@ -13,9 +13,10 @@ from pathlib import PurePosixPath
 from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.fields import Field, Heading, Role
 from tour.documents.writing.text_tables import write_csv, write_json, write_markdown
+from tour.schema.families import ITEM, OPEN, headings_of
 from tour.schema.rows import Value
 
-__all__ = ["TABLE_SUFFIXES", "CannotWrite", "FilledCell", "FilledRow", "TableLayout", "headings_of", "write_table"]
+__all__ = ["TABLE_SUFFIXES", "CannotWrite", "FilledCell", "FilledRow", "TableLayout", "write_table"]
 
 TABLE_SUFFIXES = (".csv", ".json", ".md", ".xlsx")
 NO_PASSAGE = "no passage"
@@ -47,11 +48,6 @@ class TableLayout:
 _UNANSWERED = FilledCell(Value(""), dispute="No answer was given.")
 
 
-def headings_of(column: str) -> tuple[str, str, str]:
-    """The headings of a new column's value, quote and place."""
-    return column, f"{column}_quote", f"{column}_place"
-
-
 def write_table(path: str, layout: TableLayout, rows: Iterable[FilledRow]) -> bytes:
     """The file's content. `rows` is read once, and is never held as a whole. Raises CannotWrite."""
     suffix = PurePosixPath(path).suffix.lower()
@@ -73,12 +69,12 @@ def write_table(path: str, layout: TableLayout, rows: Iterable[FilledRow]) -> by
 
 
 def _headings(layout: TableLayout) -> list[Heading]:
-    headings = [Heading("item", Role.ITEM)]
+    headings = [Heading(ITEM, Role.ITEM)]
     headings += [Heading(column, Role.OWN) for column in layout.own_columns]
     for column in layout.columns:
         value, quote, place = headings_of(column)
         headings += [Heading(value, Role.VALUE), Heading(quote, Role.QUOTE), Heading(place, Role.PLACE)]
-    headings.append(Heading("open", Role.OPEN))
+    headings.append(Heading(OPEN, Role.OPEN))
     return headings
 
 

@@ -1,0 +1,107 @@
+"""Accepts a lot's files whole: its draft, or the user's own version."""
+
+from tour.decide.edits import OwnFile, own_files, refuse_over_edits, stored_edits
+from tour.decide.requests import AcceptRequest
+from tour.decide.run_at_hand import RunAtHand, signed
+from tour.engine.lots import LotState
+from tour.files.workspace import Workspace
+from tour.schema.attempt import Entry, Work
+from tour.schema.decisions import Decided, Decision
+from tour.schema.errors import InputError
+from tour.schema.status import LotKind
+from tour.schema.text import distinct
+
+OwnFilesByLot = dict[LotState, list[OwnFile]]
+
+
+def accept_files(request: AcceptRequest, named: LotState, run: RunAtHand) -> Decided | None:
+    stands_for_several = named.kind is LotKind.MERGE or (named.kind is LotKind.FAMILY and not named.joins)
+    if request.file and stands_for_several:
+        message = f'"{named.id}" stands for several lots, so it is unclear which file is meant'
+        raise InputError(message, "name one of them")
+    decision = signed(Decision(kind="accept", lot=named.id, text=request.why))
+    if named.kind is LotKind.MERGE:
+        return _accept_merged(decision, named, run)
+
+    lots = _lots_meant(request, named, run)
+    works = {lot: _work_with(own, lot, run) for lot, own in lots.items()}
+    if all(_is_accepted_already(lot, work, decision) for lot, work in works.items()):
+        return None
+    supplied = [file for own in lots.values() for file in own]
+    supplied_before = [path for lot in lots for path in run.state.decisions.own_files_of(lot)]
+    files = distinct([*supplied_before, *(file.path for file in supplied)])
+    return Decided(
+        decision=decision.model_copy(update={"files": tuple(files)}),
+        accepted={lot.id: work for lot, work in works.items()},
+        taken=stored_edits(supplied, run.record),
+    )
+
+
+def _lots_meant(request: AcceptRequest, named: LotState, run: RunAtHand) -> OwnFilesByLot:
+    if named.kind is not LotKind.FAMILY:
+        _check_its_family(named, run)
+        return {named: own_files(named, request.file, run)}
+    if named.joins:
+        own = own_files(named, request.file, run)
+        if own or named.acceptance:
+            return {named: own}
+
+    meant: OwnFilesByLot = {}
+    for member in run.lots_of(named):
+        own = own_files(member, None, run)
+        if own or (member.last_work and not member.delivers):
+            meant[member] = own
+    if not meant and named.status != "accepted":
+        raise InputError(f'none of the lots of "{named.id}" has a draft or an edit of yours to accept')
+    return meant
+
+
+def _check_its_family(lot: LotState, run: RunAtHand) -> None:
+    """A new part makes a new joined file, which must not take the place of the user's."""
+    family = run.family_of(lot)
+    if family is None or not family.joins:
+        return
+    if family.acceptance:
+        message = f'"{lot.id}" is part of {family.lot.reply_file}, which you have given whole'
+        raise InputError(message, f'name "{family.id}"')
+    refuse_over_edits([family], run)
+
+
+def _work_with(own: list[OwnFile], lot: LotState, run: RunAtHand) -> Work:
+    draft = lot.last_work or Work()
+    inherited = run.state.basis_of(lot).inputs.inherited
+    files = Workspace(run.library, run.state.started.snapshot, inherited, draft.changes)
+    changes = dict(draft.changes)
+    for file in own:
+        if file.path == lot.lot.reply_file and not file.content.strip():
+            raise InputError(f"{file.name} is empty")
+        changes[file.path] = _in_place_of(files.entry(file.path), file.content, run)
+    if not any(entry is None or entry.size for entry in changes.values()):
+        message = f'"{lot.id}" is {lot.status}, and has no draft to accept'
+        raise InputError(message, "give your own version with --file")
+    return Work(changes=changes, fetched=draft.fetched, looked_at=draft.looked_at)
+
+
+def _in_place_of(old: Entry | None, content: bytes, run: RunAtHand) -> Entry:
+    if old is None:
+        return run.record.put_file(content)
+    return run.record.put_file(content, old.mode)
+
+
+def _accept_merged(decision: Decision, merged: LotState, run: RunAtHand) -> Decided | None:
+    """As the lots left it, without any repair."""
+    if not merged.attempts or merged.status == "blocked":
+        raise InputError("the merged result has not been put together yet", "decide on the open lots first")
+    work = Work(changes=run.state.basis_of_expansion(merged).inputs.inherited)
+    if _is_accepted_already(merged, work, decision):
+        return None
+    if merged.status == "verified":
+        raise InputError("the merged result has passed, so there is nothing to overrule")
+    return Decided(decision=decision, accepted={merged.id: work})
+
+
+def _is_accepted_already(lot: LotState, work: Work, decision: Decision) -> bool:
+    earlier = lot.acceptance.decision if lot.acceptance else None
+    if earlier is None or lot.last_work is None:
+        return False
+    return lot.last_work.changes == work.changes and decision.text in ("", earlier.text)
