@@ -3,10 +3,10 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tour.plan.rounds import Chain, Stage, forecast_rounds
+from tour.plan.rounds import CallStage, Chain, forecast_rounds
 
-WORK = Stage(calls=1, cost=0.25, reserved=1)
-VERDICT = Stage(calls=1, cost=0.5, reserved=2)
+WORK = CallStage(calls=1, cost=0.25, reserved=1)
+VERDICT = CallStage(calls=1, cost=0.5, reserved=2)
 
 
 def lots(number):
@@ -27,7 +27,7 @@ def test_a_tight_budget_takes_more_rounds():
 
 
 def test_a_family_takes_as_many_rounds_as_its_lots_would():
-    family = Chain("all", stages=[Stage(10, 2.5, 1), Stage(10, 5, 2)])
+    family = Chain("all", stages=[CallStage(10, 2.5, 1), CallStage(10, 5, 2)])
     assert forecast_rounds([family], budget=10) == forecast_rounds(lots(10), budget=10)
 
 
@@ -36,7 +36,7 @@ def test_a_budget_that_runs_out_gives_no_number():
 
 
 def test_a_lot_waits_for_its_needs_and_a_direct_one_takes_no_round():
-    direct = Chain("edit", needs=["n0"], stages=[Stage(calls=0, cost=1)])
+    direct = Chain("edit", needs=["n0"], stages=[CallStage(calls=0, cost=1)])
     last = Chain("last", needs=["edit"], stages=[WORK, VERDICT])
     assert forecast_rounds([*lots(2), direct, last], budget=100).rounds == 4
 
@@ -45,7 +45,7 @@ def test_a_lot_waits_for_its_needs_and_a_direct_one_takes_no_round():
 def test_the_budget_that_is_offered_does_make_the_fewest(shapes):
     chains = []
     for number, (calls, reserved, is_chained) in enumerate(shapes):
-        stage = Stage(calls, cost=calls * reserved / 4, reserved=reserved)
+        stage = CallStage(calls, cost=calls * reserved / 4, reserved=reserved)
         chains.append(Chain(str(number), [str(number - 1)] if is_chained else [], [stage, stage]))
     offered = forecast_rounds(chains, budget=1)
     assert forecast_rounds(chains, offered.budget_for_fewest).rounds == offered.fewest

@@ -8,7 +8,7 @@ from tests.project import RIGHT, WRONG, honest, in_turn, lot, ruling, using, wor
 from tests.server import Say
 from tour.documents.document import Document
 from tour.schema.excerpts import Excerpt
-from tour.verify.excerpts import SURROUNDINGS, Source, in_order
+from tour.verify.excerpts import SURROUNDINGS, SourceText, in_order
 from tour.verify.own_quotes import quotes_in
 
 COUNT = "The ferry carried 1,250 passengers in May."
@@ -172,7 +172,7 @@ def test_the_report_counts_what_the_verifier_read_with_its_tools(project):
 
 
 def test_an_excerpt_has_whole_words_and_its_surroundings():
-    excerpt = Source("log", Document("text", LOG)).around(COUNT)
+    excerpt = SourceText("log", Document("text", LOG)).around(COUNT)
     start = LOG.index(COUNT)
     assert excerpt.start <= start - SURROUNDINGS
     assert excerpt.end >= start + len(COUNT) + SURROUNDINGS
@@ -180,7 +180,7 @@ def test_an_excerpt_has_whole_words_and_its_surroundings():
 
 
 def test_an_excerpt_of_a_rendered_file_names_its_page():
-    source = Source("log.pdf", Document("rendered", f"[page 1]\n{TIDES[0]}\n[page 2]\n{LOG}"))
+    source = SourceText("log.pdf", Document("rendered", f"[page 1]\n{TIDES[0]}\n[page 2]\n{LOG}"))
     assert "[page 2, from line" in source.show([source.around(CORRECTION)])
 
 

@@ -71,7 +71,7 @@ _SPACE_OR_COMMA = re.compile(r"[ ,]")
 
 
 @dataclass(frozen=True)
-class Reading:
+class AmountReading:
     """One way to understand an amount."""
 
     value: Value
@@ -83,7 +83,7 @@ class Reading:
 @dataclass(frozen=True)
 class Amount:
     spelling: str
-    readings: tuple[Reading, ...]
+    readings: tuple[AmountReading, ...]
     parts: tuple["Amount", ...] = ()  # "12 345" may also be two numbers side by side
 
 
@@ -114,7 +114,7 @@ def heading_scales(text: str) -> set[int]:
     return scales
 
 
-def _readings(match: re.Match[str], values: list[Value], *, is_source: bool) -> tuple[Reading, ...]:
+def _readings(match: re.Match[str], values: list[Value], *, is_source: bool) -> tuple[AmountReading, ...]:
     if match["minus"] or match["minus_after_currency"]:
         values = [_negated(value) for value in values]
     elif is_source and _may_be_a_loss(match):
@@ -122,7 +122,7 @@ def _readings(match: re.Match[str], values: list[Value], *, is_source: bool) -> 
     unit = _unit_of(match)
     scale = _look_up(SCALES, match["scale"], default=NO_SCALE)
     opens_range = _REST_OF_RANGE.match(match.string, match.end()) is not None
-    return tuple(Reading(value, unit, scale, opens_range) for value in values)
+    return tuple(AmountReading(value, unit, scale, opens_range) for value in values)
 
 
 def _may_be_a_loss(match: re.Match[str]) -> bool:
@@ -165,4 +165,4 @@ def _pieces(numeral: str, *, is_number: bool) -> list[str]:
 
 def _bare_amount(numeral: str, usual_mark: str | None) -> Amount:
     values = [numeral, *values_of(numeral, usual_mark)]
-    return Amount(numeral, tuple(Reading(value) for value in values))
+    return Amount(numeral, tuple(AmountReading(value) for value in values))

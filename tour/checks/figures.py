@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from typing import NamedTuple
 
-from tour.checks.amounts import NO_SCALE, NO_UNIT, PERCENT, SCALES, Amount, Reading, amounts_in, heading_scales
+from tour.checks.amounts import NO_SCALE, NO_UNIT, PERCENT, SCALES, Amount, AmountReading, amounts_in, heading_scales
 from tour.checks.dates import NOT_GIVEN, Date, take_dates
 from tour.checks.numerals import Value, numbers_in_words
 
@@ -100,7 +100,7 @@ class Sources:
         if date.year != NOT_GIVEN:
             self._add_value(Decimal(date.year), NO_UNIT, NO_SCALE)
 
-    def _add_reading(self, reading: Reading) -> None:
+    def _add_reading(self, reading: AmountReading) -> None:
         self._add_value(reading.value, reading.unit, reading.scale)
         if isinstance(reading.value, Decimal) and reading.scale != NO_SCALE:
             self._add_value(reading.value.scaleb(reading.scale), reading.unit, _MULTIPLIED_OUT)
@@ -115,7 +115,7 @@ class Sources:
             return False
         return all(self._holds_amount(part) for part in amount.parts)
 
-    def _holds_reading(self, reading: Reading) -> bool:
+    def _holds_reading(self, reading: AmountReading) -> bool:
         if self._holds_value(reading.value, reading.unit, self._fitting_scales(reading)):
             return True
         if isinstance(reading.value, str):
@@ -127,7 +127,7 @@ class Sources:
         in_full = reading.value.scaleb(reading.scale)
         return self._holds_value(in_full, reading.unit, {NO_SCALE, _MULTIPLIED_OUT})
 
-    def _fitting_scales(self, reading: Reading) -> set[int]:
+    def _fitting_scales(self, reading: AmountReading) -> set[int]:
         """The scales with which a source may have the reading's value."""
         scales = {reading.scale}
         if reading.scale == NO_SCALE:

@@ -18,7 +18,7 @@ _PUNCTUATION = re.compile(r"[^\w\- ]")
 _SCHEME_OR_HOST = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
 
-class Heading(NamedTuple):
+class MarkdownHeading(NamedTuple):
     title: str
     line: int
 
@@ -35,12 +35,12 @@ class LinkTarget(NamedTuple):
     anchor: str
 
 
-def headings(text: str) -> list[Heading]:
+def headings(text: str) -> list[MarkdownHeading]:
     result = []
     for opening, content in pairwise(_blocks(text)):
         if opening.type == "heading_open" and opening.map:
             title = "".join(token.content for token in _inline_tokens(content))
-            result.append(Heading(title, line=opening.map[0] + 1))
+            result.append(MarkdownHeading(title, line=opening.map[0] + 1))
     return result
 
 

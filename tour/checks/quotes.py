@@ -7,7 +7,7 @@ An exact match always wins, since stored runs are audited by the line at which t
 from typing import NamedTuple
 
 from tour.documents.document import Document
-from tour.documents.passages.exact import Passage
+from tour.documents.passages.exact import TextSpan
 from tour.documents.passages.search import SearchableText, searchable
 from tour.files.workspace import Workspace
 
@@ -74,7 +74,7 @@ def _find(quote: str, text: SearchableText) -> QuoteMatch | None:
     )
 
 
-def _best_tolerant_passage(quote: str, text: SearchableText) -> Passage | None:
+def _best_tolerant_passage(quote: str, text: SearchableText) -> TextSpan | None:
     """The first that is substantial; failing that, the first."""
     first = None
     for passage in text.tolerant_passages(quote):
@@ -85,7 +85,7 @@ def _best_tolerant_passage(quote: str, text: SearchableText) -> Passage | None:
     return first
 
 
-def _is_substantial(passage: Passage) -> bool:
+def _is_substantial(passage: TextSpan) -> bool:
     if passage.fills_lines:
         return passage.length > 0
     return passage.length >= MIN_CHARACTERS

@@ -7,7 +7,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from tour.design.decisions import Choice, Choices, Decision
+from tour.design.decisions import Choice, Choices, FindingDecision
 from tour.files.apply import replace_file
 from tour.files.patch import text_diff
 from tour.journal.questions import Question, User
@@ -33,12 +33,12 @@ class Chooser:
     auto_accept: bool
     decisions_file: AnyPath | None
 
-    async def choose(self, round_number: int, decisions: list[Decision]) -> Choices:
+    async def choose(self, round_number: int, decisions: list[FindingDecision]) -> Choices:
         """The choices are recorded, so a resume does not ask for them again."""
         key = f"round{round_number}/choices"
         return await self.journal.step(key, Choices, lambda: self._obtain_choices(round_number, decisions))
 
-    async def _obtain_choices(self, round_number: int, decisions: list[Decision]) -> Choices:
+    async def _obtain_choices(self, round_number: int, decisions: list[FindingDecision]) -> Choices:
         choices = {decision.finding.id: decision.default_choice for decision in decisions}
         if self.decisions_file:
             from_file = _read_choices(Path(self.decisions_file), round_number, decisions)
@@ -57,7 +57,7 @@ class Chooser:
             choices[decision.finding.id] = await self._ask(round_number, decision)
         return choices
 
-    async def _ask(self, round_number: int, decision: Decision) -> Choice:
+    async def _ask(self, round_number: int, decision: FindingDecision) -> Choice:
         finding_id = decision.finding.id
         question = Question(finding_id, "What becomes of it?", decision.choices, assumed=None)
         answer = await self.user.answer(f"round{round_number}/{finding_id}", question, _description(decision))
@@ -73,13 +73,13 @@ def without_fixes(choices: Choices) -> Choices:
     return unfixed
 
 
-def _description(decision: Decision) -> str:
+def _description(decision: FindingDecision) -> str:
     text = f"{decision.finding}\nThe author: {decision.action}. {decision.reason} {decision.rule}"
     diff = text_diff(decision.old, decision.new) if decision.proposes_fix else ""
     return f"{text}\n{diff}" if diff else text
 
 
-def _write_choices(file: Path, round_number: int, decisions: list[Decision]) -> None:
+def _write_choices(file: Path, round_number: int, decisions: list[FindingDecision]) -> None:
     """Write the default choices for the user to edit."""
     round_line = f"round: {round_number}"
     if file.exists() and round_line in file.read_text("utf-8", "replace").splitlines():
@@ -94,7 +94,7 @@ def _write_choices(file: Path, round_number: int, decisions: list[Decision]) -> 
     replace_file(file, text.encode())
 
 
-def _read_choices(file: Path, round_number: int, decisions: list[Decision]) -> Choices | None:
+def _read_choices(file: Path, round_number: int, decisions: list[FindingDecision]) -> Choices | None:
     """None if the file is for another round, in which the same ids mean other findings."""
     source = read_yaml(file)
     # A file that is no mapping is refused below, as if it named an unknown finding.

@@ -35,7 +35,7 @@ class DecisionsReply(Data):
     decisions: list[DecisionReply]
 
 
-class Decision(Data):
+class FindingDecision(Data):
     """A finding, with the author's answer to it once code has checked that."""
 
     finding: Finding
@@ -67,29 +67,33 @@ class Decision(Data):
             return ["fix", "dismiss", "keep"]
         return ["dismiss", "keep"]
 
-    def with_outcome(self, outcome: FindingStatus) -> "Decision":
+    def with_outcome(self, outcome: FindingStatus) -> "FindingDecision":
         return self.model_copy(update={"outcome": outcome})
 
 
 def checked_decisions(
     findings: list[Finding], replies: list[DecisionReply], design: Design, visible_files: Workspace
-) -> list[Decision]:
+) -> list[FindingDecision]:
     """One for each finding: escalations first, and then by severity. `visible_files` are those that reviewers had."""
     decisions = [_decision_on(finding, replies, design, visible_files) for finding in findings]
     decisions.sort(key=lambda decision: (decision.action != "escalate", severity_rank(decision.finding.severity)))
     return decisions
 
 
-def _decision_on(finding: Finding, replies: list[DecisionReply], design: Design, visible_files: Workspace) -> Decision:
+def _decision_on(
+    finding: Finding, replies: list[DecisionReply], design: Design, visible_files: Workspace
+) -> FindingDecision:
     answers = [reply for reply in replies if reply.id == finding.id]
     if not answers:
-        return Decision(finding=finding, action="escalate", rule="The author gave no decisions on it.")
+        return FindingDecision(finding=finding, action="escalate", rule="The author gave no decisions on it.")
     if len(answers) > 1:
-        return Decision(finding=finding, action="escalate", rule=f"The author gave {len(answers)} decisions on it.")
+        return FindingDecision(
+            finding=finding, action="escalate", rule=f"The author gave {len(answers)} decisions on it."
+        )
     reply = answers[0]
     rule = _broken_rule(reply, finding, design, visible_files)
     if rule is not None:
-        return Decision(finding=finding, action="escalate", reason=reply.reason, rule=rule)
+        return FindingDecision(finding=finding, action="escalate", reason=reply.reason, rule=rule)
     return _accepted(reply, finding)
 
 
@@ -143,14 +147,14 @@ def _has_real_evidence(reply: DecisionReply, design: Design, visible_files: Work
     return True
 
 
-def _accepted(reply: DecisionReply, finding: Finding) -> Decision:
+def _accepted(reply: DecisionReply, finding: Finding) -> FindingDecision:
     """The decision for a reply that breaks no rule."""
     outcome: FindingStatus = "open"
     if _changes_severity(reply, finding):
         finding = finding.model_copy(update={"severity": reply.severity})
     elif reply.action in ("contest", "decline"):
         outcome = "settled"
-    return Decision(
+    return FindingDecision(
         finding=finding,
         action=cast(DecisionClass, reply.action),
         reason=reply.reason,

@@ -7,7 +7,7 @@ meantime is never overwritten.
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tour.design.decisions import Choices, Decision
+from tour.design.decisions import Choices, FindingDecision
 from tour.design.document import Design
 from tour.design.output import VERSIONS_FOLDER, design_command
 from tour.files.apply import apply, replace_file
@@ -22,7 +22,7 @@ _DOES_NOT_FIT = "Its edit no longer fits the document, or its encoding."
 
 @dataclass(frozen=True)
 class AppliedFix:
-    decision: Decision
+    decision: FindingDecision
     replaced_passage: str | None  # the old text in its context; None if another fix had made the same edit
 
 
@@ -35,7 +35,7 @@ class DesignEditor:
     fixes: list[AppliedFix] = field(default_factory=list)
     backups: list[Path] = field(default_factory=list)
 
-    def would_undo_a_fix(self, decision: Decision) -> bool:
+    def would_undo_a_fix(self, decision: FindingDecision) -> bool:
         if not decision.proposes_fix or not self.fixes:
             return False
         if decision.undoes:
@@ -50,7 +50,9 @@ class DesignEditor:
                 return True
         return False
 
-    async def carry_out(self, round_number: int, decisions: list[Decision], choices: Choices) -> list[Decision]:
+    async def carry_out(
+        self, round_number: int, decisions: list[FindingDecision], choices: Choices
+    ) -> list[FindingDecision]:
         """Make the chosen edits and save the document. Gives the decisions with their outcomes."""
         before = self.design
         edits_made: set[tuple[str, str]] = set()
@@ -67,7 +69,7 @@ class DesignEditor:
             await self._save(round_number, before)
         return results
 
-    def _fix(self, decision: Decision, edits_made: set[tuple[str, str]]) -> Decision:
+    def _fix(self, decision: FindingDecision, edits_made: set[tuple[str, str]]) -> FindingDecision:
         """`edits_made` holds those of this round, since several findings may share one edit."""
         edit = (decision.old, decision.new)
         if edit in edits_made:
@@ -82,7 +84,7 @@ class DesignEditor:
         self.design = Design.load(self.journal, self.design.path, entry)
         return decision.with_outcome("fixed")
 
-    def _edited_content(self, decision: Decision) -> bytes | None:
+    def _edited_content(self, decision: FindingDecision) -> bytes | None:
         """None if an earlier edit is in the way, or the file's encoding cannot hold this one."""
         if self.design.text.count(decision.old) != 1:
             return None

@@ -5,7 +5,7 @@ A settled finding stays settled, and an open one stays open, whatever the new re
 
 from difflib import SequenceMatcher
 
-from tour.design.decisions import Decision
+from tour.design.decisions import FindingDecision
 from tour.documents.passages.exact import normal_form
 from tour.review.findings import Finding, severity_rank
 from tour.schema.text import unique
@@ -34,7 +34,9 @@ def is_settled(finding: Finding, settled: list[Finding]) -> bool:
     return False
 
 
-def carried_over(open_decisions: list[Decision], new_findings: list[Finding], text: str) -> list[Decision]:
+def carried_over(
+    open_decisions: list[FindingDecision], new_findings: list[Finding], text: str
+) -> list[FindingDecision]:
     """An escalation for each open finding that no reviewer repeated, as long as its passage stands in `text`."""
     carried = []
     taken_ids: set[str] = set()
@@ -48,5 +50,7 @@ def carried_over(open_decisions: list[Decision], new_findings: list[Finding], te
             continue
         original_id = finding.id.partition(_CARRIED_SUFFIX)[0]
         renamed = finding.model_copy(update={"id": unique(original_id + _CARRIED_SUFFIX, taken_ids)})
-        carried.append(Decision(finding=renamed, action="escalate", reason=decision.reason, rule="It is still open."))
+        carried.append(
+            FindingDecision(finding=renamed, action="escalate", reason=decision.reason, rule="It is still open.")
+        )
     return carried

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tour.design.choosing import Chooser
-from tour.design.decisions import Choices, Decision, DecisionReply, DecisionsReply, checked_decisions
+from tour.design.decisions import Choices, DecisionReply, DecisionsReply, FindingDecision, checked_decisions
 from tour.design.editing import DesignEditor
 from tour.design.output import write_report
 from tour.design.recurrence import carried_over, is_settled
@@ -38,7 +38,7 @@ class Resolution:
     chooser: Chooser
     editor: DesignEditor
     other_reports: list[str] = field(default_factory=list)  # to be named at the end, beside its own
-    history: dict[int, list[Decision]] = field(default_factory=dict)  # by the round's number
+    history: dict[int, list[FindingDecision]] = field(default_factory=dict)  # by the round's number
 
     @property
     def settled_findings(self) -> list[Finding]:
@@ -48,7 +48,7 @@ class Resolution:
         return findings
 
     @property
-    def open_decisions(self) -> list[Decision]:
+    def open_decisions(self) -> list[FindingDecision]:
         """Those on the blockers and majors that the last round left open."""
         if not self.history:
             return []
@@ -67,7 +67,7 @@ class Resolution:
             parts.append(f"{count(len(last_review.not_run), 'reviewer')} not run")
         return ", ".join(parts)
 
-    async def decide(self, round_number: int, review: Review) -> list[Decision]:
+    async def decide(self, round_number: int, review: Review) -> list[FindingDecision]:
         """The open findings of the last round, and a decision on each of the review's that is not settled."""
         design = self.editor.design
         files = design.placed_in(self.files)
@@ -79,7 +79,7 @@ class Resolution:
         self._record(round_number, decisions)
         return decisions
 
-    async def carry_out(self, round_number: int, decisions: list[Decision], choices: Choices) -> None:
+    async def carry_out(self, round_number: int, decisions: list[FindingDecision], choices: Choices) -> None:
         results = await self.editor.carry_out(round_number, decisions, choices)
         self._record(round_number, results)
 
@@ -124,7 +124,7 @@ class Resolution:
             return []
         return reply.decisions
 
-    def _record(self, round_number: int, decisions: list[Decision]) -> None:
+    def _record(self, round_number: int, decisions: list[FindingDecision]) -> None:
         self.history[round_number] = decisions
         write_report(self.run_folder / REPORT, "resolution.md", path=self.editor.design.path, history=self.history)
         rounds = []

@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from tour.design.choosing import Chooser, without_fixes
-from tour.design.decisions import Choices, Decision
+from tour.design.decisions import Choices, FindingDecision
 from tour.design.document import Design
 from tour.design.editing import DesignEditor
 from tour.design.output import build_command, design_command, with_flags
@@ -139,13 +139,13 @@ class _ResolveLoop:
             if answer != "go on":
                 return self._stop_early(answer, review)
 
-    def _declined_if_undoing_nit(self, decision: Decision) -> Decision:
+    def _declined_if_undoing_nit(self, decision: FindingDecision) -> FindingDecision:
         """A nit is not worth going round in circles for."""
         if not decision.finding.serious and self.resolution.editor.would_undo_a_fix(decision):
             return decision.model_copy(update={"action": "decline", "outcome": "settled"})
         return decision
 
-    async def _choose_and_carry_out(self, review: Review, decisions: list[Decision]) -> None:
+    async def _choose_and_carry_out(self, review: Review, decisions: list[FindingDecision]) -> None:
         choices = await self.resolution.chooser.choose(self.round_number, decisions)
         if _is_clean(review, decisions, choices):
             self.clean_rounds += 1
@@ -155,7 +155,7 @@ class _ResolveLoop:
             choices = without_fixes(choices)  # nobody would read a fix of the last round, so its nits stay open
         await self.resolution.carry_out(self.round_number, decisions, choices)
 
-    async def _ask_if_a_fix_is_undone(self, decisions: list[Decision]) -> str:
+    async def _ask_if_a_fix_is_undone(self, decisions: list[FindingDecision]) -> str:
         for decision in decisions:
             if self.resolution.editor.would_undo_a_fix(decision):
                 return await self._ask("undo", f"Meeting {decision.finding.id} would undo an earlier fix.")
@@ -182,7 +182,7 @@ class _ResolveLoop:
         return False
 
 
-def _is_clean(review: Review, decisions: list[Decision], choices: Choices) -> bool:
+def _is_clean(review: Review, decisions: list[FindingDecision], choices: Choices) -> bool:
     """Whether every reviewer ran, and no blocker or major had to be fixed or was left open."""
     if review.not_run:
         return False

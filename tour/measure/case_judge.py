@@ -14,7 +14,7 @@ from tour.schema.job import Job, ScoutStep
 from tour.schema.task import Lot, Task
 from tour.schema.text import fingerprint
 from tour.schema.variants import Variant
-from tour.verify.excerpts import Source
+from tour.verify.excerpts import SourceText
 from tour.verify.scout import scout
 from tour.verify.verifier import Verifier
 
@@ -67,7 +67,7 @@ class CaseJudge:
 
         scout_key = ""
         excerpts = None
-        has_long_source = any(Source(path, inputs.document(path)).is_long for path in case.sources)
+        has_long_source = any(SourceText(path, inputs.document(path)).is_long for path in case.sources)
         if self.variant.reading == "excerpts" and has_long_source:
             scout_key = _step_key(job, "scout", self.run.grid.scout_route.name_and_effort)
             scouting = await scout(ScoutStep(job, scout_key, work), inputs, self.run.client)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 
 @dataclass(frozen=True)
-class Stage:
+class CallStage:
     """Calls that are ready together, such as those of a family's workers. Amounts are in USD."""
 
     calls: int  # none if the stage is direct, and so takes no round
@@ -25,7 +25,7 @@ class Chain:
 
     id: str
     needs: Sequence[str] = ()
-    stages: Sequence[Stage] = ()
+    stages: Sequence[CallStage] = ()
 
 
 class RoundsForecast(NamedTuple):

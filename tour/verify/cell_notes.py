@@ -5,15 +5,15 @@ import json
 from tour.documents.document import Document
 from tour.tables.cells import Cell
 from tour.tables.items import DocumentItem, Item
-from tour.verify.excerpts import Source
+from tour.verify.excerpts import SourceText
 
 WORDS_AT_EACH_END = 5
 
 
-def source_of(item: Item) -> Source:
+def source_of(item: Item) -> SourceText:
     if isinstance(item, DocumentItem):
-        return Source(item.name, item.files.document(item.piece.file), item.piece.first_line)
-    return Source(item.name, Document("text", item.text))
+        return SourceText(item.name, item.files.document(item.piece.file), item.piece.first_line)
+    return SourceText(item.name, Document("text", item.text))
 
 
 def cell_notes(item: Item, row: dict[str, Cell], *, shortens_quotes: bool = False) -> str:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from tour.files.workspace import Workspace
 from tour.llm.toolbox import Toolbox
 from tour.schema.excerpts import Coverage, Excerpt, Reading
-from tour.verify.excerpts import Source
+from tour.verify.excerpts import SourceText
 
 MAX_NAMED_SOURCES = 20
 
 
-def coverage_of(source: Source, path: str, excerpts: Iterable[Excerpt], toolbox: Toolbox) -> Coverage:
+def coverage_of(source: SourceText, path: str, excerpts: Iterable[Excerpt], toolbox: Toolbox) -> Coverage:
     """For a source that the prompt did not hold whole. Its tools know it as `path`."""
     shown = sum(excerpt.length for excerpt in excerpts if excerpt.source == source.name)
     pages = {result.text for use, result in toolbox.results if result.is_file_text and use["input"].get("path") == path}
@@ -20,5 +20,5 @@ def coverage_of(source: Source, path: str, excerpts: Iterable[Excerpt], toolbox:
 def reading_of(paths: Sequence[str], files: Workspace, excerpts: Sequence[Excerpt], toolbox: Toolbox) -> Reading:
     """For files that the prompt did not hold whole."""
     named = paths[:MAX_NAMED_SOURCES]
-    partial = [coverage_of(Source(path, files.document(path)), path, excerpts, toolbox) for path in named]
+    partial = [coverage_of(SourceText(path, files.document(path)), path, excerpts, toolbox) for path in named]
     return Reading(partial=tuple(partial), more=len(paths) - len(named))

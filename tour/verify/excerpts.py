@@ -19,7 +19,7 @@ _REST_OF_WORD = re.compile(rf"\S{{0,{_LONGEST_WORD}}}")
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceText:
     name: str  # a path, or the name of a table's item
     document: Document
     first_line: int = 1  # in the whole file, of which it may be a section

@@ -25,7 +25,7 @@ from tour.tables.showing import item_budget, item_list, rest_of, table_blocks, w
 from tour.tools.external import ExternalTools
 from tour.verify.cell_notes import cell_notes, source_of
 from tour.verify.evidence import Quote
-from tour.verify.excerpts import Source, in_order
+from tour.verify.excerpts import SourceText, in_order
 from tour.verify.own_quotes import quotes_in
 
 MAX_PASSAGES = 500
@@ -39,7 +39,7 @@ class ScoutReply(Data):
 class _Hunt:
     """What the scout is asked, and where its passages are looked for."""
 
-    sources: list[Source]  # the long ones
+    sources: list[SourceText]  # the long ones
     own_quotes: list[Quote]  # the deliverable's
     message: list[Block]
 
@@ -79,7 +79,7 @@ async def scout(step: ScoutStep, inputs: Workspace, client: Client) -> Scouting:
     return Scouting(items=step.items, excerpts=in_order(found + _excerpts_of(hunt.own_quotes, sources)))
 
 
-def _excerpts_of(quotes: list[Quote], sources: list[Source]) -> list[Excerpt]:
+def _excerpts_of(quotes: list[Quote], sources: list[SourceText]) -> list[Excerpt]:
     """A quote is looked for in the source that it names, and failing that in the others."""
     names = Names(source.name for source in sources)
     excerpts = []
@@ -95,7 +95,7 @@ def _excerpts_of(quotes: list[Quote], sources: list[Source]) -> list[Excerpt]:
 def _hunt_in_files(step: ScoutStep, files: Workspace, context: int) -> _Hunt:
     job = step.job
     paths = [*briefing.source_names(job, files), *step.work.fetched]
-    sources = [Source(path, files.document(path)) for path in paths]
+    sources = [SourceText(path, files.document(path)) for path in paths]
     deliverable = briefing.deliverable(job, files, step.work.changes, PromptBudget.for_window(context))
     budget = item_budget(context)
     budget.fits(deliverable)
@@ -132,7 +132,7 @@ def _hunt_in_items(step: ScoutStep, files: Workspace, context: int) -> _Hunt:
     return _Hunt(sources, own_quotes, [*table, text_block(text)])
 
 
-def _as_much_as_fits(source: Source, budget: PromptBudget) -> str:
+def _as_much_as_fits(source: SourceText, budget: PromptBudget) -> str:
     text = source.document.text
     length = len(text)
     while not budget.fits(text[:length]):

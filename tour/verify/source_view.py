@@ -11,7 +11,7 @@ from tour.schema.attempt import Work
 from tour.schema.excerpts import Excerpt, Reading
 from tour.schema.job import Job
 from tour.verify.coverage import reading_of
-from tour.verify.excerpts import Source
+from tour.verify.excerpts import SourceText
 
 LARGE_SOURCE = 30_000  # characters; a source that lots share is cached, so it may be larger
 
@@ -28,9 +28,9 @@ class SourceView:
         # A lot may rewrite its source, and is then judged against the source as it was.
         self._sources = self.inputs.with_changes({path: page.entry for path, page in self.work.fetched.items()})
         self._paths = [*briefing.source_names(self.job, self.inputs), *self.work.fetched]
-        self._long: list[Source] = []
+        self._long: list[SourceText] = []
         if self.excerpts:
-            sources = (Source(path, self._sources.document(path)) for path in self._paths)
+            sources = (SourceText(path, self._sources.document(path)) for path in self._paths)
             self._long = [source for source in sources if source.is_long]
 
     def withhold_long_sources(self, budget: PromptBudget) -> None:

@@ -24,7 +24,7 @@ _NON_ASCII_RUN = re.compile(r"[\x00-\x7f]?[^\x00-\x7f]+")
 _GRAPHEME = regex.compile(r"\X")
 
 
-class Passage(NamedTuple):
+class TextSpan(NamedTuple):
     start: int  # offsets in the original text
     end: int
     length: int  # in the characters that count towards the least length of a quote
@@ -44,7 +44,7 @@ class NormalText:
         self._mapped = composed.replaced(_single_spaces(composed.text))
         self.text = self._mapped.text
 
-    def passages(self, quote: str) -> Iterator[Passage]:
+    def passages(self, quote: str) -> Iterator[TextSpan]:
         """Every occurrence. The first line that is the whole quote comes first, and again in its turn."""
         quote = normal_form(quote)
         start = self._on_one_line.find(quote)
@@ -58,11 +58,11 @@ class NormalText:
             yield self.passage(start, start + len(quote), length)
             start = self._on_one_line.find(quote, start + 1)
 
-    def passage(self, start: int, end: int, length: int) -> Passage:
+    def passage(self, start: int, end: int, length: int) -> TextSpan:
         """The passage between these offsets of the normal form."""
         original_start = self._mapped.original_start(start)
         original_end = self._mapped.original_end(end)
-        return Passage(original_start, original_end, length, self._fills_lines(start, end))
+        return TextSpan(original_start, original_end, length, self._fills_lines(start, end))
 
     def is_emphasis(self, offset: int) -> bool:
         if self.text[offset] not in MARKS:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from tour.documents.document import MARKER
-from tour.documents.passages.exact import NormalText, Passage
+from tour.documents.passages.exact import NormalText, TextSpan
 from tour.documents.passages.mapped import MappedText
 from tour.documents.passages.places import Places
 from tour.documents.passages.tolerant import TolerantText
@@ -26,7 +26,7 @@ class SearchableText:
         self._text = text
         self._has_markers = has_markers
 
-    def exact_passages(self, quote: str) -> Iterator[Passage]:
+    def exact_passages(self, quote: str) -> Iterator[TextSpan]:
         """A quote from a rendered file may keep or leave out its page and cell markers."""
         unmarked = self._without_markers(quote)
         if not unmarked.strip():
@@ -35,7 +35,7 @@ class SearchableText:
         if self._has_markers:
             yield from self._exact_without_markers.passages(unmarked)
 
-    def tolerant_passages(self, quote: str) -> Iterator[Passage]:
+    def tolerant_passages(self, quote: str) -> Iterator[TextSpan]:
         unmarked = self._without_markers(quote)
         if not unmarked.strip():
             return
@@ -45,7 +45,7 @@ class SearchableText:
         if not self._has_markers or "[" in unmarked:
             yield from self._tolerant.passages(quote)
 
-    def passages(self, quote: str) -> Iterator[Passage]:
+    def passages(self, quote: str) -> Iterator[TextSpan]:
         """Every occurrence, the best first. One may come more than once."""
         yield from self.exact_passages(quote)
         yield from self.tolerant_passages(quote)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import regex
 
 from tour.documents.passages.emphasis import MARKS, UNSPACED
-from tour.documents.passages.exact import SOFT_HYPHEN, ZERO_WIDTH, NormalText, Passage, normal_form
+from tour.documents.passages.exact import SOFT_HYPHEN, ZERO_WIDTH, NormalText, TextSpan, normal_form
 from tour.documents.passages.mapped import MappedText
 
 # A text that repeats itself could have the skeleton at every offset. The search gives up after this many characters
@@ -88,7 +88,7 @@ class TolerantText:
         self._text = self._normal.text
         self._skeleton = MappedText.of(self._text).without(_NOT_IN_SKELETON)
 
-    def passages(self, quote: str) -> Iterator[Passage]:
+    def passages(self, quote: str) -> Iterator[TextSpan]:
         """Every occurrence, in order. A quote of nothing but marks has none."""
         quote = _folded(quote)
         characters_rejected = 0
@@ -111,7 +111,7 @@ class TolerantText:
             yield self._skeleton.original_start(index)
             index = self._skeleton.text.find(skeleton, index + 1)
 
-    def _passage_around(self, first_letter: int, quote: str) -> Passage | None:
+    def _passage_around(self, first_letter: int, quote: str) -> TextSpan | None:
         """A quote that starts with marks starts some way before its first letter."""
         leading_marks = len(quote) - len(quote.lstrip(_LOOSE_CHARACTERS))
         earliest = max(0, first_letter - leading_marks * (1 + _MAX_MARKS_BESIDE_EACH))
@@ -123,7 +123,7 @@ class TolerantText:
                 return passage
         return None
 
-    def _passage_from(self, start: int, quote: str) -> Passage | None:
+    def _passage_from(self, start: int, quote: str) -> TextSpan | None:
         """Its length is that of its shortest spelling, so that no mark which could be dropped adds to it."""
         quote_offsets = {0}  # how far into the quote the spellings chosen so far can lead
         end = start

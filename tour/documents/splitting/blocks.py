@@ -11,7 +11,7 @@ LINE = 101
 UNDER_HEADING = 102
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """A block is never cut. It runs to the start of the next."""
 
     start: int  # the index of its first line

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from tour.documents.splitting.blocks import NESTED, PARAGRAPH, SENTENCE, Block
+from tour.documents.splitting.blocks import NESTED, PARAGRAPH, SENTENCE, TextBlock
 from tour.documents.splitting.text_blocks import blocks_within_paragraph
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ _TABLE_CLOSES = re.compile(r"</table\s*>", re.IGNORECASE)
 _NOT_BLOCKS = {"inline", "thead_open", "tbody_open", "tr_open", "th_open", "td_open"}
 
 
-def markdown_blocks(lines: list[str]) -> list[Block]:
+def markdown_blocks(lines: list[str]) -> list[TextBlock]:
     text = "\n".join(lines)
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     front_matter = _FRONT_MATTER.match(text)
     if front_matter:
-        blocks.append(Block(0, PARAGRAPH))
+        blocks.append(TextBlock(0, PARAGRAPH))
         blank_lines = "\n" * front_matter[0].count("\n")
         text = blank_lines + text[front_matter.end() :]
 
@@ -39,10 +39,10 @@ def markdown_blocks(lines: list[str]) -> list[Block]:
         start, end = token.map
         is_first_on_its_line = not blocks or start > blocks[-1].start
         if is_first_on_its_line:
-            blocks.append(Block(start, _rank(token)))
+            blocks.append(TextBlock(start, _rank(token)))
         if token.type == "paragraph_open":
             for block in blocks_within_paragraph(lines, range(start, end)):
-                blocks.append(Block(block.start, max(block.rank, SENTENCE)))  # only the parser names headings
+                blocks.append(TextBlock(block.start, max(block.rank, SENTENCE)))  # only the parser names headings
     return blocks
 
 

@@ -5,7 +5,7 @@ from itertools import accumulate, groupby, pairwise
 
 import regex
 
-from tour.documents.splitting.blocks import DEEPEST_HEADING, PARAGRAPH, UNDER_HEADING, Block
+from tour.documents.splitting.blocks import DEEPEST_HEADING, PARAGRAPH, UNDER_HEADING, TextBlock
 from tour.schema.text import word_count
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
@@ -15,7 +15,7 @@ _LETTERS_PER_WORD = 5
 _SCRAP_SHARE = 0.25  # a piece with less than this share of the limit is hardly worth a lot
 
 
-def pack(lines: list[str], blocks: list[Block], max_words: int, headings_are_guessed: bool) -> list[range]:
+def pack(lines: list[str], blocks: list[TextBlock], max_words: int, headings_are_guessed: bool) -> list[range]:
     """The lines of each piece. Together they are all the lines, in order.
 
     A heading stays with the block under it, even if the two pass the limit. One that is only guessed gives way.
@@ -39,20 +39,20 @@ def _size(line: str) -> int:
     return words + characters // _CHARACTERS_PER_WORD + letters // _LETTERS_PER_WORD
 
 
-def _rank_around_headings(blocks: list[Block]) -> list[Block]:
+def _rank_around_headings(blocks: list[TextBlock]) -> list[TextBlock]:
     """Make one block of headings that follow one another, and mark the block under them as the worst cut."""
-    ranked: list[Block] = []
+    ranked: list[TextBlock] = []
     for is_heading, group in groupby(blocks, key=lambda block: block.is_heading):
         first, *others = group
         if not is_heading:
             rank = UNDER_HEADING if ranked else first.rank
-            ranked.append(Block(first.start, rank))
+            ranked.append(TextBlock(first.start, rank))
             ranked.extend(others)
         elif len(others) >= DEEPEST_HEADING:  # so many in a row are a list, such as a table of contents
             ranked.append(first)
-            ranked.extend(Block(block.start, PARAGRAPH) for block in others)
+            ranked.extend(TextBlock(block.start, PARAGRAPH) for block in others)
         else:
-            ranked.append(Block(first.start, min(block.rank for block in [first, *others])))
+            ranked.append(TextBlock(first.start, min(block.rank for block in [first, *others])))
     return ranked
 
 
@@ -62,17 +62,17 @@ class _Packer:
         self._words_before = [0, *accumulate(_size(line) for line in lines)]
         self._max_words = max_words
 
-    def sized(self, blocks: list[Block]) -> Iterator[tuple[Block, int]]:
+    def sized(self, blocks: list[TextBlock]) -> Iterator[tuple[TextBlock, int]]:
         """Each block, with the number of its words."""
-        end = Block(self._line_count, PARAGRAPH)
+        end = TextBlock(self._line_count, PARAGRAPH)
         for block, following in pairwise([*blocks, end]):
             yield block, self._words(range(block.start, following.start))
 
-    def with_words(self, blocks: list[Block]) -> list[Block]:
+    def with_words(self, blocks: list[TextBlock]) -> list[TextBlock]:
         """A block without a word, such as a rule, stays with the one before it."""
         return [block for block, words in self.sized(blocks) if words > 0]
 
-    def pieces(self, span: range, cuts: list[Block]) -> list[range]:
+    def pieces(self, span: range, cuts: list[TextBlock]) -> list[range]:
         """Cut the span at the best of the cuts within it, cut further what is still too long, and join what fits."""
         if not cuts or self._fits(span):
             return [span]
@@ -86,9 +86,9 @@ class _Packer:
                 self._add(pieces, self.pieces(part, lesser_cuts))
         return pieces
 
-    def _pieces_with_scrap(self, scrap: range, part: range, cuts: list[Block]) -> list[range]:
+    def _pieces_with_scrap(self, scrap: range, part: range, cuts: list[TextBlock]) -> list[range]:
         """A part that is cut in any case can take in a few words before it, such as a title page."""
-        seam = Block(part.start, min(cut.rank for cut in cuts))
+        seam = TextBlock(part.start, min(cut.rank for cut in cuts))
         return self.pieces(range(scrap.start, part.stop), [seam, *cuts])
 
     def _add(self, pieces: list[range], further: list[range]) -> None:
@@ -108,11 +108,11 @@ class _Packer:
         return self._words_before[span.stop] - self._words_before[span.start]
 
 
-def _parts_at_best_cuts(span: range, cuts: list[Block]) -> Iterator[tuple[range, list[Block]]]:
+def _parts_at_best_cuts(span: range, cuts: list[TextBlock]) -> Iterator[tuple[range, list[TextBlock]]]:
     """Each part, with the lesser cuts that lie within it."""
     best_rank = min(cut.rank for cut in cuts)
     start = span.start
-    lesser_cuts: list[Block] = []
+    lesser_cuts: list[TextBlock] = []
     for cut in cuts:
         if cut.rank > best_rank:
             lesser_cuts.append(cut)

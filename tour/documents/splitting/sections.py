@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 
 from tour.documents.document import MARKER, Document
 from tour.documents.rendering import WORKBOOKS, format_of
-from tour.documents.splitting.blocks import Block
+from tour.documents.splitting.blocks import TextBlock
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.markdown_blocks import MARKDOWN_SUFFIXES, markdown_blocks
 from tour.documents.splitting.packing import pack
@@ -22,12 +22,12 @@ _LEAVE_OUT = "leave it out of `for_each`, or drop `split` so that a lot takes th
 
 
 @dataclass(frozen=True)
-class Section:
+class DocumentSection:
     data: bytes  # in UTF-8
     first_line: int  # line n of the section is line first_line + n - 1 of the document's text
 
 
-def split_sections(path: str, document: Document, max_words: int) -> list[Section]:
+def split_sections(path: str, document: Document, max_words: int) -> list[DocumentSection]:
     """Only a single block, with the headings above it, makes a section longer than `max_words`. Raises CannotSplit."""
     suffix = PurePosixPath(path).suffix.lower()
     _check_has_text(path, suffix, document)
@@ -41,16 +41,16 @@ def split_sections(path: str, document: Document, max_words: int) -> list[Sectio
     return list(_sections(lines, spans, markers))
 
 
-def _sections(lines: list[str], spans: list[range], markers: set[int]) -> Iterator[Section]:
+def _sections(lines: list[str], spans: list[range], markers: set[int]) -> Iterator[DocumentSection]:
     marker = ""
     for span in spans:
         text = "\n".join(lines[span.start : span.stop])
         if span.stop < len(lines):
             text += "\n"
         if marker and span.start not in markers:
-            yield Section(f"{marker}\n{text}".encode(), first_line=span.start)
+            yield DocumentSection(f"{marker}\n{text}".encode(), first_line=span.start)
         else:
-            yield Section(text.encode(), first_line=span.start + 1)
+            yield DocumentSection(text.encode(), first_line=span.start + 1)
         own_markers = markers.intersection(span)
         if own_markers:
             marker = lines[max(own_markers)]
@@ -85,7 +85,7 @@ def _marker_lines(lines: list[str]) -> set[int]:
     return markers
 
 
-def _blocks(lines: list[str], suffix: str) -> list[Block]:
+def _blocks(lines: list[str], suffix: str) -> list[TextBlock]:
     if suffix in MARKDOWN_SUFFIXES:
         return markdown_blocks(lines)
     if suffix == ".pdf":
@@ -95,8 +95,8 @@ def _blocks(lines: list[str], suffix: str) -> list[Block]:
     return plain_blocks(lines)
 
 
-def _from_its_marker(block: Block, markers: set[int]) -> Block:
+def _from_its_marker(block: TextBlock, markers: set[int]) -> TextBlock:
     """The first block of a page starts at the page's marker."""
     if block.start - 1 in markers:
-        return Block(block.start - 1, block.rank)
+        return TextBlock(block.start - 1, block.rank)
     return block

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tour.documents.splitting.blocks import LINE, PARAGRAPH, SENTENCE, Block
+from tour.documents.splitting.blocks import LINE, PARAGRAPH, SENTENCE, TextBlock
 from tour.documents.splitting.headings import heading_level, underline_level
 
 _FENCE = "```"
@@ -20,12 +20,12 @@ _COLUMN_GAP = re.compile(r"(?<=\S)(?:[ ]*\t\s*|[ ]{3,})(?=\S)")
 _MIN_COLUMN_GAPS = 2
 
 
-def plain_blocks(lines: list[str]) -> list[Block]:
+def plain_blocks(lines: list[str]) -> list[TextBlock]:
     """Blank lines part the paragraphs. Where there are none, each line may be one."""
     paragraphs = list(_paragraphs(lines))
     blocks = []
     for paragraph in paragraphs:
-        blocks.append(Block(paragraph.start, _first_line_rank(lines, paragraph)))
+        blocks.append(TextBlock(paragraph.start, _first_line_rank(lines, paragraph)))
         if len(paragraphs) == 1:
             blocks.extend(_line_blocks(lines, paragraph))
         else:
@@ -34,11 +34,11 @@ def plain_blocks(lines: list[str]) -> list[Block]:
     return [block for block in blocks if block.start not in code]
 
 
-def word_blocks(lines: list[str]) -> list[Block]:
+def word_blocks(lines: list[str]) -> list[TextBlock]:
     """Each line is a paragraph, or a row of a table. The markers of pages must have been blanked."""
     filled = _filled_lines(lines)
     rows = {position for position, index in enumerate(filled) if "|" in lines[index]}
-    blocks: list[Block] = []
+    blocks: list[TextBlock] = []
     for position, index in enumerate(filled):
         follows_row = position - 1 in rows
         if position in rows and follows_row:
@@ -50,11 +50,11 @@ def word_blocks(lines: list[str]) -> list[Block]:
             rank = _heading_or(LINE, lines[index])  # it may be a merged row, or the second line of a cell
         else:
             rank = _heading_or(PARAGRAPH, lines[index], stands_alone=True)
-        blocks.append(Block(index, rank))
+        blocks.append(TextBlock(index, rank))
     return blocks
 
 
-def pdf_blocks(lines: list[str]) -> list[Block]:
+def pdf_blocks(lines: list[str]) -> list[TextBlock]:
     """The lines are those of the page, and a paragraph may run on to the next. The markers must have been blanked."""
     filled = _filled_lines(lines)
     if not filled:
@@ -62,7 +62,7 @@ def pdf_blocks(lines: list[str]) -> list[Block]:
     widths = sorted(len(lines[index]) for index in filled)
     usual_width = widths[len(widths) * 3 // 4]  # a few lines of small print are far longer than the rest
 
-    blocks = [Block(filled[0], _heading_or(PARAGRAPH, lines[filled[0]]))]
+    blocks = [TextBlock(filled[0], _heading_or(PARAGRAPH, lines[filled[0]]))]
     for previous, index in pairwise(filled):
         if _is_table_row(lines[previous]) and _is_table_row(lines[index]):
             continue
@@ -73,11 +73,11 @@ def pdf_blocks(lines: list[str]) -> list[Block]:
             rank = PARAGRAPH
         if rank != LINE or is_short or follows_gap:
             rank = _heading_or(rank, lines[index])
-        blocks.append(Block(index, rank))
+        blocks.append(TextBlock(index, rank))
     return blocks
 
 
-def blocks_within_paragraph(lines: list[str], paragraph: range) -> list[Block]:
+def blocks_within_paragraph(lines: list[str], paragraph: range) -> list[TextBlock]:
     """The further blocks in a run of lines. Wrapped prose has none, but the run may have a paragraph on each line."""
     texts = [lines[index] for index in paragraph]
     width = max(len(text) for text in texts)
@@ -96,7 +96,7 @@ def _is_wrapped(texts: list[str], width: int) -> bool:
     return len(broken) * 2 >= len(texts)
 
 
-def _line_blocks(lines: list[str], paragraph: range) -> Iterator[Block]:
+def _line_blocks(lines: list[str], paragraph: range) -> Iterator[TextBlock]:
     """A block for each line after the first, but for those that go on with a table or underline a heading."""
     for previous, index in pairwise(paragraph):
         continues_table = _is_table_row(lines[previous]) and _is_table_row(lines[index])
@@ -105,7 +105,7 @@ def _line_blocks(lines: list[str], paragraph: range) -> Iterator[Block]:
         rank = _rank_after(lines[previous])
         if rank == SENTENCE:
             rank = _heading_or(rank, lines[index])
-        yield Block(index, rank)
+        yield TextBlock(index, rank)
 
 
 def _first_line_rank(lines: list[str], paragraph: range) -> int:

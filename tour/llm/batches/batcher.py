@@ -15,7 +15,7 @@ from tour.llm.batches.api import BatchApi
 from tour.llm.batches.batch import Batch, record_intent
 from tour.llm.batches.courier import NOT_SUBMITTED, Courier
 from tour.llm.batches.packing import Reserved, pack, params_of
-from tour.llm.batches.rounds import Rounds
+from tour.llm.batches.rounds import RoundKeeper
 from tour.llm.client import Client
 from tour.llm.pricing import Pricing
 from tour.llm.request import Request
@@ -28,7 +28,7 @@ MAX_UNSERVED = 3  # times that one request may come back without a reply
 
 class Batcher:
     def __init__(self, client: Client, journal: Journal) -> None:
-        self.rounds: Rounds[Reserved] = Rounds()
+        self.rounds: RoundKeeper[Reserved] = RoundKeeper()
         self._client = client
         self._journal = journal
         self._outcomes: dict[str, asyncio.Future[str]] = {}  # by key; each gives why its request was not served

@@ -30,7 +30,7 @@ class _Step:
 _current_step: ContextVar[_Step] = ContextVar("current_step")
 
 
-class Rounds(Generic[T]):
+class RoundKeeper(Generic[T]):
     def __init__(self) -> None:
         self._calls: list[T] = []
         self._busy: set[_Step] = set()

@@ -3,7 +3,7 @@
 import math
 
 from tour.plan.costs.bill import Bill
-from tour.plan.rounds import Chain, Stage, forecast_rounds
+from tour.plan.rounds import CallStage, Chain, forecast_rounds
 from tour.schema.estimate import Rounds
 
 
@@ -16,8 +16,8 @@ def expected_rounds(bills: list[Bill], budget: float, spent: float) -> Rounds:
 def _chain(bill: Bill) -> Chain:
     waves = [*bill.trial_waves.values(), *bill.waves.values()]
     direct_cost = bill.total - sum(wave.cost for wave in waves)
-    stages = [Stage(calls=0, cost=direct_cost)]
+    stages = [CallStage(calls=0, cost=direct_cost)]
     for wave in waves:
         calls = max(round(wave.calls), 1)
-        stages.append(Stage(calls, wave.cost, wave.reserved / wave.calls))
+        stages.append(CallStage(calls, wave.cost, wave.reserved / wave.calls))
     return Chain(bill.part.lot.id, bill.part.needs, stages)
