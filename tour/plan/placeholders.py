@@ -1,17 +1,16 @@
 """Replaces `$file`, `$stem` and `$part` in a lot's fields. In a command or a regular expression a name stays a name."""
 
 import re
-import shlex
 from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import Any
 
+from tour.plan.shell import Slot, fill_slots
+
 Values = dict[str, str]  # by the placeholder's name
 
 _PLACEHOLDER = re.compile(r"\$\{(file|stem|part)\}|\$(file|stem|part)(?![A-Za-z0-9])")
-_SHELL_TOKEN = re.compile(rf"{_PLACEHOLDER.pattern}|\\.|['\"]", re.DOTALL)
-# How a variable is read as one word, by the quote that is open around it.
-_VARIABLE_WITHIN = {"": '"${%s}"', '"': "${%s}", "'": "'\"${%s}\"'"}
+_PLACEHOLDER_OR_ESCAPE = re.compile(rf"{_PLACEHOLDER.pattern}|\\.", re.DOTALL)
 
 
 def _names_in(text: str) -> set[str]:
@@ -64,33 +63,12 @@ def fill_fields(value: Any, values: Values, key: str = "") -> Any:
 
 
 def _fill_command(command: str, values: Values) -> str:
-    """An odd name goes into a shell variable, so that no quotes around its placeholder can make it code."""
+    """After a backslash, a placeholder is left to the shell."""
     if values["file"].startswith("-"):
         values = values | {"file": f"./{values['file']}"}
-    variables: Values = {}
-    open_quote = ""
-
-    def replacement(token: re.Match[str]) -> str:
-        nonlocal open_quote
-        name = token[1] or token[2]
-        if not name:
-            open_quote = _quote_after(token[0], open_quote)
-            return token[0]
-        if name not in values:
-            return token[0]
-        if shlex.quote(values[name]) == values[name]:
-            return values[name]
-        variables[name] = values[name]
-        return _VARIABLE_WITHIN[open_quote] % name
-
-    filled = _SHELL_TOKEN.sub(replacement, command)
-    assignments = [f"{name}={shlex.quote(value)}; " for name, value in variables.items()]
-    return "".join(assignments) + filled
-
-
-def _quote_after(token: str, open_quote: str) -> str:
-    if token == open_quote:
-        return ""
-    if not open_quote and token in ("'", '"'):
-        return token
-    return open_quote
+    slots = []
+    for match in _PLACEHOLDER_OR_ESCAPE.finditer(command):
+        name = match[1] or match[2]
+        if name in values:
+            slots.append(Slot(match.start(), match.end(), name))
+    return fill_slots(command, slots, values)
