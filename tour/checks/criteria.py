@@ -1,10 +1,12 @@
 """Runs a lot's mechanical criteria on its work. Each check passes, fails, or could not run."""
 
+import errno
 import re
 from dataclasses import dataclass
 
+from tour.checks.blank import is_blank, is_blank_file
 from tour.checks.mechanical import BY_NAME
-from tour.checks.subject import CannotRun, Fails, Subject
+from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
 from tour.sandbox.process import CommandResult
@@ -17,6 +19,8 @@ from tour.schema.text import one_line, some
 
 EXIT_NOT_FOUND = 127
 _MISSING_PROGRAM = re.compile(r"([^\s:]+): (?:command )?not found$")
+_NO_SPACE = re.compile(r"no space left on device|disk quota exceeded|database or disk is full", re.IGNORECASE)
+_FULL_DISK = "the disk is full; free some space, or set TMPDIR to a larger disk, and resume"
 
 
 @dataclass
@@ -24,6 +28,7 @@ class Checker:
     job: Job
     inputs: Workspace
     commands: Commands
+    passes_on_nothing: bool = False  # as the first release did, whose runs are audited by its rules
 
     def start_baselines(self) -> None:
         """Each command also runs on the untouched inputs, which need not wait for the work."""
@@ -51,6 +56,9 @@ class Checker:
                 detail = _exists(criterion.exists, files)
             else:
                 detail = await self._check_files(criterion, files, work)
+        except NothingToCheck as failure:
+            status = "passed" if self.passes_on_nothing else "failed"
+            detail = str(failure)
         except Fails as failure:
             status = "failed"
             detail = str(failure)
@@ -64,8 +72,15 @@ class Checker:
         if self.commands.distrust:
             raise CannotRun(self.commands.distrust)
         self.commands.record.emit(Doing(lot=self.job.lot.id, what=one_line(f"check {command}", 80)))
-        result = await self.commands.check(command, files)
-        baseline = await self.commands.check(command, self.inputs)
+        try:
+            result = await self.commands.check(command, files)
+            baseline = await self.commands.check(command, self.inputs)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise CannotRun(_FULL_DISK) from None
+            raise
+        if _ran_out_of_disk(result):
+            raise CannotRun(_FULL_DISK)
         return result, baseline
 
     def _judge_command(self, command: str, result: CommandResult, baseline: CommandResult) -> str:
@@ -98,7 +113,12 @@ class Checker:
             try:
                 findings.append(f"{path}: {await check(subject, criterion.value)}")
             except Fails as failure:
-                raise Fails(f"{path}: {failure}") from None
+                raise type(failure)(f"{path}: {failure}") from None
+            if document.kind == "scan" and is_blank(document.plain):
+                raise NothingToCheck(f"{path} is a scan, with no text that code can read")
+        # One empty file among others, such as an `__init__.py`, is no fault.
+        if all(is_blank(files.document(path).plain) for path in names):
+            raise NothingToCheck(f"{pattern} holds no text to check")
         return some(findings, 3)
 
     def _sources(self, path: str, work: Work) -> Workspace:
@@ -116,6 +136,13 @@ class Checker:
         return merged.with_changes({path: None}, originals)
 
 
+def _ran_out_of_disk(result: CommandResult) -> bool:
+    """A command may hide the error, or pass because of it. One that cleans up leaves only its message."""
+    if result.left_disk_full:
+        return True
+    return not result.passed and _NO_SPACE.search(result.output) is not None
+
+
 def _exists(pattern: str, files: Workspace) -> str:
     names = files.select(pattern)
     if not names:
@@ -123,4 +150,6 @@ def _exists(pattern: str, files: Workspace) -> str:
     sizes = [f"{path}: {files[path].size:,} bytes" for path in names if files[path].size]
     if not sizes:
         raise Fails(f"{pattern} is empty")
+    if all(is_blank_file(path, files) for path in names):
+        raise NothingToCheck(f"{pattern} holds only white space or invisible characters")
     return some(sizes, 3)

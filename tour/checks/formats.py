@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 import yaml
 
+from tour.checks.blank import is_blank
 from tour.schema.errors import InputError
 from tour.schema.reader import parse_yaml
 from tour.schema.text import one_line
@@ -37,6 +38,16 @@ def parse(text: str, kind: str) -> Any:
         return _PARSERS[kind](text)
     except (yaml.YAMLError, csv.Error, RecursionError) as error:
         raise ValueError(one_line(str(error))) from None
+
+
+def holds_nothing(text: str, kind: str, data: Any) -> bool:
+    """Whether `text`, which parsed as `data`, has only comments and separators. A written `[]` is an answer."""
+    if kind == "yaml":
+        values = (yaml.ScalarToken, yaml.FlowSequenceStartToken, yaml.FlowMappingStartToken)
+        return not any(isinstance(token, values) for token in yaml.scan(text))
+    if kind == "csv":
+        return all(is_blank(cell) for row in data for cell in row)
+    return kind == "toml" and not data
 
 
 def kind_of(path: str) -> str:

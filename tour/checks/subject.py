@@ -12,6 +12,10 @@ class Fails(Exception):
     """The deliverable does not meet the criterion."""
 
 
+class NothingToCheck(Fails):
+    """It would meet the criterion only because it holds nothing."""
+
+
 class CannotRun(Exception):
     """The check could not tell, which is neither a pass nor a rejection."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from tour.checks.blank import is_blank_file
 from tour.checks.criteria import Checker
 from tour.checks.earlier import with_earlier_checks
 from tour.delegate.script import run_script
@@ -95,17 +96,20 @@ def _emptiness(work: Work, lot: Lot, inputs: Workspace) -> str:
     """Why the work is no deliverable at all, if it is none."""
     if work.table:  # what is missing there is disputed, cell by cell
         return ""
+    files = inputs.with_changes(work.changes)
     if lot.reply_file:
-        if _has_content(lot.reply_file, work, inputs):
+        if work.changes.get(lot.reply_file) and not is_blank_file(lot.reply_file, files):
             return ""
         return f"The deliverable {lot.reply_file} is empty."
-    if any(inputs.entry(path) != entry for path, entry in work.changes.items()):
-        return ""
-    return "The deliverable is empty: no file that the lot may write was changed."
+    changed = [path for path, entry in work.changes.items() if inputs.entry(path) != entry]
+    if not changed:
+        return "The deliverable is empty: no file that the lot may write was changed."
+    if all(_only_seems_written(path, files) for path in changed):
+        return "The deliverable is empty: its files hold only white space or invisible characters."
+    return ""
 
 
-def _has_content(path: str, work: Work, inputs: Workspace) -> bool:
-    if not work.changes.get(path):
-        return False
-    document = inputs.with_changes(work.changes).document(path)
-    return document.kind != "text" or bool(document.text.strip())
+def _only_seems_written(path: str, files: Workspace) -> bool:
+    """To delete a file, or to make one of no bytes, can be the very job."""
+    entry = files.entry(path)
+    return entry is not None and entry.size > 0 and is_blank_file(path, files)

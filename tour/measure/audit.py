@@ -23,6 +23,7 @@ from tour.schema.attempt import Work
 from tour.schema.errors import TourError
 from tour.schema.job import Job
 from tour.schema.text import digest, one_line
+from tour.schema.version import FIRST_RELEASE
 from tour.tables.row_checks import RowCheckCannotRun, row_faults
 
 # What reading a report.json raises if it is missing, is no JSON, or has another shape.
@@ -192,7 +193,8 @@ class _Auditor:
 
     async def _run_checks_of(self, job: Job, work: Work, commands: Commands) -> None:
         inputs = Workspace(self._library, job.snapshot, job.inherited)
-        checks = await Checker(job, inputs, commands).run(work)
+        is_of_first_release = self._state.started.version == FIRST_RELEASE
+        checks = await Checker(job, inputs, commands, passes_on_nothing=is_of_first_release).run(work)
         self.result.checks += len(checks)
         for check in checks:
             if check.status != "passed":

@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import shutil
 import socket
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -20,6 +22,8 @@ from tour.schema.errors import TourError
 from tour.schema.task import Task
 from tour.schema.text import fingerprint, one_line
 from tour.threads import in_thread
+
+_FULL_DISK_BYTES = 65_536  # a disk with less than this free is full
 
 
 class Commands:
@@ -134,7 +138,9 @@ class Commands:
             if not confinement.ends_process_tree:
                 arguments = with_watchdog(arguments)
             environment = confinement.environment(scratch)
-            return await execute(arguments, copy.folder, environment, limits.command_seconds, stdout)
+            result = await execute(arguments, copy.folder, environment, limits.command_seconds, stdout)
+            disk = shutil.disk_usage(scratch)  # some file systems state no size at all
+            return replace(result, left_disk_full=disk.free < _FULL_DISK_BYTES < disk.total)
 
     def _prepare_mounts(self, copy: PrivateCopy) -> None:
         """Give each mounted folder a place in the copy: an empty folder to mount it on, or else a link to it."""

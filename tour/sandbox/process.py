@@ -36,6 +36,7 @@ class CommandResult:
     output: str
     seconds: float = 0
     stopped: str = ""  # the limit that ended it
+    left_disk_full: bool = False
 
     @property
     def passed(self) -> bool:

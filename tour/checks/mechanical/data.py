@@ -9,7 +9,7 @@ from typing import Any
 
 from tour.checks import formats, markdown
 from tour.checks.mechanical.text import timed_search
-from tour.checks.subject import CannotRun, Fails, Subject
+from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
 from tour.files.workspace import Workspace
 from tour.schema.text import one_line, some
 from tour.threads import in_thread
@@ -19,7 +19,7 @@ MAX_CAUSE_CHARACTERS = 120
 
 
 async def parses(subject: Subject, kind: str) -> str:
-    parse_or_fail(subject.text, kind)
+    _data_in(subject.text, kind)
     return f"valid {kind.upper()}"
 
 
@@ -27,7 +27,7 @@ async def schema(subject: Subject, path: str) -> str:
     from referencing.exceptions import Unresolvable
 
     validator = schema_validator(subject.sources, path)
-    data = parse_or_fail(subject.text, formats.kind_of(subject.path))
+    data = _data_in(subject.text, formats.kind_of(subject.path))
     try:
         errors = await in_thread(lambda: _errors(validator, data))
     except (Unresolvable, RecursionError, TimeoutError) as error:
@@ -35,6 +35,13 @@ async def schema(subject: Subject, path: str) -> str:
     if errors:
         raise Fails(some(errors, MAX_ERRORS_SHOWN))
     return f"fits {path}"
+
+
+def _data_in(text: str, kind: str) -> Any:
+    data = parse_or_fail(text, kind)
+    if formats.holds_nothing(text, kind, data):
+        raise NothingToCheck(f"it holds no {kind.upper()} data")
+    return data
 
 
 def parse_or_fail(text: str, kind: str) -> Any:

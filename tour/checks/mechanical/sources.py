@@ -13,7 +13,7 @@ from tour.checks import formats, pages, symbols
 from tour.checks.figures import FigureComparison, Sources
 from tour.checks.mechanical.data import parse_or_fail
 from tour.checks.quotes import find_quote, has_pages, pages_with_quote
-from tour.checks.subject import CannotRun, Fails, Subject
+from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
 from tour.documents.document import Document
 from tour.files.workspace import Workspace
 from tour.schema.text import count, distinct, one_line, some
@@ -133,6 +133,8 @@ async def quotes(subject: Subject, _enabled: bool) -> str:
     """Each {"file", "quote"} object in a JSON file must be found in that input, and on its "page" if it has one."""
     data = parse_or_fail(subject.text, "json")
     stated_quotes = list(_quotes_in(data))
+    if not stated_quotes:
+        raise NothingToCheck('it holds no {"file", "quote"} object')
     faults = []
     files_without_pages = []
     for stated in stated_quotes:

@@ -7,6 +7,7 @@ import unicodedata
 
 import regex
 
+from tour.checks.blank import without_fillers
 from tour.checks.subject import CannotRun, Fails, Subject
 from tour.schema.text import count, word_count
 from tour.threads import in_thread
@@ -39,14 +40,14 @@ async def matches(subject: Subject, pattern: str) -> str:
 
 
 async def min_words(subject: Subject, minimum: int) -> str:
-    words = word_count(subject.text)
+    words = word_count(without_fillers(subject.text))
     if words < minimum:
         raise Fails(f"{count(words, 'word')}, fewer than {minimum}")
     return count(words, "word")
 
 
 async def max_words(subject: Subject, maximum: int) -> str:
-    words = word_count(subject.text)
+    words = word_count(without_fillers(subject.text))
     if words > maximum:
         raise Fails(f"{count(words, 'word')}, more than {maximum}")
     return count(words, "word")

@@ -1,0 +1,25 @@
+"""Tells text from what only takes up room: white space, and characters that show nothing."""
+
+import regex
+
+from tour.files.workspace import Workspace
+
+# Controls, zero-width marks, fillers and variation selectors, and the empty Braille cell.
+_INVISIBLE = r"\p{Cc}\p{Cf}\p{Default_Ignorable_Code_Point}\u2800"
+_VISIBLE_CHARACTER = regex.compile(rf"[^\s\p{{Z}}\p{{M}}{_INVISIBLE}]")
+_FILLER = regex.compile(r"\p{Default_Ignorable_Code_Point}")
+
+
+def is_blank(text: str) -> bool:
+    return _VISIBLE_CHARACTER.search(text) is None
+
+
+def is_blank_file(path: str, files: Workspace) -> bool:
+    """Only a text file can be: any other may hold a picture."""
+    document = files.document(path)
+    return document.kind == "text" and is_blank(document.text)
+
+
+def without_fillers(text: str) -> str:
+    """Unicode counts some of them as letters, so they would pass for words."""
+    return _FILLER.sub("", text)
