@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         revise_async,
         run,
         run_async,
+        share,
     )
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "revise_async",
     "run",
     "run_async",
+    "share",
 ]
 
 

@@ -9,6 +9,7 @@ from tour.api.files import apply_files as apply
 from tour.api.intake import read_task
 from tour.api.options import Options
 from tour.api.result import Result
+from tour.api.sharing import share
 from tour.api.signals import blocking
 from tour.api.start import reopen, start
 from tour.schema.errors import InputError, TourError
@@ -32,6 +33,7 @@ __all__ = [
     "revise_async",
     "run",
     "run_async",
+    "share",
 ]
 P = ParamSpec("P")
 Pending = Coroutine[Any, Any, Result]

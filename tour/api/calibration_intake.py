@@ -5,14 +5,21 @@ from pathlib import Path
 
 from tour.api.calibration_variants import VariantFlags, variants_of
 from tour.api.intake import Intake, routing_for
+from tour.engine.state import State
+from tour.files.workspace import Library
+from tour.journal.folders import find_runs
+from tour.journal.scratch import ScratchJournal
+from tour.journal.sqlite import Journal
 from tour.measure.calibration import SHIPPED
+from tour.measure.calibration_cases import DecisionCases
 from tour.schema.arguments import CalibrateArguments
 from tour.schema.cases import Case
-from tour.schema.errors import InputError, Problem
+from tour.schema.errors import InputError, Problem, TourError
 from tour.schema.paths import AnyPath
 from tour.schema.reader import Source, read_text
 from tour.schema.routing import check_usable
 from tour.schema.task import Task
+from tour.schema.text import count
 
 MAX_PROBLEMS = 20
 
@@ -26,12 +33,42 @@ def read_cases(file: Path | None, split: str, grid_file: AnyPath | None, flags: 
     if not chosen:
         raise InputError(f"{file or SHIPPED} has no case in the split {split}")
     name = file.name if file else "the model-labelled cases that ship with tour"
-    task = Task(goal=f"Measure the verifier on {name}.")
-    routing = routing_for(grid_file, Path())
+    return _intake(CalibrateArguments(cases=chosen), name, grid_file, flags)
+
+
+def read_decisions(runs: list[str], grid_file: AnyPath | None, flags: VariantFlags | None = None) -> Intake:
+    """Each of `runs` is a run or a folder of runs; with none, all in reports/."""
+    folders = find_runs(runs)
+    found = DecisionCases()
+    skipped = []
+    for folder in folders:
+        try:
+            with Journal(folder) as journal, ScratchJournal(journal) as scratch:
+                found.add_run(State.of(journal.events()), Library(scratch))
+        except TourError as error:
+            skipped.append(f"Skipped {folder}: {error.problems[0].message}")
+    notes = [*found.left_out_lines(), *skipped]
+    if not found.cases:
+        message = f"no decision in {count(len(folders), 'run')} makes a case"
+        raise InputError(message, ". ".join(notes) or "`tour accept` and `tour reject` record your decisions")
+    arguments = CalibrateArguments(cases=found.cases, from_runs=True, notes=notes)
+    return _intake(arguments, "the user's decisions", grid_file, flags, local_only=found.is_local_only)
+
+
+def _intake(
+    arguments: CalibrateArguments,
+    name: str,
+    grid_file: AnyPath | None,
+    flags: VariantFlags | None,
+    *,
+    local_only: bool = False,
+) -> Intake:
+    task = Task(goal=f"Measure the verifier on {name}.", local_only=local_only)
+    routing = routing_for(grid_file, Path(), local_only=local_only)
     variants = variants_of(flags or VariantFlags(), routing.grid)
     for variant in variants:
-        check_usable(variant.route.model, routing, consented=bool(grid_file))
-    return Intake(CalibrateArguments(cases=chosen, variants=variants), task, Path.cwd(), routing, Source(name))
+        check_usable(variant.route.model, routing, consented=bool(grid_file), local_only=local_only)
+    return Intake(arguments.model_copy(update={"variants": variants}), task, Path.cwd(), routing, Source(name))
 
 
 def _cases_in(file: Path) -> list[Case]:

@@ -9,12 +9,12 @@ import io
 import sys
 
 # Importing a module registers its commands, and the help lists them in this order.
-from tour.cli import running, deciding, reading, tuning, designing  # isort: skip
+from tour.cli import running, deciding, reading, sharing, tuning, designing  # isort: skip
 from tour.cli.app import app
 from tour.schema.errors import TourError
 from tour.schema.text import printable
 
-__all__ = ["app", "deciding", "designing", "main", "reading", "running", "tuning"]
+__all__ = ["app", "deciding", "designing", "main", "reading", "running", "sharing", "tuning"]
 
 # A run makes many objects that live to its end; the default thresholds would scan them again and again.
 _GC_THRESHOLDS = (50_000, 20, 100)

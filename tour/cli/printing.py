@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # these are slow to import, and no command needs them all
     from tour.api.check import CheckedTask
     from tour.measure.audit import Audit
     from tour.measure.doctor import Diagnosis
+    from tour.measure.overruling import Overruling
     from tour.schema.grid import Grid
 
 _MAX_GOAL_CHARACTERS = 60
@@ -73,21 +74,21 @@ def print_what_was_accepted(run: str) -> None:
 def print_audit(audit: Audit, state: State) -> None:
     status = "failed" if audit.faults else "passed"
     style = f"bold {terminal.COLOURS[status]}"
-    conclusion = terminal.text(f"The audit {status}: {_audit_scope(audit)} were checked again.", style)
+    conclusion = terminal.text(f"The audit {status}: {audit_scope(audit)} were checked again.", style)
     terminal.say(terminal.console(), [*audit.faults, conclusion, f"The run itself: {outcome.headline(state)}."])
 
 
-def write_audit_as_junit(audit: Audit, run_id: str, file: Path) -> None:
+def write_audit_as_junit(faults: list[str], scope: str, run_id: str, file: Path) -> None:
     """One failed case for each fault, or one that passed if there is none."""
     from tour.report.junit import JunitCase, write_junit
 
-    cases = [JunitCase(f"fault {number}", "failed", fault) for number, fault in enumerate(audit.faults, 1)]
+    cases = [JunitCase(f"fault {number}", "failed", fault) for number, fault in enumerate(faults, 1)]
     if not cases:
-        cases = [JunitCase(_audit_scope(audit), "verified")]
+        cases = [JunitCase(scope, "verified")]
     write_junit(file, f"audit {run_id}", cases)
 
 
-def _audit_scope(audit: Audit) -> str:
+def audit_scope(audit: Audit) -> str:
     parts = [count(audit.files, "file"), count(audit.quotes, "quote"), count(audit.checks, "check")]
     if audit.samples:
         parts.append(f"the bound of {count(audit.samples, 'sample')}")
@@ -158,3 +159,18 @@ def _tier_row(tier: str, model: str, stats: TierStats) -> list[object]:
     first_pass = f"{stats.first_pass / stats.lots:.0%}"
     cost = usd(stats.cost_per_pass) if stats.cost_per_pass else "-"
     return [tier, stats.lots, first_pass, stats.escalated, stats.verified, stats.screened, cost, model]
+
+
+def print_overruling(overruling: Overruling) -> None:
+    if not overruling.by_verifier:
+        return
+    columns = ["verifier!", "on", "rulings>", "passes overruled>", "fails overruled>", "upheld>"]
+    rows = []
+    for (verifier, unit), stats in sorted(overruling.by_verifier.items()):
+        passes = f"{stats.overruled_passes:,} of {stats.passes:,}"
+        fails = f"{stats.overruled_fails:,} of {stats.fails:,}"
+        rows.append([verifier, unit, f"{stats.passes + stats.fails:,}", passes, fails, f"{stats.upheld:,}"])
+    notes = ["A ruling that you did not overrule may be one that you never read, so these are not error rates."]
+    for reason, number in overruling.left_out.most_common():
+        notes.append(f"Not counted: {count(number, 'decision')} that {reason.value}.")
+    terminal.say(terminal.console(), ["", terminal.table(columns, rows), *notes])

@@ -39,14 +39,39 @@ def show(
 
 @command(app, "tour audit", ["network", "no_sandbox"])
 def audit(
-    run: RunArgument = "",
+    run: Annotated[
+        str,
+        typer.Argument(
+            help="A run's folder or id, or a shared zip file. By default the latest run.", show_default=False
+        ),
+    ] = "",
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the result as JUnit XML.")] = None,
     *,
     flags: Flags,
 ) -> None:
-    """Check a run's hashes, quotes and checks again, with no model."""
+    """Check a run's hashes, quotes and checks again, with no model; or that a shared archive was not altered."""
+    place = Path(run)
+    is_archive = place.is_file() or (place.suffix.lower() == ".zip" and not place.is_dir())
+    faults = _audit_archive(place, junit) if is_archive else _audit_run(run, junit, flags)
+    if faults:
+        raise typer.Exit(EXIT_CODES["failed"])
+
+
+def _audit_archive(file: Path, junit: Path | None) -> list[str]:
+    from tour.cli.printing import write_audit_as_junit
+    from tour.cli.sharing import archive_scope, print_archive_audit
+    from tour.sharing.audit import audit_archive
+
+    result = audit_archive(file)
+    print_archive_audit(result)
+    if junit:
+        write_audit_as_junit(result.faults, archive_scope(result), file.name, junit)
+    return result.faults
+
+
+def _audit_run(run: str, junit: Path | None, flags: Flags) -> list[str]:
     from tour.api.signals import blocking
-    from tour.cli.printing import print_audit, write_audit_as_junit
+    from tour.cli.printing import audit_scope, print_audit, write_audit_as_junit
     from tour.cli.states import state_of
     from tour.journal.folders import find_run
     from tour.measure.audit import audit as audit_run
@@ -55,9 +80,8 @@ def audit(
     result = blocking(audit_run(folder, **flags))
     print_audit(result, state_of(folder))
     if junit:
-        write_audit_as_junit(result, folder.name, junit)
-    if result.faults:
-        raise typer.Exit(EXIT_CODES["failed"])
+        write_audit_as_junit(result.faults, audit_scope(result), folder.name, junit)
+    return result.faults
 
 
 @command(app, "tour compare reports/planned reports/solo")

@@ -9,7 +9,7 @@ import typer
 
 from tour.cli.app import app, command
 from tour.cli.flags import OF_ANY_RUN, Flags
-from tour.schema.errors import EXIT_CODES
+from tour.schema.errors import EXIT_CODES, InputError
 from tour.schema.text import printable
 
 if TYPE_CHECKING:
@@ -79,20 +79,37 @@ def stats(
         list[str] | None, typer.Argument(help="Runs, or folders of runs. By default all in reports/.")
     ] = None,
 ) -> None:
-    """Learn from past runs how each starting tier does, and what it costs."""
-    from tour.cli.printing import print_stats
+    """Learn from past runs how each starting tier does, what it costs, and how often you overruled each verifier."""
+    from tour.cli.printing import print_overruling, print_stats
     from tour.cli.states import readable_states
     from tour.journal.folders import find_runs
-    from tour.measure.stats import by_tier
+    from tour.journal.sqlite import Journal
+    from tour.measure.overruling import Overruling
+    from tour.measure.stats import TierStats, add_to_tiers
 
     folders = find_runs(runs or [])
-    states = (state for _, state in readable_states(folders))
-    print_stats(by_tier(states), run_count=len(folders))
+    tiers: dict[tuple[str, str], TierStats] = {}
+    overruling = Overruling()
+    for folder, state in readable_states(folders):
+        add_to_tiers(tiers, state)
+        with Journal(folder) as journal:
+            overruling.add_run(state, journal)
+    print_stats(tiers, run_count=len(folders))
+    print_overruling(overruling)
 
 
 @command(app, "tour calibrate cases.jsonl --screen --reading whole --reading excerpts", [*OF_ANY_RUN, "parallel"])
 def calibrate(
-    file: Annotated[Path | None, typer.Argument(help="Labelled cases, as JSON Lines. By default tour's own.")] = None,
+    cases: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[FILE | RUNS]",
+            help="Labelled cases, as JSON Lines; by default tour's own. With --from-runs, runs or folders of runs.",
+        ),
+    ] = None,
+    from_runs: Annotated[
+        bool, typer.Option("--from-runs", help="Take your decisions as the cases; by default those in reports/.")
+    ] = False,
     split: Annotated[str, typer.Option(metavar="NAME", help="Only the cases of this split, such as test.")] = "",
     verifier: Annotated[
         list[str] | None,
@@ -107,11 +124,19 @@ def calibrate(
     flags: Flags,
 ) -> None:
     """Measure the verifier's false accepts and false rejects, or compare verifiers with their cost."""
-    from tour.api.calibration_intake import read_cases
+    from tour.api.calibration_intake import read_cases, read_decisions
     from tour.api.calibration_variants import VariantFlags
     from tour.cli.launch import launch_new
 
     variants = VariantFlags(verifier or [], [choice.value for choice in reading or []], screen)
+    names = cases or []
+    if from_runs and split:
+        raise InputError("--split and --from-runs do not go together", "your decisions have no splits")
+    if from_runs:
+        launch_new(flags, lambda options: read_decisions(names, options.routing, variants))
+    if len(names) > 1:
+        raise InputError("give one file of cases", "add --from-runs if these are runs")
+    file = Path(names[0]) if names else None
     launch_new(flags, lambda options: read_cases(file, split, options.routing, variants))
 
 

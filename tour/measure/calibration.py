@@ -18,6 +18,10 @@ from tour.schema.variants import Variant
 from tour.verify.verifier import prompt_version
 
 SHIPPED = Path(__file__).with_name("cases.jsonl")
+_NO_RANDOM_SAMPLE = (
+    "These cases are no random sample: you decide mostly where you disagree with the verifier, "
+    "so they can compare verifiers, but do not give its error rates"
+)
 
 
 async def calibrate(run: Run, arguments: CalibrateArguments) -> bool:
@@ -30,10 +34,21 @@ async def calibrate(run: Run, arguments: CalibrateArguments) -> bool:
         score = await _score(run, arguments, Variant(route=run.grid.verifier))
         conclusion = _conclusion(run, score)
 
+    if arguments.from_runs:
+        conclusion = _on_decisions(conclusion, arguments)
+
     file = run.folder / CALIBRATION_FILE
     replace_file(file, json.dumps(conclusion.data, indent=1).encode())
     run.journal.emit(conclusion.model_copy(update={"files": [str(file)]}))
     return True
+
+
+def _on_decisions(conclusion: Concluded, arguments: CalibrateArguments) -> Concluded:
+    """Its mark in the data keeps later reports from quoting these rates as the verifier's."""
+    notes = [_NO_RANDOM_SAMPLE, *arguments.notes]
+    data = conclusion.data | {"from_runs": True, "notes": notes}
+    headline = f"{conclusion.headline} from your decisions"
+    return conclusion.model_copy(update={"headline": headline, "lines": [*notes, *conclusion.lines], "data": data})
 
 
 def _check_prices(run: Run, variants: list[Variant]) -> None:

@@ -7,15 +7,19 @@ from typing import NamedTuple
 from tour.checks.criteria import Checker
 from tour.engine.run import Run
 from tour.llm.conversation import Unfinished
+from tour.measure.calibration_cells import as_table
 from tour.schema.attempt import Attempt, Changes, CheckResult, Entry, Work
 from tour.schema.cases import Case
 from tour.schema.excerpts import Excerpt
-from tour.schema.job import Job, ScoutStep
+from tour.schema.job import Job, ScoutStep, VerifyStep
 from tour.schema.task import Lot, Task
 from tour.schema.text import fingerprint
 from tour.schema.variants import Variant
+from tour.tables.items import QuoteNotFound
+from tour.verify.cell_notes import source_of
 from tour.verify.excerpts import SourceText
 from tour.verify.scout import scout
+from tour.verify.table_verifier import TableVerifier
 from tour.verify.verifier import Verifier
 
 
@@ -59,25 +63,50 @@ class CaseJudge:
 
     async def judge(self, case: Case) -> JudgedCase:
         job = self._job_of(case)
+        if case.cell:
+            return await self._judge_cell(case, job)
         work = Work(changes={case.file: self._store(case.deliverable)})
         inputs = self.run.environment.inputs_of(job)
         checks = await Checker(job, inputs, self.run.environment.commands).run(work)
         if any(check.status != "passed" for check in checks):
             return JudgedCase(case, CaseResult.SKIPPED)
 
-        scout_key = ""
-        excerpts = None
         has_long_source = any(SourceText(path, inputs.document(path)).is_long for path in case.sources)
-        if self.variant.reading == "excerpts" and has_long_source:
-            scout_key = _step_key(job, "scout", self.run.grid.scout_route.name_and_effort)
-            scouting = await scout(ScoutStep(job, scout_key, work), inputs, self.run.client)
-            excerpts = scouting.excerpts
-
-        key = job.key
-        if not self.is_alone:
-            key = _step_key(job, self.variant.role, self.variant.route.name_and_effort, scout_key)
+        scout_key, excerpts = await self._scout(job, work, (), has_long_source)
+        key = self._verdict_key(job, scout_key)
         result = await self._rule(job, key, work, checks, excerpts)
         return JudgedCase(case, result, key, scout_key, in_excerpts=bool(excerpts))
+
+    async def _judge_cell(self, case: Case, job: Job) -> JudgedCase:
+        environment = self.run.environment
+        try:
+            job, item, work = as_table(case, job, environment.inputs_of(job))
+        except QuoteNotFound:
+            return JudgedCase(case, CaseResult.SKIPPED)
+        items = (item.name,)
+        scout_key, excerpts = await self._scout(job, work, items, source_of(item).is_long)
+        key = self._verdict_key(job, scout_key)
+        step = VerifyStep(job, key, work, (), self.variant.role, excerpts, items)
+        verdict = await TableVerifier(step, self.run.client, environment, self.variant.route).judge()
+        result = CaseResult.FAILED if verdict.disputes else CaseResult.PASSED
+        if not verdict.ruled:
+            result = CaseResult.UNVERIFIED
+        return JudgedCase(case, result, key, scout_key, in_excerpts=bool(excerpts))
+
+    async def _scout(
+        self, job: Job, work: Work, items: tuple[str, ...], has_long_source: bool
+    ) -> tuple[str, tuple[Excerpt, ...] | None]:
+        """The scout's key and its excerpts, if one is needed."""
+        if self.variant.reading != "excerpts" or not has_long_source:
+            return "", None
+        key = _step_key(job, "scout", self.run.grid.scout_route.name_and_effort)
+        scouting = await scout(ScoutStep(job, key, work, items), self.run.environment.inputs_of(job), self.run.client)
+        return key, scouting.excerpts
+
+    def _verdict_key(self, job: Job, scout_key: str) -> str:
+        if self.is_alone:
+            return job.key
+        return _step_key(job, self.variant.role, self.variant.route.name_and_effort, scout_key)
 
     async def _rule(
         self, job: Job, key: str, work: Work, checks: tuple[CheckResult, ...], excerpts: tuple[Excerpt, ...] | None
@@ -100,10 +129,17 @@ class CaseJudge:
 
     def _job_of(self, case: Case) -> Job:
         sources: Changes = {path: self._store(text) for path, text in case.sources.items()}
-        lot = Lot(id=case.id, mission=case.mission, materials=list(sources), output=case.file, criteria=case.criteria)
+        lot = Lot(
+            id=case.id,
+            mission=case.mission,
+            materials=list(sources),
+            output=None if case.cell else case.file,
+            columns=case.cell.columns if case.cell else {},
+            criteria=case.criteria,
+        )
         return Job(
             key=f"case/{case.id}",
-            task=Task(goal=case.mission),
+            task=Task(goal=case.goal or case.mission, constraints=case.constraints),
             lot=lot,
             attempt=Attempt(number=1, tier=""),
             snapshot=self.run.state.started.snapshot,

@@ -1,6 +1,6 @@
 """Learns from past runs how each starting tier does. It suggests a change only where the counts support one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tour.engine.lots import AttemptRecord, LotState
@@ -35,7 +35,7 @@ class TierStats:
 
     @property
     def failed(self) -> int:
-        """A lot that is accepted counts too: its ladder ended with cells disputed."""
+        """A lot that is accepted counts too: it has disputed cells, or rests on the user's word."""
         return self.lots - self.passed
 
     @property
@@ -74,28 +74,25 @@ class TierStats:
             self.passes_above += 1
 
 
-def by_tier(runs: Iterable[State]) -> dict[tuple[str, str], TierStats]:
+def add_to_tiers(tiers: dict[tuple[str, str], TierStats], state: State) -> None:
     """By starting tier and its model. Replays are left out."""
-    tiers: dict[tuple[str, str], TierStats] = {}
-    for state in runs:
-        if state.started.kind != "run" or state.started.recording:
+    if state.started.kind != "run" or state.started.recording:
+        return
+    for lot in state.lots.values():
+        if not _tests_its_tier(lot):
             continue
-        for lot in state.lots.values():
-            if not _tests_its_tier(lot):
-                continue
-            first = lot.attempts[0]
-            key = (first.attempt.tier, first.model)
-            if key not in tiers:
-                tiers[key] = TierStats(above=state.grid.above(first.attempt.tier))
-            tiers[key].add(lot)
-    return tiers
+        first = lot.attempts[0]
+        key = (first.attempt.tier, first.model)
+        if key not in tiers:
+            tiers[key] = TierStats(above=state.grid.above(first.attempt.tier))
+        tiers[key].add(lot)
 
 
 def _tests_its_tier(lot: LotState) -> bool:
     """Whether a model began the lot in this run, and its work was judged to the end."""
     if lot.status not in (*PASSED, "accepted", "failed") or not lot.attempts:
         return False
-    if lot.reused_from or lot.attempts[0].reused_from:
+    if lot.reused_from or lot.attempts[0].reused_from or lot.attempts[0].decision:
         return False
     return not lot.lot.script and lot.kind is not LotKind.REPAIR
 

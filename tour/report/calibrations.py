@@ -21,7 +21,8 @@ def calibration_lines(state: State, folder: Path) -> Iterator[str]:
     variants = _variants_used(state)
     if not variants:
         return
-    calibrations = list(past.results(past.CALIBRATION_FILE, folder))
+    # The user's decisions are no random sample, so rates on them are never quoted.
+    calibrations = [(run, data) for run, data in past.results(past.CALIBRATION_FILE, folder) if "from_runs" not in data]
     has_table = any(lot.lot.columns for lot in state.lots.values())
     for variant in variants:
         subject = f"{variant.role} {variant.route.model}"

@@ -30,6 +30,8 @@ class CalibrateArguments(Data):
     kind: Literal["calibrate"] = "calibrate"
     cases: list[Case]
     variants: list[Variant] = []  # with none, the grid's verifier is measured
+    from_runs: bool = False  # the cases are the user's decisions
+    notes: list[str] = []  # on the cases, for the result
 
 
 class DesignArguments(Data):

@@ -105,12 +105,14 @@ def load_routing(file: Path | None, *, consented: bool, local_only: bool = False
     return Routing(grid=grid, lines=lines, file=str(file or ""))
 
 
-def check_usable(name: str, routing: Routing, *, consented: bool) -> None:
+def check_usable(name: str, routing: Routing, *, consented: bool, local_only: bool = False) -> None:
     """For a model that a flag names. No role may use it, in which case `load_routing` has not looked at it."""
     model = routing.grid.models[name]
     if model.needs_consent and not consented:
         file = Path(routing.file)
         raise InputError.of([_lacks_consent(name, model, grid_source(file), file)])
+    if local_only and not _is_local(model):
+        raise InputError.of([_not_local(name, where="")])
     _require_provider(model)
 
 

@@ -14,6 +14,7 @@ from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import Verdict, Work
 from tour.schema.events import Account
 from tour.schema.excerpts import Excerpt, Reading
+from tour.schema.grid import Route
 from tour.schema.job import TableShare, VerifyStep
 from tour.schema.task import Lot
 from tour.tables.cells import Cell, cells_of
@@ -47,7 +48,7 @@ class _Case:
 
 
 class TableVerifier:
-    def __init__(self, step: VerifyStep, client: Client, environment: Environment) -> None:
+    def __init__(self, step: VerifyStep, client: Client, environment: Environment, route: Route | None = None) -> None:
         job = step.job
         assert job.piece
         self._step = step
@@ -57,7 +58,7 @@ class TableVerifier:
             self._inputs = self._inputs.with_changes({job.piece.file: job.unsplit})
         files = ExternalTools(self._inputs, step.work.fetched).files
         self._toolbox = Toolbox(files, lot=job.lot.id, clean=without_item_lines)
-        self._route = client.grid.judge_of(step.role, job.attempt.tier)
+        self._route = route or client.grid.judge_of(step.role, job.attempt.tier)
         self._unshown_materials: list[str] = []
         self._conversation = Conversation(
             client,
