@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tour.cli.states import state_of
-from tour.engine.acceptance import holds_disputed_cells, holds_screened_items
+from tour.engine.acceptance import holds_unverified_work
 from tour.engine.state import State
 from tour.journal.folders import find_run
 from tour.journal.sqlite import is_live
@@ -67,7 +67,7 @@ def _run_row(folder: Path, state: State) -> list[str]:
 def print_what_was_accepted(run: str) -> None:
     """Whoever applies a run may not have read its report."""
     state = state_of(find_run(run))
-    if holds_screened_items(state) or holds_disputed_cells(state):
+    if holds_unverified_work(state):
         terminal.say(terminal.console(stderr=True), [f"{outcome.headline(state)}.", *sample_lines(state)])
 
 
@@ -75,17 +75,18 @@ def print_audit(audit: Audit, state: State) -> None:
     status = "failed" if audit.faults else "passed"
     style = f"bold {terminal.COLOURS[status]}"
     conclusion = terminal.text(f"The audit {status}: {audit_scope(audit)} were checked again.", style)
-    terminal.say(terminal.console(), [*audit.faults, conclusion, f"The run itself: {outcome.headline(state)}."])
+    notes = [terminal.text(f"note: {note}", "yellow") for note in audit.notes]
+    terminal.say(terminal.console(), [*notes, *audit.faults, conclusion, f"The run itself: {outcome.headline(state)}."])
 
 
-def write_audit_as_junit(faults: list[str], scope: str, run_id: str, file: Path) -> None:
+def write_audit_as_junit(faults: list[str], scope: str, run_id: str, file: Path, notes: Sequence[str] = ()) -> None:
     """One failed case for each fault, or one that passed if there is none."""
     from tour.report.junit import JunitCase, write_junit
 
     cases = [JunitCase(f"fault {number}", "failed", fault) for number, fault in enumerate(faults, 1)]
     if not cases:
         cases = [JunitCase(scope, "verified")]
-    write_junit(file, f"audit {run_id}", cases)
+    write_junit(file, f"audit {run_id}", cases, notes)
 
 
 def audit_scope(audit: Audit) -> str:

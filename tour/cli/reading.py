@@ -80,7 +80,7 @@ def _audit_run(run: str, junit: Path | None, flags: Flags) -> list[str]:
     result = blocking(audit_run(folder, **flags))
     print_audit(result, state_of(folder))
     if junit:
-        write_audit_as_junit(result.faults, audit_scope(result), folder.name, junit)
+        write_audit_as_junit(result.faults, audit_scope(result), folder.name, junit, result.notes)
     return result.faults
 
 

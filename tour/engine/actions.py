@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from tour.schema.attempt import Attempt, Outcome, Verdict, Work
-from tour.schema.decisions import Decision
+from tour.schema.decisions import DatedDecision
 from tour.schema.status import LotStatus
 from tour.schema.task import Lot
 
@@ -64,7 +64,7 @@ class Reuse:
     verdict: Verdict | None
     screening: Verdict | None
     run_id: str  # empty for an attempt of this run
-    decision: Decision | None = None  # by which the user accepted it there
+    acceptance: DatedDecision | None = None  # by which the user accepted it there
 
 
 @dataclass(frozen=True)

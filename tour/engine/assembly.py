@@ -120,4 +120,5 @@ def filled_cell(cell: Cell | None, item: Item, column: Column) -> FilledCell:
     elif cell.standing == "unruled":
         dispute = "It has not been verified."
     quotes = tuple(passage.quote for passage in cell.passages)
-    return FilledCell(value, quotes, tuple(map(item.place_of, cell.passages)), dispute)
+    places = tuple(map(item.place_of, cell.passages))
+    return FilledCell(value, quotes, places, dispute, is_decided=cell.standing == "decided")

@@ -107,6 +107,16 @@ def cells_hold(looked_at: set[str], then: Basis, now: Basis, materials: Differen
     return not _includes_any(tuple(looked_at), [path for path in changed if path != then.piece.file])
 
 
+def changed_inputs(work: Work, then: Basis, now: Basis, materials: Differences) -> list[str]:
+    """The files with other content, among those that the lot is given or that its worker read."""
+    given = (*work.looked_at, *then.handed, *now.handed, *now.lot.materials)
+    changed = [path for path, (old, new) in _changed_files(then, now, materials).items() if _hash(old) != _hash(new)]
+    inputs = [path for path in changed if _includes_any(given, [path])]
+    if then.piece and now.piece and not now.piece.rows and then.piece.entry != now.piece.entry:
+        inputs.append(now.piece.file)  # a row that changed is another item
+    return inputs
+
+
 def differences(old: Mapping[str, Entry | None], new: Mapping[str, Entry | None]) -> Differences:
     pairs = {path: (old.get(path), new.get(path)) for path in old.keys() | new.keys()}
     return {path: pair for path, pair in pairs.items() if pair[0] != pair[1]}

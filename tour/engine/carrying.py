@@ -4,18 +4,21 @@ An item is known by its content, not by its number, so a row that has moved keep
 """
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from tour.engine import basis
+from tour.engine.decided_cells import lasting_key
+from tour.engine.decision_history import DecidedCells, decided_cells_of
 from tour.engine.lots import LotState
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.files.workspace import Library, Workspace
 from tour.schema.attempt import Work
+from tour.schema.decisions import DatedDecision
 from tour.schema.task import Lot
 from tour.tables import cells as table_cells
 from tour.tables.cells import Cell, Cells
-from tour.tables.items import Item, items_of
+from tour.tables.items import Item, RowItem, items_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +31,7 @@ class _EarlierItem:
 class Carried:
     work: Work  # the cells that hold, as a worker would have left them
     is_whole: bool  # no cell is left to ask for
+    decisions: tuple[DatedDecision, ...]  # by which the user set some of them
 
 
 class CellCarrier:
@@ -38,10 +42,12 @@ class CellCarrier:
         self._earlier_library = Library(earlier.record)
         self._items_by_family: dict[str, dict[str, list[_EarlierItem]]] = {}
         self._cells_of = lru_cache(maxsize=16)(self._load_cells)
+        self._decided_cells_of = cache(self._load_decided_cells)
 
     def carry(self, lot: LotState) -> Carried | None:
         now = self._state.basis_of(lot)
         cells: Cells = {}
+        decisions: list[DatedDecision] = []
         sources: dict[LotState, bool] = {}  # whether each earlier lot's cells hold for this one
         for item in _items(now, self._library):
             source = self._earlier_item(item, lot.owner)
@@ -51,6 +57,7 @@ class CellCarrier:
                 sources[source.lot] = self._holds(source.lot, now)
             if sources[source.lot]:
                 cells[item.name] = self._row(source, lot)
+                decisions += self._decisions_about(source, item, cells[item.name])
         if not any(cells.values()):
             return None
 
@@ -67,7 +74,21 @@ class CellCarrier:
             looked_at=tuple(sorted(set().union(*map(_all_looked_at, holding)))),
         )
         filled = [cell for _, _, cell in table_cells.each_cell(cells) if cell.standing != "disputed"]
-        return Carried(work, is_whole=len(filled) == lot.items * len(lot.lot.columns))
+        return Carried(work, is_whole=len(filled) == lot.items * len(lot.lot.columns), decisions=tuple(decisions))
+
+    def _decisions_about(self, source: _EarlierItem, item: Item, row: dict[str, Cell]) -> list[DatedDecision]:
+        """One for each cell that the user set, under the name that its item has now."""
+        decisions = []
+        earlier_key = item.key if isinstance(item, RowItem) else source.name
+        known = self._decided_cells_of(source.lot.owner)
+        for column, cell in row.items():
+            if cell.standing != "decided" or (earlier_key, column, cell.value) not in known:
+                continue
+            dated, decided = known[earlier_key, column, cell.value]
+            renamed = decided.model_copy(update={"item": item.name, "item_key": lasting_key(item)})
+            decision = dated.decision.model_copy(update={"cells": (renamed,)})
+            decisions.append(dated.model_copy(update={"decision": decision}))
+        return decisions
 
     def earlier_names(self, lot: LotState) -> dict[str, str]:
         """The name that each of its items had in the earlier run."""
@@ -106,6 +127,9 @@ class CellCarrier:
             return table_cells.cells_after(attempt.outcome, self._earlier.record)
         return table_cells.cells_of(attempt.version(fixed=False).work, self._earlier.record)
 
+    def _load_decided_cells(self, family: str) -> DecidedCells:
+        return decided_cells_of(self._earlier.state.graph[family], self._earlier.state)
+
     def _row(self, source: _EarlierItem, lot: LotState) -> dict[str, Cell]:
         old_lot = _basis_of_cells(source.lot).lot
         row = {}
@@ -122,6 +146,8 @@ class CellCarrier:
         return row
 
     def _is_ruling_stale(self, cell: Cell, old_lot: Lot, new_lot: Lot) -> bool:
+        if cell.standing == "decided":
+            return False
         if old_lot.judged != new_lot.judged:
             return bool(cell.verifier) or cell.standing == "screened"
         if not cell.verifier:

@@ -71,6 +71,7 @@ class Executor:
             model=self._state.grid.worker_of(step.attempt.tier).model if lot.has_worker else "",
             is_retry=step.rejected is not None,
             reused_from=reused_from,
+            carried=carried.decisions if carried else (),
         )
         self._journal.emit(started)
         work = await self._work_of(lot, step, known)
@@ -166,7 +167,8 @@ class Executor:
                     attempt=reuse.attempt,
                     model=reuse.model,
                     reused_from=reuse.run_id,
-                    decision=reuse.decision,
+                    decision=reuse.acceptance.decision if reuse.acceptance else None,
+                    carried=(reuse.acceptance,) if reuse.acceptance else (),
                 )
             )
             self._journal.emit(events.WorkEnded(lot=lot.id, work=work))

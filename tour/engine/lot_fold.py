@@ -128,6 +128,7 @@ def _on_attempt_started(event: events.AttemptStarted, lot: LotState, state: "Sta
         rejected=_to_mend(lot) if event.is_retry else None,
         reused_from=event.reused_from,
         decision=event.decision,
+        carried=event.carried,
         complaints=lot.complaints,
     )
     lot.attempts.append(attempt)

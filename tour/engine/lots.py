@@ -8,7 +8,7 @@ from tour.engine.inputs import Delivery
 from tour.engine.sample import Sample
 from tour.schema.attempt import Attempt, Changes, Checks, Outcome, Verdict, Work
 from tour.schema.criteria import Criterion
-from tour.schema.decisions import Complaint, Decision
+from tour.schema.decisions import Complaint, DatedDecision, Decision
 from tour.schema.excerpts import Excerpt, Scouting
 from tour.schema.grid import Route
 from tour.schema.members import Piece
@@ -73,6 +73,7 @@ class AttemptRecord:
     rejected: Outcome | None  # the attempt that it is to mend
     reused_from: str
     decision: Decision | None = None  # if its work is not a worker's, but what the user accepted
+    carried: tuple[DatedDecision, ...] = ()  # the user's decisions about it, or its cells, in an earlier run
     complaints: tuple[Complaint, ...] = ()  # the user's, which it is to answer
     draft: Version | None = None  # None until the work has ended
     fixed: Version | None = None  # the draft with the verifier's micro-fix
@@ -159,6 +160,11 @@ class LotState:
         if len(self.attempts) <= self.attempts_before_decision or self.lot.columns:
             return None
         return self.attempts[-1] if self.attempts[-1].decision else None
+
+    @property
+    def worker_attempts(self) -> list[AttemptRecord]:
+        """Without those that only stand for what the user accepted."""
+        return [attempt for attempt in self.attempts if not attempt.decision]
 
     @property
     def last_version(self) -> Outcome | None:

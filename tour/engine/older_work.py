@@ -2,6 +2,7 @@
 
 from tour.engine import basis, standing
 from tour.engine.actions import Reuse
+from tour.engine.decision_history import acceptances_of, changed_inputs
 from tour.engine.lots import AttemptRecord, LotState, Recorded, Version
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
@@ -18,7 +19,7 @@ def from_earlier_run(key: str, lot: LotState, state: State, earlier: EarlierRun 
         return None
     if lot.last_decision:  # the user has had a word since
         return None
-    accepted = _accepted_in(earlier, key, lot)
+    accepted = _accepted_in(earlier, key, lot, state)
     if accepted:
         return accepted
     changed = earlier.changed_materials
@@ -44,7 +45,7 @@ def from_earlier_run(key: str, lot: LotState, state: State, earlier: EarlierRun 
     return None
 
 
-def _accepted_in(earlier: EarlierRun, key: str, lot: LotState) -> Reuse | None:
+def _accepted_in(earlier: EarlierRun, key: str, lot: LotState, state: State) -> Reuse | None:
     """The user's word stands for as long as the lot has the same job, whatever its inputs."""
     old = earlier.state.lot(lot.id)
     accepted = old.acceptance if old else None
@@ -53,7 +54,10 @@ def _accepted_in(earlier: EarlierRun, key: str, lot: LotState) -> Reuse | None:
     if (old.lot.mission, old.lot.writable) != (lot.lot.mission, lot.lot.writable):
         return None
     work = accepted.version(fixed=False).work
-    return Reuse(key, Attempt(1, lot.lot.tier), "", work, None, None, earlier.run_id, accepted.decision)
+    *_, last = (dated for dated in acceptances_of(old, earlier.state) if dated.decision == accepted.decision)
+    changed = changed_inputs(accepted, lot, state, earlier.changed_materials)
+    acceptance = last.model_copy(update={"changed_inputs": tuple(changed)})
+    return Reuse(key, Attempt(1, lot.lot.tier), "", work, None, None, earlier.run_id, acceptance)
 
 
 def from_this_run(key: str, lot: LotState, state: State) -> Reuse | None:

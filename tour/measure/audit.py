@@ -9,26 +9,28 @@ from tour.checks.criteria import Checker
 from tour.checks.quotes import find_quote
 from tour.engine.acceptance import reported_status
 from tour.engine.assembly import Assembly, TableRow
+from tour.engine.decision_history import DecidedCells, decided_cells_of
+from tour.engine.excuses import Excuses
 from tour.engine.jobs import JobBuilder
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
+from tour.measure.audit_decisions import acceptance_faults, undecided_cells
 from tour.measure.audit_samples import recomputed_samples, reported_sample_faults, screening_faults
 from tour.measure.audit_tables import MOST_QUOTE_CHARACTERS, cell_faults, checked_passages, joining_fault
 from tour.sandbox.commands import Commands
 from tour.schema import paths
-from tour.schema.attempt import Work
+from tour.schema.attempt import Checks, Outcome
 from tour.schema.errors import TourError
-from tour.schema.job import Job
+from tour.schema.status import DELIVERING
 from tour.schema.text import digest, one_line
 from tour.schema.version import FIRST_RELEASE
 from tour.tables.row_checks import RowCheckCannotRun, row_faults
 
 # What reading a report.json raises if it is missing, is no JSON, or has another shape.
 _DAMAGED_REPORT = (OSError, ValueError, KeyError, TypeError, IndexError)
-_PASSED = ("verified", "screened")
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Audit:
     checks: int = 0
     samples: int = 0
     faults: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # the checks that fail on what the user accepted
 
 
 async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False) -> Audit:
@@ -50,6 +53,7 @@ async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False
         auditor.check_report_content()
         auditor.check_report_hashes()
         auditor.check_screened_items()
+        auditor.check_acceptances()
         await auditor.check_families()
         commands = Commands(
             scratch,
@@ -94,6 +98,9 @@ class _Auditor:
     def _fault(self, text: str) -> None:
         self.result.faults.append(text)
 
+    def _note(self, text: str) -> None:
+        self.result.notes.append(f"as the user accepted it, {text}")
+
     def check_deliverables(self) -> None:
         hashes = {path: entry.hash for path, entry in self._state.deliverables.items() if entry}
         files = _files_under(self._folder / "deliverables")
@@ -132,6 +139,9 @@ class _Auditor:
     def check_screened_items(self) -> None:
         self.result.faults += screening_faults(self._state, self._samples)
 
+    def check_acceptances(self) -> None:
+        self.result.faults += acceptance_faults(self._state)
+
     def _check_reported_lot(self, reported: dict[str, Any]) -> None:
         lot = self._state.lot(reported["id"])
         if not lot or reported_status(lot, self._state) != reported["status"]:
@@ -152,32 +162,37 @@ class _Auditor:
 
     async def check_families(self) -> None:
         for family in self._state.graph.families.values():
-            if not family.joins:
+            if not family.joins or family.is_passed_over:
                 continue
             assembly = Assembly(family, self._state, self._library)
+            decided = decided_cells_of(family, self._state)
             for lot in self._state.graph.lots_of([family.id]):
-                if lot.lot.columns and lot.delivers:
-                    await self._check_rows(lot, assembly)
-            fault = joining_fault(family, assembly) if family.delivers else None
+                if lot.lot.columns and lot.delivers and not lot.is_passed_over:
+                    await self._check_rows(lot, assembly, decided)
+            is_joined = family.delivers and not family.acceptance
+            fault = joining_fault(family, assembly) if is_joined else None
             if fault:
                 self._fault(fault)
 
-    async def _check_rows(self, lot: LotState, assembly: Assembly) -> None:
+    async def _check_rows(self, lot: LotState, assembly: Assembly, decided: DecidedCells) -> None:
         job = self._jobs.last_job(lot)
         inputs = Workspace(self._library, job.snapshot, job.inherited)
         for row in assembly.rows_of(lot):
             self.result.quotes += len(checked_passages(row))
             self.result.faults += cell_faults(row, lot)
+            self.result.faults += undecided_cells(row, decided)
             if row.item.name not in lot.disputed_items:  # a check that fails may be why it is disputed
                 await self._run_row_checks(row, lot, inputs)
 
     async def _run_row_checks(self, row: TableRow, lot: LotState, inputs: Workspace) -> None:
         self.result.checks += len(lot.lot.criteria) - len(lot.lot.judged)
+        is_decided = any(cell.standing == "decided" for cell in row.cells.values())
+        report = self._note if is_decided else self._fault
         try:
             async for fault in row_faults(row.cells, lot.lot, inputs):
-                self._fault(f"{row.item.name}: {one_line(fault)}")
+                report(f"{row.item.name}: {one_line(fault)}")
         except RowCheckCannotRun as cause:
-            self._fault(f"{row.item.name}: {cause}")
+            report(f"{row.item.name}: {cause}")
 
     async def run_checks(self, commands: Commands) -> None:
         state = self._state
@@ -188,17 +203,20 @@ class _Auditor:
             if lot.lot.columns:  # its checks are about rows, and ran with its family
                 continue
             # A merged result that was repaired is verified though its own outcome is not: the repair holds its checks.
-            if lot.status in _PASSED and lot.outcome and lot.outcome.status in _PASSED:
-                await self._run_checks_of(self._jobs.last_job(lot), lot.outcome.work, commands)
+            if lot.delivers and not lot.is_passed_over and lot.outcome and lot.outcome.status in DELIVERING:
+                await self._run_checks_of(lot, lot.outcome, commands)
 
-    async def _run_checks_of(self, job: Job, work: Work, commands: Commands) -> None:
+    async def _run_checks_of(self, lot: LotState, outcome: Outcome, commands: Commands) -> None:
+        job = self._jobs.last_job(lot)
         inputs = Workspace(self._library, job.snapshot, job.inherited)
         is_of_first_release = self._state.started.version == FIRST_RELEASE
-        checks = await Checker(job, inputs, commands, passes_on_nothing=is_of_first_release).run(work)
+        checks = await Checker(job, inputs, commands, passes_on_nothing=is_of_first_release).run(outcome.work)
         self.result.checks += len(checks)
+        excused = Excuses(lot, outcome.work, self._state).in_checks(Checks(results=checks)).waived
         for check in checks:
             if check.status != "passed":
-                self._fault(f"{job.lot.id} {check.id} {check.status}: {one_line(check.detail)}")
+                report = self._note if lot.acceptance or check in excused else self._fault
+                report(f"{lot.id} {check.id} {check.status}: {one_line(check.detail)}")
 
 
 def _files_under(folder: Path) -> dict[str, Path]:

@@ -28,9 +28,10 @@ def cell_faults(row: TableRow, lot: LotState) -> Iterator[str]:
     for column in lot.lot.columns:
         cell = row.cells.get(column)
         is_settled = cell is not None and cell.standing == "settled"
+        is_decided = cell is not None and cell.standing == "decided" and lot.status == "accepted"
         is_tolerated = cell is not None and cell.is_disputed and lot.status == "accepted"
         is_screened = cell is not None and cell.standing == "screened" and lot.status in ("screened", "accepted")
-        if not (is_settled or is_tolerated or is_screened):
+        if not (is_settled or is_decided or is_tolerated or is_screened):
             yield f"{row.item.name}, {column}: the cell did not pass, yet lot {lot.id} is {lot.status}"
 
 

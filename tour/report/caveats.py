@@ -8,6 +8,7 @@ from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
 from tour.report import batches
+from tour.report.decision_caveats import decision_caveats
 from tour.report.outline import family_of
 from tour.report.reading import reading_of, scout_fault, share
 from tour.schema.attempt import CheckResult
@@ -20,11 +21,12 @@ MOST_NAMES = 5
 
 
 def caveats(state: State) -> Iterator[str]:
-    lots = list(state.lots.values())
+    lots = [lot for lot in state.lots.values() if not lot.is_passed_over]
     lots_and_merged = [*lots, state.done] if state.done else lots
 
     yield from batches.left_open(state)
     yield from _uncaught_canaries(state.canaries)
+    yield from decision_caveats(state)
     yield from _accepted_families(state)
     if pilot.is_pilot(state):
         left_out = count(len(pilot.left_out(state)), "other lot")
@@ -60,7 +62,7 @@ def _accepted_families(state: State) -> Iterator[str]:
         if family.status != "accepted":
             continue
         disputes = count_disputes(family, state)
-        if not disputes.holders:  # it is accepted on a sample, which samples.py words
+        if not disputes.holders:  # it is accepted on a sample, or on the user's word
             continue
         items = []
         for member in disputes.holders:

@@ -29,7 +29,7 @@ def _column(state: State, roles: list[str]) -> dict[str, object]:
     column: dict[str, object] = {
         "status": outcome.status_of(state),
         "lots": outcome.lot_counts(state),
-        "attempts": sum(len(lot.attempts) for lot in state.lots.values()),
+        "attempts": sum(len(lot.worker_attempts) for lot in state.lots.values()),
         "cost": usd(state.cost),
     }
     for role in roles:

@@ -29,6 +29,17 @@ def has_draft(family: LotState, folder: Path) -> bool:
     return (folder / on_disk(draft_path(family))).is_file()
 
 
+def draft_of(lot: LotState, folder: Path) -> str | None:
+    """Within the run's folder: its one file, or else the folder that has them all."""
+    if lot.joins:
+        return draft_path(lot) if has_draft(lot, folder) else None
+    if lot.delivers or lot.last_work is None:
+        return None
+    written = [path for path, entry in lot.last_work.changes.items() if entry]
+    place = f"{DRAFTS}/{lot.id}/{written[0]}" if len(written) == 1 else f"{DRAFTS}/{lot.id}"
+    return place if (folder / on_disk(place)).exists() else None
+
+
 def write_files(path: Path, record: Record, state: State) -> None:
     folder = RunFolder(path, record, state)
     _keep_versions(path, record, state)

@@ -11,15 +11,19 @@ from tour.report.samples import bound_clause
 from tour.report.terminal import text
 from tour.schema import events
 from tour.schema.batch_events import BatchEvent
+from tour.schema.decisions import Decided, RevisionPlanned
 from tour.schema.text import count, duration, one_line
 
 # These are printed with or without a terminal, and stay on the screen.
-Announced = events.Opened | events.Planned | events.Noted
+Announced = events.Opened | events.Planned | events.Noted | RevisionPlanned
 
 
 def announcement(event: Announced, state: State) -> Iterator[RenderableType]:
     if isinstance(event, events.Noted):
         yield _note(event)
+        return
+    if isinstance(event, RevisionPlanned):
+        yield from _revision(event)
         return
     if isinstance(event, events.Opened):
         yield text(f"Run {state.started.run_id}", "dim")
@@ -34,6 +38,13 @@ def _note(note: events.Noted) -> RenderableType:
     if note.warning:
         return text(f"warning: {note.text}", "yellow")
     return text(f"note: {note.text}", "dim")
+
+
+def _revision(revision: RevisionPlanned) -> Iterator[RenderableType]:
+    for id, complaint in revision.complaints.items():
+        yield f"revising {id}: {one_line(complaint.text)}"
+    for lot in revision.written:
+        yield f"adding {lot.id}: {one_line(lot.mission)}"
 
 
 def _plan(planned: events.Planned, state: State, *, is_new: bool) -> Iterator[RenderableType]:
@@ -56,6 +67,12 @@ def _plan(planned: events.Planned, state: State, *, is_new: bool) -> Iterator[Re
 def progress_line(event: events.Event, state: State) -> str | None:
     """What stands in for the live view where there is no terminal. Most events have no line."""
     match event:
+        case Decided():
+            return f"{event.decision.lot or 'run'}: the user's decision ({event.decision.kind}) is recorded"
+        case events.AttemptStarted() if event.decision:
+            return f"{event.lot}: taking over what the user accepted in {event.reused_from}"
+        case events.AttemptEnded() if state.graph[event.lot].attempts[-1].decision:
+            return None  # a table's other cells are as disputed as they were
         case events.AttemptStarted() if event.model:
             return f"{event.lot}: attempt {event.attempt.number} on {event.attempt.tier}"
         case events.AttemptStarted() if event.lot in state.graph.families:

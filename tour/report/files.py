@@ -10,12 +10,14 @@ from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.journal.record import Record
 from tour.report import outcome
+from tour.report.decisions import decision_line
+from tour.report.first_screen import FirstScreen, deliverable_url, first_screen
 from tour.report.html import html_report
 from tour.report.junit import cases_of, write_junit
 from tour.report.sections import Section, reading_of_lot, sections_of
 from tour.report.summary import Json, summarise
 from tour.schema.events import Reported
-from tour.schema.markup import templates
+from tour.schema.markup import Markdown, escape, templates
 from tour.schema.paths import AnyPath
 
 REPORT_FILES = ("report.json", "report.md", "report.html")
@@ -23,13 +25,15 @@ REPORT_FILES = ("report.json", "report.md", "report.html")
 
 def write_reports(folder: Path, record: Record, state: State, junit: AnyPath | None = None) -> None:
     report = summarise(state, record, folder)
+    first = first_screen(report, state, folder)
     _write(folder / "report.json", _json_report(report))
-    _write(folder / "report.md", _markdown_report(report, state))
-    _write(folder / "report.html", html_report(report, state, record))
+    _write(folder / "report.md", _markdown_report(report, state, first))
+    _write(folder / "report.html", html_report(report, state, record, first))
     hashes = {name: hash_of(folder / name) for name in REPORT_FILES}
     record.emit(Reported(files=hashes))
     if junit:
-        write_junit(Path(junit), f"tour {report['run_id']}", cases_of(report), report["sampling"])
+        notes = [*report["sampling"], *map(decision_line, report["decisions"])]
+        write_junit(Path(junit), f"tour {report['run_id']}", cases_of(report), notes)
 
 
 def _write(file: Path, parts: Iterable[str]) -> None:
@@ -43,7 +47,7 @@ def _write(file: Path, parts: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _markdown_report(report: Json, state: State) -> Iterator[str]:
+def _markdown_report(report: Json, state: State, first: FirstScreen) -> Iterator[str]:
     template = templates("tour.report").get_template("report.md")
     sections = sections_of(report, state)
     lots = [lot for section in sections for lot in section.lots]
@@ -52,11 +56,17 @@ def _markdown_report(report: Json, state: State) -> Iterator[str]:
         lots.append(report["done"])
     return template.generate(
         report=report,
+        first=first,
+        link_to=_link_to,
         sections=sections,
         lots=lots,
         reading_of=partial(reading_of_lot, state=state),
         cost=outcome.cost_line(state),
     )
+
+
+def _link_to(deliverable: str) -> Markdown:
+    return Markdown(f"[{escape(deliverable)}]({deliverable_url(deliverable)})")
 
 
 def _json_report(report: Json) -> Iterator[str]:

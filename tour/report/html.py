@@ -1,9 +1,7 @@
 """Renders report.html: one file, with no script and nothing remote."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
-from urllib.parse import quote
 
 from tour.engine.state import State
 from tour.files.workspace import Library
@@ -11,17 +9,17 @@ from tour.journal.record import Record
 from tour.report import outcome, pictures
 from tour.report.document_view import document_views
 from tour.report.excerpts import Excerpts
+from tour.report.first_screen import FirstScreen, deliverable_url
 from tour.report.sections import Section, nodes_of, passed_at_once, reading_of_lot, sections_of
 from tour.report.statuses import LOT_STATUSES, TONES
 from tour.report.summary import Json
 from tour.report.table_view import table_views
 from tour.schema.markup import templates
-from tour.schema.paths import on_disk
 
 MOST_LOTS = 2_000  # beyond this, the lots that passed at once are left to report.md
 
 
-def html_report(report: Json, state: State, record: Record) -> Iterator[str]:
+def html_report(report: Json, state: State, record: Record, first: FirstScreen) -> Iterator[str]:
     library = Library(record)
     nodes = nodes_of(report, state)
     sections = sections_of(report, state)
@@ -29,6 +27,7 @@ def html_report(report: Json, state: State, record: Record) -> Iterator[str]:
     template = templates("tour.report", html=True).get_template("report.html")
     return template.generate(
         report=report,
+        first=first,
         cost=outcome.cost_line(state),
         tables=list(table_views(state, library)),
         documents=document_views(state, library),
@@ -39,7 +38,7 @@ def html_report(report: Json, state: State, record: Record) -> Iterator[str]:
         graph=pictures.graph(nodes),
         excerpts=Excerpts(state, library),
         reading_of=partial(reading_of_lot, state=state),
-        deliverable_url=_deliverable_url,
+        deliverable_url=deliverable_url,
         lot_statuses=LOT_STATUSES,
         statuses_by_tone=_statuses_by_tone(),
     )
@@ -56,11 +55,6 @@ def _families_of_omitted_lots(report: Json, sections: list[Section]) -> dict[str
     """A link to a lot that is not shown leads to its family."""
     shown = {lot["id"] for section in sections for lot in section.lots}
     return {lot["id"]: lot["family"] for lot in report["lots"] if lot["id"] not in shown}
-
-
-def _deliverable_url(path: str) -> str:
-    """Relative, so that it holds when the run's folder is moved."""
-    return "deliverables/" + quote(os.fsencode(on_disk(path)))
 
 
 def _statuses_by_tone() -> dict[str, list[str]]:

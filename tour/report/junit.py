@@ -10,7 +10,7 @@ from tour.files.apply import replace_file
 from tour.report.statuses import LOT_STATUSES, JunitElement
 from tour.report.summary import Json, lots_and_merged_result
 from tour.schema.errors import GOOD_ENDS
-from tour.schema.text import count, printable
+from tour.schema.text import count, one_line, printable
 
 _TOTALS: dict[JunitElement, str] = {"failure": "failures", "error": "errors", "skipped": "skipped"}
 _FORBIDDEN_IN_XML = re.compile("[\ufffe\uffff]")  # `printable` escapes the others
@@ -44,14 +44,24 @@ def _case_of(lot: Json, report: Json) -> JunitCase:
 def _note_on(lot: Json, report: Json) -> str:
     if lot["status"] not in ("accepted", "screened"):
         return ""
-    if lot is report["done"]:
-        return "Accepted: it passed, but holds items that are disputed or that only the screen passed."
+    if lot["passed_over"]:
+        return f"Accepted: {lot['reason']}"
+    last = lot["attempts"][-1]
     notes = []
-    if lot["status"] == "accepted":
+    if "decision" in last:
+        who = f"the user {last['decision']['by']}".strip()
+        notes.append(f"Accepted by {who}: {last['decision']['text'] or 'no reason was given'}")
+    if last["disputes"]:
         notes.append(f"Accepted with disputed cells: {lot['reason']}")
-    screened = lot["attempts"][-1].get("screened_items")
-    if screened:
-        notes.append(f"Screened: {count(screened, 'item')} passed only the screen, and not the verifier.")
+    if lot is report["done"] and not notes and "waived" not in last:
+        return "Accepted: it passed, but holds work that the verifier did not pass or did not see."
+    if lot["status"] == "accepted" and not notes:
+        notes.append(f"Accepted: {lot['reason']}")
+    if "screened_items" in last:
+        notes.append(f"Screened: {count(last['screened_items'], 'item')} passed only the screen, and not the verifier.")
+    for check in (*last["checks"], *last.get("waived", ())):
+        if check["status"] == "failed":
+            notes.append(f"It fails {check['id']} ({check['criterion']}): {one_line(check['detail'])}")
     return "\n".join(notes)
 
 

@@ -147,8 +147,8 @@ def _rank_and_recency(lot: LotState, activities: Activities) -> tuple[int, float
 def _lot_row(lot: LotState, now: float, activities: Activities) -> list[RenderableType]:
     number = ""
     elapsed = ""
-    if lot.attempts:
-        number = str(lot.attempts[-1].attempt.number)
+    if lot.worker_attempts:
+        number = str(lot.worker_attempts[-1].attempt.number)
         elapsed = duration(_seconds_spent(lot, now))
     cost = usd(lot.cost) if lot.cost else ""
     doing = _activity_or_status(lot, activities)
@@ -191,7 +191,7 @@ def _seconds_in_flight(lots: list[LotState], now: float) -> float:
     """For how long at least one of them was being worked on."""
     spans = []
     for lot in lots:
-        for attempt in lot.attempts:
+        for attempt in lot.worker_attempts:
             if attempt.ended:
                 spans.append((attempt.began, attempt.ended))
             elif lot.activity:
@@ -205,6 +205,8 @@ def _seconds_in_flight(lots: list[LotState], now: float) -> float:
 
 
 def _tier(lot: LotState) -> str:
+    if lot.acceptance:
+        return "user"
     if lot.lot.script:
         return "script"
     if lot.attempts:
@@ -224,7 +226,7 @@ def _activity_or_status(lot: LotState, activities: Activities) -> RenderableType
 
 def _seconds_spent(lot: LotState, now: float) -> float:
     seconds = 0.0
-    for attempt in lot.attempts:
+    for attempt in lot.worker_attempts:
         if attempt.ended:
             seconds += attempt.ended - attempt.began
         elif lot.activity:

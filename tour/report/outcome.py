@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tour.engine import pilot
-from tour.engine.acceptance import holds_disputed_cells, holds_screened_items, reported_status
+from tour.engine.acceptance import holds_decisions, holds_disputed_cells, holds_screened_items, reported_status
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.report.drafts import draft_path, has_draft
@@ -14,6 +14,7 @@ from tour.report.statuses import LOT_STATUSES
 from tour.schema.errors import GOOD_ENDS
 from tour.schema.events import Concluded
 from tour.schema.paths import on_disk
+from tour.schema.status import LotKind
 from tour.schema.text import count, one_line, some, usd
 
 MOST_FINDING_CHARACTERS = 300
@@ -53,16 +54,21 @@ def _status_in_words(state: State) -> str:
         return "Not verified"
     if status == "error":
         return "Stopped by an error"
-    words = f"accepted {_grounds(state)}" if status == "accepted" else status
+    words = f"accepted {_grounds(state)}".strip() if status == "accepted" else status
     if status in GOOD_ENDS and pilot.is_pilot(state):
         return f"Pilot {words}"
     return words.capitalize()
 
 
 def _grounds(state: State) -> str:
-    if not holds_screened_items(state):
-        return "with disputed cells"
-    return "on a sample, with disputed cells" if holds_disputed_cells(state) else "on a sample"
+    grounds = []
+    if holds_decisions(state):
+        grounds.append("by the user's decision")
+    if holds_screened_items(state):
+        grounds.append("on a sample")
+    if holds_disputed_cells(state):
+        grounds.append("with disputed cells")
+    return ", ".join(grounds)
 
 
 def lot_counts(state: State) -> str:
@@ -78,6 +84,8 @@ def _merged_result_clause(state: State) -> str:
     merged = state.done
     if merged is None or not LOT_STATUSES[merged.status].has_ended:
         return ""
+    if merged.status == "accepted":
+        return ", and the merged result is accepted"
     if reported_status(merged, state) == "accepted":
         return ", and the merged result passed"
     if merged.status == "verified":
@@ -113,19 +121,32 @@ def still_open(state: State, folder: Path) -> Iterator[str]:
 def open_work(state: State, folder: Path) -> Iterator[str]:
     lots = pilot.lots_in_scope(state)
     yield from _undelivered_families(state, folder)
-    yield from _lots_with_problems(lots, state)
-    if state.done:
-        yield from _problem("The merged result", state.done)
+    yield from _lots_with_problems(lots, state, folder)
+    if state.done and LOT_STATUSES[state.done.status].is_problem:
+        yield problem_line(state.done, folder)
     yield from _lots_not_done(lots)
     if state.planned and state.planned.plan.review:
         for finding in state.planned.plan.review.open:
             yield f"From the plan's review: {one_line(finding, MOST_FINDING_CHARACTERS)}"
 
 
-def _problem(name: str, lot: LotState) -> Iterator[str]:
-    display = LOT_STATUSES[lot.status]
-    if display.is_problem:
-        yield f"{name} {display.phrase}. {lot.reason}"
+def name_of(lot: LotState) -> str:
+    if lot.kind is LotKind.MERGE:
+        return "The merged result"
+    return f"The family {lot.id}" if lot.kind is LotKind.FAMILY else f"Lot {lot.id}"
+
+
+def problem_line(lot: LotState, folder: Path) -> str:
+    line = f"{name_of(lot)} {LOT_STATUSES[lot.status].phrase}"
+    if lot.kind is not LotKind.FAMILY:
+        return f"{line}. {lot.reason}"
+    if not lot.members:
+        line += ", and has no lots"
+    if lot.reason:
+        line += f": {lot.reason.removesuffix('.')}"
+    if has_draft(lot, folder):
+        return f"{line}. Its draft is {folder / on_disk(draft_path(lot))}"
+    return f"{line}."
 
 
 def _undelivered_families(state: State, folder: Path) -> Iterator[str]:
@@ -134,18 +155,11 @@ def _undelivered_families(state: State, folder: Path) -> Iterator[str]:
     for family in state.graph.families.values():
         if not family.grows or family.delivers or family.id in left_out:
             continue
-        line = f"The family {family.id} {LOT_STATUSES[family.status].phrase}"
-        if not family.members:
-            line += ", and has no lots"
-        if family.reason:
-            line += f": {family.reason.removesuffix('.')}"
-        if has_draft(family, folder):
-            yield f"{line}. Its draft is {folder / on_disk(draft_path(family))}"
-        elif family.status != "pending" or not family.members:
-            yield f"{line}."
+        if has_draft(family, folder) or family.status != "pending" or not family.members:
+            yield problem_line(family, folder)
 
 
-def _lots_with_problems(lots: list[LotState], state: State) -> Iterator[str]:
+def _lots_with_problems(lots: list[LotState], state: State, folder: Path) -> Iterator[str]:
     """A family can have thousands, so only its first few are named."""
     by_family: Counter[str] = Counter()
     for lot in lots:
@@ -154,7 +168,7 @@ def _lots_with_problems(lots: list[LotState], state: State) -> Iterator[str]:
         if lot.owner in state.graph.families:
             by_family[lot.owner] += 1
         if by_family[lot.owner] <= MOST_NAMED_MEMBERS:
-            yield from _problem(f"Lot {lot.id}", lot)
+            yield problem_line(lot, folder)
     for family, number in by_family.items():
         if number > MOST_NAMED_MEMBERS:
             others = count(number - MOST_NAMED_MEMBERS, "more lot")

@@ -58,7 +58,7 @@ def _attempts_that_stand(lot: LotState) -> list[AttemptRecord]:
     attempts: list[AttemptRecord] = []
     for attempt in reversed(lot.attempts):
         attempts.insert(0, attempt)
-        if not lot.lot.columns or attempt.rejected is None:
+        if not lot.lot.columns or not (attempt.rejected or attempt.decision):
             break
     return attempts
 

@@ -95,6 +95,7 @@ def nodes_of(report: Json, state: State) -> list[Json]:
     nodes: dict[str, Json] = {}
     for line in outline.lines(state):
         attempts = [attempt for lot in line.lots for attempt in lots[lot.id]["attempts"]]
+        attempts = [attempt for attempt in attempts if "decision" not in attempt]  # the user's are no work
         nodes[line.node.id] = {
             "id": line.node.id,
             "is_family": line.is_family,

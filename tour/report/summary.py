@@ -9,11 +9,17 @@ from tour.engine.acceptance import reported_status
 from tour.engine.lots import AttemptRecord, LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
-from tour.files.workspace import Files
+from tour.files.workspace import Files, Library
 from tour.journal.record import Record, adapter
 from tour.report import outcome, outline, prices
+from tour.report.asking import offer
+from tour.report.assurance import assurance
+from tour.report.attention import Concern, attention
 from tour.report.caveats import caveats
-from tour.report.drafts import draft_path, has_draft
+from tour.report.decision_caveats import edits_in_the_way
+from tour.report.decisions import decision_entries
+from tour.report.drafts import draft_of, draft_path, has_draft
+from tour.report.folder import RunFolder
 from tour.report.reading import scout_fault
 from tour.report.samples import sample_lines
 from tour.report.trust import trust_lines
@@ -28,6 +34,9 @@ FORMAT_VERSION = 1
 def summarise(state: State, record: Record, folder: Path) -> Json:
     started = state.started
     snapshot = record.load(Files, started.snapshot)
+    library = Library(record)
+    concerns = list(attention(state, library))
+    edits = edits_in_the_way(RunFolder(folder, record, state), state)
     return {
         "version": FORMAT_VERSION,
         "run_id": started.run_id,
@@ -41,18 +50,23 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "budget_usd": state.settings.budget,
         "seconds": round(state.seconds, 3),
         "sampling": list(sample_lines(state)),
-        "caveats": list(caveats(state)),
+        "caveats": [*edits, *caveats(state)],
         "trust": list(trust_lines(state, snapshot, folder)),
+        "assurance": assurance(state),
+        "assumptions": _assumptions(state),
+        "attention": adapter(list[Concern]).dump_python(concerns),
+        "decisions": decision_entries(state, folder),
         "open": list(outcome.still_open(state, folder)),
         "next": outcome.next_command(state, folder),
+        "decide": offer(concerns, state, library, folder).commands,
         "applied": state.is_applied,
         "result": _result(state),
         "produced": _produced(state, snapshot),
-        "lots": _lots(state),
+        "lots": _lots(state, folder),
         "families": [_family(family, state, folder) for family in outline.families_in_scope(state)],
         "samples": _samples(state),
         "left_out": pilot.left_out(state),
-        "done": _merged_result(state),
+        "done": _merged_result(state, folder),
         "plan": _plan(state),
         "canaries": [canary.model_dump(include={"lot", "fault", "result"}) for canary in state.canaries],
         "costs": [payer._asdict() | asdict(tally) for payer, tally in state.spending.tallies.items()],
@@ -76,6 +90,11 @@ def _result(state: State) -> Json | None:
     if state.concluded.table:
         result["table"] = state.concluded.table.model_dump()
     return result
+
+
+def _assumptions(state: State) -> list[str]:
+    of_the_planner = state.planned.plan.assumptions if state.planned else []
+    return distinct([*state.task.assumptions, *of_the_planner])
 
 
 def _plan(state: State) -> Json | None:
@@ -106,7 +125,7 @@ def _file(path: str, entry: Entry | None, lot_id: str, *, existed: bool) -> Json
     return {"path": path, "change": change, "lot": lot_id, "sha256": entry.hash, "bytes": entry.size}
 
 
-def _lots(state: State) -> list[Json]:
+def _lots(state: State, folder: Path) -> list[Json]:
     # A list of needs can be long, so lots with the same needs share one.
     needed_lots: dict[tuple[str, ...], list[str]] = {}
     lots = []
@@ -114,7 +133,7 @@ def _lots(state: State) -> list[Json]:
         needs = tuple(lot.lot.needs)
         if needs not in needed_lots:
             needed_lots[needs] = _needed(needs, state)
-        lots.append(_lot(lot, needed_lots[needs], state))
+        lots.append(_lot(lot, needed_lots[needs], state, folder))
     return lots
 
 
@@ -160,10 +179,10 @@ def _samples(state: State) -> list[Json]:
     return samples
 
 
-def _merged_result(state: State) -> Json | None:
+def _merged_result(state: State, folder: Path) -> Json | None:
     if not state.done:
         return None
-    merged = _lot(state.done, [], state)
+    merged = _lot(state.done, [], state, folder)
     if merged["status"] == "accepted":
         for attempt in merged["attempts"]:
             if attempt["status"] == "verified":
@@ -171,7 +190,7 @@ def _merged_result(state: State) -> Json | None:
     return merged
 
 
-def _lot(lot: LotState, needs: list[str], state: State) -> Json:
+def _lot(lot: LotState, needs: list[str], state: State, folder: Path) -> Json:
     family = outline.family_of(lot, state)
     return {
         "id": lot.id,
@@ -182,6 +201,8 @@ def _lot(lot: LotState, needs: list[str], state: State) -> Json:
         "tier": lot.lot.tier,
         "needs": needs,
         "files": list(lot.accepted),
+        "draft": draft_of(lot, folder),
+        "passed_over": lot.is_passed_over,
         "reused_from": lot.reused_from,
         "cost_usd": lot.cost,
         "attempts": [_attempt(attempt, lot, state.started.time) for attempt in lot.attempts],
@@ -200,6 +221,11 @@ def _attempt(attempt: AttemptRecord, lot: LotState, run_began: float) -> Json:
         "began": round(attempt.began - run_began, 3),
         "seconds": round(seconds, 3),
     }
+    if attempt.decision:
+        decision = attempt.decision.model_dump(include={"by", "text"})
+        summary |= {"tier": "user", "seconds": 0, "decision": decision}
+    if attempt.complaints:
+        summary["user_asked"] = [complaint.text for complaint in attempt.complaints]
     if scout_fault(attempt):
         summary["scout_fault"] = scout_fault(attempt)
     if not attempt.outcome:
@@ -219,6 +245,8 @@ def _outcome(ended: Outcome) -> Json:
     if ended.micro_fix:
         reasons = [ruling.reason for ruling in ended.fixed_rulings]
         summary["micro_fix"] = vars(ended.micro_fix) | {"kept": ended.status == "verified", "reasons": reasons}
+    if ended.close_passes:
+        summary["close_passes"] = [{"item": item, "column": column} for item, column in ended.close_passes]
     if ended.screened:
         summary["screened_items"] = len(ended.screened)
     if ended.reading:

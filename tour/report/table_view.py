@@ -34,9 +34,10 @@ class PassageView(NamedTuple):
 class CellView(NamedTuple):
     column: str
     value: str  # empty means "not stated"
-    standing: str  # "settled", "screened", "disputed", "unruled" or "unfilled"
+    standing: str  # "settled", "screened", "decided", "disputed", "unruled" or "unfilled"
     reason: str  # why it is not settled
     passages: list[PassageView]
+    is_close: bool = False
 
 
 class RowView(NamedTuple):
@@ -141,7 +142,9 @@ def _cell_view(name: str, column: Column, row: TableRow) -> CellView:
     if cell:
         for passage in cell.passages:
             passages.append(PassageView(row.item.place_of(passage), _excerpt(passage, row.item)))
-    return CellView(name, filled.value.text, _standing(cell), filled.dispute, passages)
+    return CellView(
+        name, filled.value.text, _standing(cell), filled.dispute, passages, is_close=bool(cell and cell.is_close)
+    )
 
 
 def _standing(cell: Cell | None) -> str:

@@ -11,10 +11,11 @@ from tour.engine.state import State
 from tour.journal.sqlite import Journal
 from tour.llm.toolbox import Toolbox
 from tour.llm.turns import Json, Turn
+from tour.report.decisions import who_decided
 from tour.report.reading import ReadingView, family_view, lot_view, scout_fault
 from tour.report.samples import sample_line
 from tour.report.terminal import COLOURS, table, text
-from tour.schema.attempt import CheckResult, Outcome, Ruling
+from tour.schema.attempt import CheckResult, Dispute, Outcome, Ruling
 from tour.schema.events import Account, CallEnded, CallStarted
 from tour.schema.text import one_line, some, usd
 
@@ -37,10 +38,12 @@ def lot_details(lot: LotState, state: State) -> Iterator[RenderableType]:
         return
     for attempt in lot.attempts:
         yield text(f"\n{_attempt_heading(attempt, is_accepted=status == 'accepted')}", "bold")
+        for complaint in attempt.complaints:
+            yield f"  The user asked: {complaint.text}"
         if scout_fault(attempt):
             yield text(f"  The scout failed: {scout_fault(attempt)}.", "yellow")
         if attempt.outcome:
-            yield from _outcome_lines(attempt.outcome)
+            yield from _outcome_lines(attempt.outcome, is_merged=lot is state.done)
     yield from _reading_lines(lot_view(lot))
 
 
@@ -51,6 +54,8 @@ def _reading_lines(reading: ReadingView) -> Iterator[str]:
 
 
 def _attempt_heading(attempt: AttemptRecord, *, is_accepted: bool) -> str:
+    if attempt.decision:
+        return f"{who_decided(attempt.decision)} decided: {attempt.decision.text or 'no reason was given'}"
     status: str = attempt.outcome.status if attempt.outcome else "unfinished"
     if is_accepted and status == "verified":  # the merged result, which holds items that are not
         status = "accepted"
@@ -60,7 +65,7 @@ def _attempt_heading(attempt: AttemptRecord, *, is_accepted: bool) -> str:
     return heading
 
 
-def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
+def _outcome_lines(outcome: Outcome, *, is_merged: bool) -> Iterator[RenderableType]:
     if outcome.reason:
         yield f"  {outcome.reason}"
     if outcome.screened:
@@ -70,12 +75,19 @@ def _outcome_lines(outcome: Outcome) -> Iterator[RenderableType]:
     for ruling in outcome.rulings:
         yield from _ruling_lines(ruling)
     for dispute in outcome.disputes:
-        yield text(f"  disputed {dispute.item}, {dispute.column}", COLOURS["disputed"])
+        yield text(f"  disputed {dispute.item}, {dispute.column}{_mark(dispute)}", COLOURS["disputed"])
         yield f"    {dispute.reason} {dispute.fix}"
+    for item, column in outcome.close_passes:
+        yield text(f"  passed {item}, {column} (a close call)", COLOURS["passed"])
     if outcome.waived:
-        yield text("  Checks of earlier lots that no longer pass, and are waived:", "yellow")
+        whose = "that fail on what the user accepted" if is_merged else "of earlier lots that no longer pass"
+        yield text(f"  Checks {whose}, and are waived:", "yellow")
         for check in outcome.waived:
             yield from _check_lines(check)
+
+
+def _mark(finding: Ruling | Dispute) -> str:
+    return " (a close call)" if finding.is_close else ""
 
 
 def _check_lines(check: CheckResult) -> Iterator[RenderableType]:
@@ -86,7 +98,7 @@ def _check_lines(check: CheckResult) -> Iterator[RenderableType]:
 
 def _ruling_lines(ruling: Ruling) -> Iterator[RenderableType]:
     status = "passed" if ruling.passed else "failed"
-    yield text(f"  {status} {ruling.id}: {ruling.criterion}", COLOURS[status])
+    yield text(f"  {status} {ruling.id}{_mark(ruling)}: {ruling.criterion}", COLOURS[status])
     yield f"    {ruling.reason} {ruling.fix}"
     for evidence in ruling.evidence:
         yield f"    “{evidence.quote}” ({evidence.file}:{evidence.line})"

@@ -27,6 +27,15 @@ class Decision(Data):
     cells: tuple[CellDecision, ...] = ()
 
 
+class DatedDecision(Data):
+    """A decision, with where and when it was made. So one run hands it on to another."""
+
+    decision: Decision
+    run: str
+    time: float
+    changed_inputs: tuple[str, ...] = ()  # those of its lot, since then
+
+
 class Complaint(Data):
     """What the user wants changed in one lot."""
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from tour.schema.arguments import Arguments
 from tour.schema.attempt import Attempt, Changes, Checks, Fetched, Outcome, Verdict, Work
 from tour.schema.batch_events import BatchClosed, BatchOpened, BatchSubmitted
-from tour.schema.decisions import Decided, Decision, RevisionPlanned
+from tour.schema.decisions import DatedDecision, Decided, Decision, RevisionPlanned
 from tour.schema.errors import Status
 from tour.schema.estimate import Estimate
 from tour.schema.event import Event as Event
@@ -220,6 +220,7 @@ class AttemptStarted(LotEvent):
     is_retry: bool = False  # it is to mend the attempt before it
     reused_from: str = ""  # the id of the run whose work it takes
     decision: Decision | None = None  # by which the user accepted that work
+    carried: tuple[DatedDecision, ...] = ()  # the user's decisions about it, or its cells, in an earlier run
 
 
 class StepEvent(LotEvent):

@@ -17,6 +17,14 @@ class Role(Enum):
     OPEN = auto()
 
 
+class Mark(Enum):
+    """Why a value should catch the eye."""
+
+    NONE = auto()
+    DISPUTED = auto()
+    DECIDED = auto()
+
+
 class Heading(NamedTuple):
     name: str
     role: Role
@@ -25,6 +33,13 @@ class Heading(NamedTuple):
 class Field(NamedTuple):
     value: Value | None  # None if it is not stated, or if the row's file has no such column
     dispute: str = ""
+    is_decided: bool = False
+
+    @property
+    def mark(self) -> Mark:
+        if self.dispute:
+            return Mark.DISPUTED
+        return Mark.DECIDED if self.is_decided else Mark.NONE
 
     @property
     def text(self) -> str:

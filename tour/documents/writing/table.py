@@ -20,6 +20,7 @@ __all__ = ["TABLE_SUFFIXES", "CannotWrite", "FilledCell", "FilledRow", "TableLay
 
 TABLE_SUFFIXES = (".csv", ".json", ".md", ".xlsx")
 NO_PASSAGE = "no passage"
+SET_BY_THE_USER = "set by the user"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,7 @@ class FilledCell:
     quotes: tuple[str, ...] = ()
     places: tuple[str, ...] = ()  # one for each quote, such as "page 3", "line 120" or "cell B7"
     dispute: str = ""  # why the cell is open; empty if it passed
+    is_decided: bool = False  # the user set it, or accepted it as it was
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,8 +103,8 @@ def _fields(layout: TableLayout, row: FilledRow) -> list[Field]:
 
 def _value_field(cell: FilledCell) -> Field:
     if not cell.value.text:
-        return Field(None, cell.dispute)
-    return Field(cell.value, cell.dispute)
+        return Field(None, cell.dispute, cell.is_decided)
+    return Field(cell.value, cell.dispute, cell.is_decided)
 
 
 def _quote_field(cell: FilledCell) -> Field:
@@ -110,9 +112,13 @@ def _quote_field(cell: FilledCell) -> Field:
 
 
 def _place_field(cell: FilledCell) -> Field:
+    if cell.is_decided and not cell.quotes:
+        return _text_field(SET_BY_THE_USER)
     if cell.value.text and not cell.quotes:
         return _text_field(NO_PASSAGE)
     places = [place for _, place in zip_longest(cell.quotes, cell.places, fillvalue="")]
+    if cell.is_decided:  # its quotes are the worker's, for the same value
+        return _text_field(f"{_listed(places)}; {SET_BY_THE_USER}".removeprefix("; "))
     return _text_field(_listed(places))
 
 

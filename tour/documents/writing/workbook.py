@@ -17,7 +17,7 @@ from xlsxwriter.exceptions import FileCreateError
 
 from tour.documents.writing import workbook_styles as styles
 from tour.documents.writing.errors import CannotWrite
-from tour.documents.writing.fields import Field, Heading, Role
+from tour.documents.writing.fields import Field, Heading, Mark, Role
 from tour.documents.writing.values import starts_like_formula
 from tour.documents.writing.workbook_cells import CellContent, cell_text, content_of
 from tour.documents.writing.workbook_sizes import SheetSizes
@@ -93,7 +93,7 @@ class _SheetWriter:
         self._sheet = book.add_worksheet(name)
         self._last_row = 0
         self._sizes = SheetSizes(headings)
-        self._formats: dict[tuple[Role, str, bool, bool, bool], Any] = {}
+        self._formats: dict[tuple[Role, str, bool, bool, Mark], Any] = {}
         self._write_header()
 
     def add_row(self, record: list[Field]) -> None:
@@ -104,7 +104,7 @@ class _SheetWriter:
         height = self._sizes.fit_row([content.shown for content in contents])
         self._sheet.set_row(self._last_row, height)
         for column, content in enumerate(contents):
-            self._write_cell(column, content, is_disputed=bool(record[column].dispute))
+            self._write_cell(column, content, record[column].mark)
 
     def add_comment(self, column: int, text: str) -> None:
         """To the row that was added last."""
@@ -126,8 +126,8 @@ class _SheetWriter:
             style = styles.header_style(heading.role) | {"quote_prefix": starts_like_formula(heading.name)}
             self._sheet.write_string(0, column, cell_text(heading.name), self._book.add_format(style))
 
-    def _write_cell(self, column: int, content: CellContent, *, is_disputed: bool) -> None:
-        cell_format = self._format(self.headings[column].role, content, is_disputed=is_disputed)
+    def _write_cell(self, column: int, content: CellContent, mark: Mark) -> None:
+        cell_format = self._format(self.headings[column].role, content, mark)
         if content.stored == "":
             self._sheet.write_blank(self._last_row, column, None, cell_format)
         elif isinstance(content.stored, str):
@@ -137,13 +137,13 @@ class _SheetWriter:
         else:
             self._sheet.write_number(self._last_row, column, content.stored, cell_format)
 
-    def _format(self, role: Role, content: CellContent, *, is_disputed: bool) -> Any:
+    def _format(self, role: Role, content: CellContent, mark: Mark) -> Any:
         is_number = isinstance(content.stored, int | float)
         # The prefix keeps text from turning into a formula when a user edits its cell.
         needs_prefix = isinstance(content.stored, str) and starts_like_formula(content.stored)
-        key = (role, content.number_format, needs_prefix, is_number, is_disputed)
+        key = (role, content.number_format, needs_prefix, is_number, mark)
         if key not in self._formats:
-            style = styles.body_style(role, is_number=is_number, is_disputed=is_disputed)
+            style = styles.body_style(role, mark, is_number=is_number)
             style |= {"num_format": content.number_format, "quote_prefix": needs_prefix}
             self._formats[key] = self._book.add_format(style)
         return self._formats[key]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tour.documents.writing.fields import Role
+from tour.documents.writing.fields import Mark, Role
 
 FONT = {"font_name": "Arial", "font_size": 10}  # every system has it, or one of the same widths
 QUIET_ROLES = (Role.QUOTE, Role.PLACE)
@@ -13,7 +13,7 @@ _HEADER = _TEXT | {"valign": "vcenter", "bold": True, "font_color": "#FFFFFF", "
 _QUIET_HEADER = {"bold": False, "bg_color": "#4A6581"}
 _QUIET = {"font_size": 9, "font_color": "#66707A"}
 _START_OF_GROUP = {"left": 1, "left_color": "#9AA5B1"}
-_DISPUTED = {"bg_color": "#FFE3A3"}
+_BY_MARK = {Mark.NONE: {}, Mark.DISPUTED: {"bg_color": "#FFE3A3"}, Mark.DECIDED: {"bg_color": "#DCEBF8"}}
 _BY_ROLE: dict[Role, dict[str, Any]] = {
     Role.ITEM: {},
     Role.OWN: {},
@@ -31,10 +31,8 @@ def header_style(role: Role) -> dict[str, Any]:
     return style
 
 
-def body_style(role: Role, *, is_number: bool, is_disputed: bool) -> dict[str, Any]:
-    style = _BODY | _BY_ROLE[role]
+def body_style(role: Role, mark: Mark, *, is_number: bool) -> dict[str, Any]:
+    style = _BODY | _BY_ROLE[role] | _BY_MARK[mark]
     if is_number:
         style["align"] = "right"
-    if is_disputed:
-        style |= _DISPUTED
     return style
