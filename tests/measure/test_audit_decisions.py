@@ -86,7 +86,7 @@ def test_an_accepted_lot_needs_a_decision(project):
 
 @pytest.fixture
 def corrected(project):
-    tickets(project, 3, criteria=[{"not_contains": "refund"}])
+    tickets(project, 3, criteria=[{"lacks": "refund"}])
     project.run(script=disputing(2))
     return decide(project, "accept", "label", "--cell", "#2", "kind", "refund")
 

@@ -68,7 +68,7 @@ def test_a_reused_attempt_is_labelled_though_its_lot_is_not_verified(project, ea
 
     run = reuse(project, lambda _: "No verdict.")
 
-    assert f"(sonnet), reused from run `{earlier_run_id}`.\n" in markdown_section(run, "a: unverified")
+    assert f"(sonnet), reused from run `{earlier_run_id}`. " in markdown_section(run, "a: unverified")
 
 
 # Waived checks

@@ -262,7 +262,7 @@ def test_the_first_screen_tells_proof_from_opinion(project):
     project.task(lot("a", criteria=["True.", {"max_words": 50}]), lot("b"), assumptions=["May means May 2024."])
     first_screen = project.run(script=failing("b")).read("report.md").partition("\n## ")[0]
     assert "**Result:** [a.md](deliverables/a.md)\n" in first_screen
-    assert "**Proved by code:** 1 check passed; 2 quotes" in first_screen
+    assert "**Proved by code:** 1 check passed; what the verifier quoted is there (2 quotes)." in first_screen
     assert "**A model's opinion:** That the work it passed is right and complete (2 rulings, by judge)." in first_screen
     assert "**Assumed:** May means May 2024." in first_screen
 

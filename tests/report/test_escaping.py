@@ -8,8 +8,9 @@ def test_text_stays_text_in_markdown(project):
 
     html = MarkdownIt("commonmark").enable("table").render(markdown)
 
-    for tag in ("<script", "<img", "<a ", "<strong>b", "<code>c<"):
+    for tag in ("<script", "<img", "<strong>b", "<code>c<"):
         assert tag not in html
+    assert html.count("<a ") == html.count('<a href="deliverables/')
 
 
 def test_no_text_can_steer_the_terminal(project):

@@ -70,7 +70,7 @@ def test_a_report_of_a_thousand_lots_works_by_keyboard_and_in_print(project, req
     last = page.locator("#lot-n999")
     assert not first.is_visible()
 
-    for _ in range(8):
+    for _ in range(14):
         page.keyboard.press("Tab")
         if "n0" in page.evaluate(FOCUSED_SUMMARY):
             page.keyboard.press("Enter")

@@ -109,6 +109,8 @@ def cells_hold(looked_at: set[str], then: Basis, now: Basis, materials: Differen
 
 def changed_inputs(work: Work, then: Basis, now: Basis, materials: Differences) -> list[str]:
     """The files with other content, among those that the lot is given or that its worker read."""
+    if then == now:
+        return []
     given = (*work.looked_at, *then.handed, *now.handed, *now.lot.materials)
     changed = [path for path, (old, new) in _changed_files(then, now, materials).items() if _hash(old) != _hash(new)]
     inputs = [path for path in changed if _includes_any(given, [path])]

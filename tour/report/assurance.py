@@ -63,9 +63,9 @@ def _proved(tally: _Tally) -> str:
     if tally.checks:
         parts.append(f"{count(tally.checks, 'check')} passed")
     if tally.quotes:
-        parts.append(f"{count(tally.quotes, 'quote')} of the verifier's can be found in the files")
+        parts.append(f"what the verifier quoted is there ({count(tally.quotes, 'quote')})")
     if tally.cells:
-        passages = "each passage from a text" if tally.has_unchecked_cells else "each passage"
+        passages = "any passage cited from a text" if tally.has_unchecked_cells else "any passage cited"
         parts.append(f"the values fit their columns ({count(tally.cells, 'cell')}), and {passages} is in its item")
     if not parts:
         return "Nothing."
