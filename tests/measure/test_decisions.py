@@ -15,9 +15,9 @@ def decide(project, command, *words, script=None):
     assert project.tour(command, project.out, *words, script=script).code in (0, 1)
 
 
-def overruled(project):
+def overruled(project, *other_runs):
     """Of each row: what was ruled on, the rulings, and the passes and the fails that were overruled."""
-    out = project.tour("stats", project.out).out
+    out = project.tour("stats", project.out, *other_runs).out
     return re.findall(r"judge/\w+ +(\w+) +(\d+) +(\d+ of \d+) +(\d+ of \d+)", out)
 
 
@@ -185,3 +185,18 @@ def test_rejecting_a_whole_table_labels_no_cell(project):
     project.run(script=disputing())
     decide(project, "reject", "label", "Some are refunds.")
     assert overruled(project) == [("cells", "2", "0 of 2", "0 of 0")]
+
+
+def test_a_ruling_that_another_run_reuses_counts_once(project, one_failed):
+    project.run("--reuse", project.out, "--only", "b", out=project.base / "again")
+    assert overruled(project, project.base / "again") == [("lots", "2", "0 of 1", "0 of 1")]
+
+
+def test_a_reused_ruling_can_be_overruled(project):
+    tickets(project, 2)
+    project.run(script=disputing())
+    project.run("--reuse", project.out, out=project.base / "again")
+    project.out = project.base / "again"
+    decide(project, "accept", "label", "--cell", "#1", "kind", "refund")
+    assert overruled(project) == [("cells", "1", "1 of 1", "0 of 0")]
+    assert cases(calibrate(project)) == [("fail", "pass")]

@@ -124,3 +124,11 @@ def test_what_is_no_archive_is_bad_input(project, name, cause):
 def test_the_result_as_junit(project, members):
     project.tour("audit", project.base / "result.zip", "--junit", "audit.xml")
     assert "5 files" in project.read("audit.xml")
+
+
+@pytest.mark.parametrize("content", [b"", b"PK\x03\x04 no workbook"])
+def test_a_table_that_cannot_be_read(project, content):
+    boats(project, output="fleet.xlsx")
+    project.run(script=tabling())
+    forged = with_file(shared(project), "deliverables/fleet.xlsx", content)
+    assert fails_with(audit_of(project, forged, mend_manifest=True), "cannot be read as a table")

@@ -1,6 +1,7 @@
 """A marker is planted in each place from which a material's text could reach an archive."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -18,6 +19,7 @@ from tests.sharing.archives import (
     shared,
     with_secret,
 )
+from tests.site import site
 from tests.tables.scripts import boats, delays, items_in, ruled, sentence, tabling, tickets
 from tour.journal.sqlite import Journal
 from tour.sharing.masking import Masker
@@ -89,6 +91,19 @@ def test_removed_lines_and_a_tools_result(project, sandbox):
     assert leaks(project) == []
 
 
+def test_the_address_of_a_fetched_page(project):
+    with site({"/log?token=zebra": f"<p>{QUOTED}.</p>"}) as host:
+        address = f"{host}/log?token=zebra"
+
+        def verifier(request):
+            return quoting(request, (re.search(r"_web/[\w./-]+\.html", request.text)[0], QUOTED))
+
+        project.task(lot("a"), materials=[address])
+        assert project.run("--network", script=working(lambda _: RIGHT, verifier)).code == 0
+    assert leaks(project) == []
+    assert holders(shared(project), QUOTED)
+
+
 def test_a_quote_of_words_that_a_later_lot_took_out(project):
     def script(request):
         if request.role == "worker":
@@ -98,7 +113,7 @@ def test_a_quote_of_words_that_a_later_lot_took_out(project):
         return ruling(request, SECRET if request.lot == "a" else RIGHT, file="a.md")
 
     project.task(lot("a"), lot("c", needs="a"), lot("b", needs=["a", "c"], output="a.md"))
-    assert project.run(script=lambda r: RIGHT if (r.lot, r.role) == ("c", "worker") else script(r)).code == 0
+    assert project.run(script=script).code == 0
     assert leaks(project) == []
 
 
@@ -113,6 +128,7 @@ def test_the_mission_of_the_repair(project):
     project.task(lot("a"), done=["Is polite."])
     assert project.run(script=script).lots["repair"] == "verified"
     assert leaks(project, "--planner-text") == []
+    assert holders(shared(project), "failed") == []
 
 
 def planning(project, criterion):

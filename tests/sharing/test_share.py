@@ -1,17 +1,19 @@
 """What `tour share` writes, and when it refuses."""
 
+import re
+
 import pytest
 
 import tour
 from tests.journal.released_runs import DUMPS, FINISHED, restore
-from tests.project import RIGHT, lot, working
+from tests.project import RIGHT, lot, ruling, working
 from tests.sharing.archives import holders, members_of, plain_run, report_of, share, shared
 from tests.tables.scripts import disputing, tabling, tickets
 from tour.sharing.archive import pack, unpack
 
 
 def content_of(folder):
-    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file() and "db-" not in file.name}
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def test_the_members(project):
@@ -129,3 +131,17 @@ def test_a_deliverable_that_packs_very_well_is_no_bomb(tmp_path):
     file = tmp_path / "zeros.zip"
     file.write_bytes(pack({"zeros": bytes(30_000_000)}, set()))
     assert len(unpack(file)["zeros"]) == 30_000_000
+
+
+def test_the_quotes_of_a_familys_lots_are_found_in_the_file_that_joins_them(project):
+    def script(request):
+        if request.role == "worker":
+            return RIGHT
+        return ruling(request, file=re.search(r"parts/\S+\.md", request.text.partition("# The deliverable")[2])[0])
+
+    project.write("in/a.txt", "First part.")
+    project.write("in/b.txt", "Second part.")
+    project.task(lot("each", for_each="in/*.txt", output="all.md"), materials=["in"])
+    assert project.run(script=script).code == 0
+    quotes = [lot["criteria"][0]["quotes"][0] for lot in report_of(shared(project))["lots"]]
+    assert [quote["file"] for quote in quotes] == ["all.md", "all.md"]

@@ -64,6 +64,11 @@ class ShareBuilder:
             withheld=list(self._withheld()),
         )
 
+    @property
+    def left_out_planners(self) -> bool:
+        """Whether the report lacks any of the planner's wording."""
+        return self._wording.left_out_planners
+
     def _lots(self) -> list[LotState]:
         lots = list(pilot.lots_in_scope(self._state))
         if self._state.done:
@@ -106,7 +111,8 @@ class ShareBuilder:
 
     def _lot(self, lot: LotState) -> SharedLot:
         criteria = []
-        if lot.delivers and lot.outcome and not lot.is_passed_over:
+        # A merged result that was repaired keeps its rejection, and the repair has the rulings that now hold.
+        if lot.delivers and lot.outcome and lot.outcome.status != "rejected" and not lot.is_passed_over:
             criteria = list(self._criteria(lot, lot.outcome, self._quotes[lot]))
         verifier = ""
         if any(criterion.by == "verifier" for criterion in criteria):

@@ -46,6 +46,8 @@ def share_run(folder: Path, file: Path, *, ignore_edits: bool, planner_text: boo
         warnings = list(_warnings(edited, RunFolder(folder, journal, state), state))
         builder = ShareBuilder(state, Library(scratch), with_planners=planner_text)
         report = builder.report()
+    if builder.left_out_planners:
+        warnings.append("the planner's criteria and questions are left out; --planner-text shares them")
 
     members = report_files(report, builder.files)
     members |= {archive.DELIVERABLES + path: content for path, content in builder.files.content.items()}
