@@ -13,7 +13,7 @@ from tour.sandbox.commands import Commands
 from tour.schema.errors import InputError, TourError
 from tour.schema.estimate import Estimate
 from tour.schema.task import Lot
-from tour.tools.mcp_servers import connected, read_servers, unknown_tools
+from tour.tools.mcp_servers import connected, read_servers
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,10 @@ async def check_task(file: Path, options: Options) -> CheckedTask:
 
 async def _check_tools(intake: Intake, servers_file: Path) -> None:
     problems = []
-    async with connected(read_servers(servers_file)) as tools:
+    async with connected(read_servers(servers_file)) as servers:
         for index, lot in enumerate(intake.task.lots):
             where = intake.source.where("lots", index, "tools")
-            problems += [replace(problem, where=where) for problem in unknown_tools(lot.tools, tools)]
+            problems += [replace(problem, where=where) for problem in servers.unknown_tools(lot.tools)]
     if problems:
         raise InputError.of(problems)
 

@@ -24,7 +24,7 @@ from tour.schema.errors import Paused
 from tour.schema.reader import read_text
 from tour.schema.text import some
 from tour.tools.environment import Environment
-from tour.tools.mcp_servers import McpTool, connected, read_servers
+from tour.tools.mcp_servers import McpServers, connected, read_servers
 
 
 @asynccontextmanager
@@ -50,10 +50,12 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
         commands = _commands(journal, state, network=options.network, sandbox=not options.no_sandbox)
         commands.sweep()
         stack.push_async_callback(commands.close)
-        mcp_tools: list[McpTool] = []
+        servers = McpServers()
         if options.mcp:
-            mcp_tools = await stack.enter_async_context(connected(read_servers(Path(options.mcp))))
-        environment = Environment(Library(journal), commands, named_hosts(state.started.task), mcp_tools)
+            servers = await stack.enter_async_context(connected(read_servers(Path(options.mcp))))
+        for name in servers.faults:
+            journal.note(f'the MCP server "{name}" did not start, so its tools were not offered')
+        environment = Environment(Library(journal, commands.root), commands, named_hosts(state.started.task), servers)
 
         performer: Performer = LocalPerformer(client, environment)
         if batcher and state.settings.batch:

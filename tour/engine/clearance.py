@@ -10,7 +10,6 @@ from tour.schema.errors import InputError, Paused, TourError
 from tour.schema.task import Lot
 from tour.schema.text import some, usd
 from tour.tools.environment import Environment
-from tour.tools.mcp_servers import unknown_tools
 
 
 def lots_to_do(state: State) -> list[Lot]:
@@ -33,7 +32,7 @@ def check_tools(lots: list[Lot], environment: Environment, *, has_spent: bool) -
     if needing_web and not environment.commands.network:
         raise Paused(f"the plan needs the web, for {some(needing_web)}", "allow it with --network", flags="--network")
     names = (name for lot in lots for name in lot.tools)
-    for problem in unknown_tools(names, environment.mcp):
+    for problem in environment.servers.unknown_tools(names):
         # Bad input promises that no model was called.
         error_type = TourError if has_spent else InputError
         raise error_type(problem.message, problem.hint)

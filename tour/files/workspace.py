@@ -25,8 +25,9 @@ _LAST_CHARACTER = "\U0010ffff"
 class Library:
     """Reads snapshots and documents from a run's store, keeping the latest in memory."""
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Record, root: paths.AnyPath = "") -> None:
         self.record = record
+        self.root = paths.from_disk(root)  # where commands see the files, so a model may name them from there
         self._snapshots: dict[str, Files] = {}
         self._names: dict[str, list[str]] = {}
         self._documents: OrderedDict[tuple[str, str], Document] = OrderedDict()  # by hash and format, oldest first

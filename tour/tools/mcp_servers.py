@@ -1,6 +1,7 @@
 """The user's MCP servers, and which of their tools a lot may use.
 
 A tool's own error goes to the model. A server that is down stops the run, and is never held against a lot.
+One that does not start stops only a run that needs it.
 """
 
 import asyncio
@@ -10,14 +11,16 @@ import os
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from tour.schema.errors import InputError, Problem, TourError, require_extra, suggest
 from tour.schema.fields import Data
 from tour.schema.reader import Source, read_text
-from tour.schema.text import one_line, unique
+from tour.schema.text import unique
+from tour.tools.mcp_faults import ServerLog
+from tour.tools.mcp_schema import as_plain_object, rule_in_words
 from tour.tools.tool import Json, ToolError
 
 START_SECONDS = 60
@@ -26,7 +29,6 @@ PROBE_SECONDS = 10
 _MAX_NAME_CHARACTERS = 60  # The API takes 64, and a number may be added to make a name unique.
 _NOT_IN_A_NAME = re.compile(r"[^A-Za-z0-9_-]")
 _VARIABLE = re.compile(r"\$\{ (?P<name>\w+) (?: :- (?P<default>[^}]*) )? \}", re.VERBOSE)
-_URL = re.compile(r"https?://\S+")
 
 
 class Server(Data):
@@ -52,6 +54,7 @@ class McpTool:
     definition: Json
     read_only: bool
     client: Any
+    log: ServerLog
 
     def __str__(self) -> str:
         return f"{self.server}.{self.name}"
@@ -67,7 +70,7 @@ class McpTool:
         except Exception as error:
             if await self._server_answers():
                 raise ToolError(str(error)) from error
-            raise _server_down(self.server, error) from error
+            raise self.log.fault(error) from error
         text = "\n".join(map(_text_of, result.content))
         if not text:
             text = json.dumps(result.structured_content)
@@ -89,12 +92,28 @@ def _text_of(part: Any) -> str:
     return getattr(holder, "text", f"({part.type} left out)")
 
 
-def unknown_tools(names: Iterable[str], tools: list[McpTool]) -> Iterator[Problem]:
-    for name in dict.fromkeys(names):
-        if any(tool.is_named_by([name]) for tool in tools):
-            continue
-        hint = suggest(name, map(str, tools)) or "name its server in a file given with --mcp FILE"
-        yield Problem(f'no MCP server offers the tool "{name}"', hint)
+@dataclass
+class McpServers:
+    """The tools of the servers that started, and why each of the others did not."""
+
+    tools: list[McpTool] = field(default_factory=list)
+    faults: dict[str, TourError] = field(default_factory=dict)
+
+    def unknown_tools(self, names: Iterable[str]) -> Iterator[Problem]:
+        """Raises the fault of a server that did not start, if a name may be one of its tools."""
+        for name in dict.fromkeys(names):
+            if any(tool.is_named_by([name]) for tool in self.tools):
+                continue
+            self._raise_fault_behind(name)
+            hint = suggest(name, map(str, self.tools)) or "name its server in a file given with --mcp FILE"
+            yield Problem(f'no MCP server offers the tool "{name}"', hint)
+
+    def _raise_fault_behind(self, name: str) -> None:
+        for server, fault in self.faults.items():
+            if name == server or name.startswith((f"{server}.", f"{server}__")):
+                raise fault
+        if self.faults and "." not in name:  # a bare name could be any server's
+            raise next(iter(self.faults.values()))
 
 
 def read_servers(file: Path) -> dict[str, Server]:
@@ -129,20 +148,25 @@ def _value_of_variable(variable: re.Match[str]) -> str:
 
 
 @asynccontextmanager
-async def connected(servers: dict[str, Server]) -> AsyncIterator[list[McpTool]]:
+async def connected(servers: dict[str, Server]) -> AsyncIterator[McpServers]:
     """Give the tools of all the servers, which start side by side and stay connected until the block ends."""
     connections = [_Connection(name, server) for name, server in servers.items()]
     try:
-        tools = []
+        started = McpServers()
         names_taken: set[str] = set()
-        for connection in connections:
-            tools += await connection.tools(names_taken)
-        yield tools
+        for name, connection in zip(servers, connections, strict=True):
+            try:
+                started.tools += await connection.tools(names_taken)
+            except TourError as fault:
+                started.faults[name] = fault
+        yield started
     finally:
         tasks = [connection.task for connection in connections]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        for connection in connections:
+            connection.log.file.close()
 
 
 class _Connection:
@@ -151,25 +175,28 @@ class _Connection:
     def __init__(self, name: str, server: Server) -> None:
         self._name = name
         self._server = server
+        self._deadline = asyncio.get_running_loop().time() + START_SECONDS
+        self.log = ServerLog(name, [*server.env.values(), *server.headers.values()])
         self._ready: asyncio.Future[tuple[Any, list[Any]]] = asyncio.get_running_loop().create_future()
         self.task = asyncio.create_task(self._hold_open())
 
     async def tools(self, names_taken: set[str]) -> list[McpTool]:
         """Wait for the server to start. Each of its tools gets a name for the model, which joins `names_taken`."""
         try:
-            client, listed_tools = await asyncio.wait_for(self._ready, START_SECONDS)
+            async with asyncio.timeout_at(self._deadline):
+                client, listed_tools = await self._ready
         except Exception as error:
-            raise _server_down(self._name, error) from error
+            raise self.log.fault(error) from error
         tools = []
         for tool in listed_tools:
             valid_name = _NOT_IN_A_NAME.sub("_", f"{self._name}__{tool.name}")
             definition = {
                 "name": unique(valid_name[:_MAX_NAME_CHARACTERS], names_taken),
-                "description": tool.description or "",
-                "input_schema": tool.input_schema,
+                "description": (tool.description or "") + rule_in_words(tool.input_schema),
+                "input_schema": as_plain_object(tool.input_schema),
             }
             read_only = bool(tool.annotations and tool.annotations.read_only_hint)
-            tools.append(McpTool(self._name, tool.name, definition, read_only, client))
+            tools.append(McpTool(self._name, tool.name, definition, read_only, client, self.log))
         return tools
 
     async def _hold_open(self) -> None:
@@ -178,7 +205,7 @@ class _Connection:
         logging.getLogger("mcp").setLevel(logging.CRITICAL)
         try:
             async with AsyncExitStack() as stack:
-                transport = await _open_transport(self._server, stack)
+                transport = await _open_transport(self._server, self.log, stack)
                 client = await stack.enter_async_context(Client(transport))
                 listed_tools = await _list_tools(client)
                 self._ready.set_result((client, listed_tools))
@@ -188,7 +215,7 @@ class _Connection:
                 self._ready.set_exception(error)
 
 
-async def _open_transport(server: Server, stack: AsyncExitStack) -> Any:
+async def _open_transport(server: Server, log: ServerLog, stack: AsyncExitStack) -> Any:
     import httpx2
     from mcp import StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
@@ -197,8 +224,7 @@ async def _open_transport(server: Server, stack: AsyncExitStack) -> Any:
         http = await stack.enter_async_context(httpx2.AsyncClient(headers=server.headers, timeout=CALL_SECONDS))
         return streamable_http_client(server.url, http_client=http)
     launch = StdioServerParameters(command=server.command, args=server.args, env=server.env, cwd=server.cwd)
-    discarded_stderr = stack.enter_context(open(os.devnull, "w"))  # noqa: SIM115
-    return stdio_client(launch, discarded_stderr)
+    return stdio_client(launch, log.file)
 
 
 async def _list_tools(client: Any) -> list[Any]:
@@ -208,11 +234,3 @@ async def _list_tools(client: Any) -> list[Any]:
         page = await client.list_tools(cursor=page.next_cursor)
         tools += page.tools
     return tools
-
-
-def _server_down(server: str, error: BaseException) -> TourError:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
-    message = _URL.sub("its address", str(error))  # An address may hold a secret.
-    cause = one_line(message) or type(error).__name__
-    return TourError(f'the MCP server "{server}" does not answer: {cause}', "start it by hand to see why, then resume")
