@@ -40,10 +40,13 @@ async def delegate(
             transcript=list(start.transcript),
             needs_tools=bool(lot.writes or lot.web),
         )
+        budget = PromptBudget.for_window(conversation.model.context)
+        # In a conversation that goes on, it has seen the others already.
+        to_see = start.unseen_inputs if start.transcript else briefing.fan_in(job, inputs)
         fault = ""
         transcript: tuple[str, ...] = ()
         try:
-            reply = await conversation.ask(_message(job, rejected, inputs, conversation))
+            reply = await conversation.ask(_message(job, rejected, inputs, conversation, budget))
         except Unfinished as cause:
             fault = f"The worker did not finish: {cause}."
         else:
@@ -52,7 +55,16 @@ async def delegate(
             if lot.reply_file:
                 editor.save(lot.reply_file, _as_file("".join(reply.texts), lot.reply_file, lot))
         changes, dropped = editor.kept()
-    return Work(changes=changes, dropped=dropped, fetched=external.fetched, transcript=transcript, fault=fault)
+    context = conversation.model.context
+    unseen = [path for path in to_see if not briefing.has_seen(inputs, path, budget, conversation.toolbox, context)]
+    return Work(
+        changes=changes,
+        dropped=dropped,
+        fetched=external.fetched,
+        transcript=transcript,
+        fault=fault,
+        unseen_inputs=tuple(unseen),
+    )
 
 
 def worker_toolbox(
@@ -68,10 +80,11 @@ def worker_toolbox(
     return Toolbox(external.files, tools, lot.id, searches)
 
 
-def _message(job: Job, rejected: Outcome | None, inputs: Workspace, conversation: Conversation) -> list[Block]:
+def _message(
+    job: Job, rejected: Outcome | None, inputs: Workspace, conversation: Conversation, budget: PromptBudget
+) -> list[Block]:
     if conversation.transcript:  # it knows the lot already
         return [text_block(render("delegate/rejected", job=job, rejected=rejected, deliverable=""))]
-    budget = PromptBudget.for_window(conversation.model.context)
     shared = briefing.shared_blocks(job, inputs, budget, is_cached=job.has_peers)
     rejection = ""
     if rejected:

@@ -11,7 +11,8 @@ from tour.documents.writing.table import CannotWrite, FilledCell, FilledRow, Tab
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.workspace import Library, Workspace
-from tour.schema.attempt import Work
+from tour.llm.deliverable import removed_lines
+from tour.schema.attempt import Changes, Work
 from tour.schema.families import Column
 from tour.schema.rows import RowSet, Value
 from tour.schema.text import distinct
@@ -50,7 +51,16 @@ class Assembly:
         before = self._inputs.entry(self.path)
         record = self._library.record
         entry = record.put_file(content, before.mode) if before else record.put_file(content)
-        return Work(changes={self.path: entry})
+        changes: Changes = {self.path: entry}
+        return Work(changes=changes, lost_lines=self._lost_lines(changes))
+
+    def _lost_lines(self, changes: Changes) -> int:
+        """If the lots rewrite the file piece by piece, each verifier has seen what its own lot removed."""
+        is_source = any(member.piece and member.piece.file == self.path for member in self._members)
+        if is_source or not self._inputs.entry(self.path):
+            return 0
+        joined = self._inputs.with_changes(changes).document(self.path)
+        return len(removed_lines(self._inputs.document(self.path).text, joined.text))
 
     def build(self) -> bytes:
         """Raises CannotWrite."""

@@ -44,6 +44,8 @@ class JobBuilder:
             unsplit = inherited.get(lot.piece.file) or self._snapshot[lot.piece.file]
             inherited = inherited | lot.piece.overlay
         handed = basis.handed
+        owner = state.graph[lot.owner] if lot.owner else None
+        joined_into = owner.lot.reply_file if owner and owner.joins and not lot.lot.columns else None
         return Job(
             key=key,
             task=self._task_for(lot),
@@ -62,6 +64,7 @@ class JobBuilder:
             has_peers=self._workers[_sort_of(lot.lot), attempt.tier] > 1,
             has_verified_peers=self._verifiers[self._verifier_of(lot.lot)] > 1,
             is_joined=bool(lot.owner) and state.graph[lot.owner].joins,
+            joined_into=joined_into or "",
             batched=is_batched(lot, state),
         )
 

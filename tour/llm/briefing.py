@@ -1,14 +1,15 @@
 """The part of a lot's prompt that its worker and its verifier have in common."""
 
-from tour.files.patch import text_diff
 from tour.files.workspace import EVERYTHING, Workspace
-from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, fence, listing, render
+from tour.llm.deliverable import DeliverableView
+from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, listing, picture, render
+from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import Changes
 from tour.schema.job import Job
 from tour.schema.text import distinct, some
+from tour.tools.seen import characters_read
 
 MAX_EARLIER_LOTS = 40
-MAX_UNSHOWN_NAMES = 200
 
 
 def shared_blocks(job: Job, inputs: Workspace, budget: PromptBudget, *, is_cached: bool) -> list[Block]:
@@ -52,37 +53,23 @@ def earlier_criteria(job: Job) -> str:
 
 
 def deliverable(job: Job, inputs: Workspace, changes: Changes, budget: PromptBudget) -> str:
-    """New files and the reply whole; other changes as a diff."""
-    files = inputs.with_changes(changes)
-    whole = []
-    parts = []
-    unshown = []
-    for path, new in changes.items():
-        old = inputs.entry(path)
-        if new and old and new.mode != old.mode:
-            parts.append(f"The mode of {path} went from {old.mode:o} to {new.mode:o}.")
-        if new and (not old or path == job.lot.reply_file):
-            whole.append(path)
-        elif old and (not new or new.hash != old.hash):
-            diff = _diff(path, inputs, files)
-            if budget.fits(diff):
-                parts.append(diff)
-            else:
-                unshown.append(path)
-    if unshown:
-        parts.append(f"Also changed, and too long to show: {some(unshown, MAX_UNSHOWN_NAMES)}.")
-    shown = budget.show(files, whole)
-    if shown:
-        parts.insert(0, shown)
-    return "\n\n".join(parts)
+    return DeliverableView(job, inputs, changes).show(budget)
 
 
-def _diff(path: str, before: Workspace, after: Workspace) -> str:
-    name = f"diff of {path}"
-    new_text = ""
-    if after.entry(path):
-        new_text = after.document(path).text
-    else:
-        name += ", which was deleted"
-    diff = text_diff(before.document(path).text, new_text)
-    return fence(diff or "(no text to compare)", name)
+def fan_in(job: Job, inputs: Workspace) -> list[str]:
+    """The files of its needs, for a lot in which a model brings several together."""
+    handed = [path for path in job.handed if inputs.entry(path)]
+    if len(handed) < 2 or job.lot.script:
+        return []
+    return handed
+
+
+def has_seen(files: Workspace, path: str, budget: PromptBudget, toolbox: Toolbox, context: int) -> bool:
+    """Whether a model had the whole of a file, in its prompt or from its tools."""
+    if budget.has_shown(files, path):
+        return True
+    document = files.document(path)
+    if not document.media_type:
+        return characters_read(path, toolbox.results) >= len(document.text)
+    was_asked_for = any(result.picture_path == path for _, result in toolbox.results)
+    return was_asked_for and picture(files, path, max_tokens=context // 4) is not None

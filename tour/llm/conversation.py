@@ -127,6 +127,11 @@ class Conversation:
         return stored
 
     @property
+    def is_at_end_of_recording(self) -> bool:
+        recording = self.client.recording
+        return recording is not None and f"{self.key}/{self._calls + 1}" not in recording.replies
+
+    @property
     def _call_key(self) -> str:
         return f"{self.key}/{self._calls}"
 

@@ -47,7 +47,7 @@ class Toolbox:
         blocks = []
         seconds = 0.0
         for index, use in enumerate(reply.tool_uses):
-            call = ToolCall(f"{key}/tool{index}", use["input"], max_characters)
+            call = ToolCall(f"{key}/tool{index}", use["input"], max_characters, self.files.library.root)
             try:
                 result = await self._run(use["name"], call, index)
                 self.results.append((use, result))

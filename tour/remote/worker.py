@@ -129,7 +129,7 @@ class _TicketRunner:
 
             ledger = Ledger(ticket.amount, record.spent)
             client = Client(record, ledger, order.routing, job.task.limits, self.providers)
-            environment = Environment(Library(record), commands, frozenset(order.hosts))
+            environment = Environment(Library(record, commands.root), commands, frozenset(order.hosts))
             performer = LocalPerformer(client, environment, checks_here=False)
             try:
                 if needs_sandbox(order.step):

@@ -7,7 +7,7 @@ from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
-from tour.report import batches
+from tour.report import batches, unseen
 from tour.report.decision_caveats import decision_caveats
 from tour.report.outline import family_of
 from tour.report.reading import reading_of, scout_fault, share
@@ -32,6 +32,7 @@ def caveats(state: State) -> Iterator[str]:
         left_out = count(len(pilot.left_out(state)), "other lot")
         yield f"This is a pilot (--only): {left_out} and the merged result were left out."
     yield from _without_a_verifier(lots, state)
+    yield from unseen.warnings(list(state.graph.nodes.values()))
     yield from _unread_sources(lots_and_merged, state)
     yield from _failed_scouts(lots_and_merged)
     yield from _unchecked_quotes(lots_and_merged)

@@ -104,6 +104,8 @@ class Work(Data):
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the work depends
     fault: str = ""  # why there is nothing to verify
     table: TableWork | None = None
+    unseen_inputs: tuple[str, ...] = ()  # of a fan-in, the files that the worker never saw whole
+    lost_lines: int = 0  # of the file that a joined file replaces, if no lot had those lines as its own piece
 
     @property
     def hashes(self) -> set[str]:
@@ -185,7 +187,7 @@ class Verdict(Data):
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the verdict depends
     micro_fix: MicroFix | None = None
     fixed_work: Work | None = None  # with the micro-fix applied, if it keeps the rules
-    reading: Reading | None = None  # None if it was shown every source whole
+    reading: Reading | None = None  # None if it was shown the deliverable and every source whole
 
     @property
     def passed(self) -> bool:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from tour.schema.fields import Data
 
+# The verifier's tools find a change that is too long to show at this folder, the file's path, and `.txt`.
+CHANGES_FOLDER = "_changes/"
+
 
 @dataclass(frozen=True, slots=True)
 class Excerpt:
@@ -28,7 +31,7 @@ class Scouting(Data):
 
 @dataclass(frozen=True, slots=True)
 class Coverage:
-    """A source that the verifier's prompt did not hold whole. All sizes are in characters."""
+    """A file that the verifier's prompt did not hold whole. All sizes are in characters."""
 
     source: str
     size: int
@@ -41,6 +44,13 @@ class Reading(Data):
 
     partial: tuple[Coverage, ...] = ()
     more: int = 0  # further sources that were not shown whole, too many to name
+    deliverable: tuple[Coverage, ...] = ()  # the parts that it never saw whole; one without text has no size
+    unseen_inputs: tuple[str, ...] = ()  # of a fan-in, the files that it never saw whole
 
     def __add__(self, other: "Reading") -> "Reading":
-        return Reading(partial=self.partial + other.partial, more=self.more + other.more)
+        return Reading(
+            partial=self.partial + other.partial,
+            more=self.more + other.more,
+            deliverable=self.deliverable + other.deliverable,
+            unseen_inputs=self.unseen_inputs + other.unseen_inputs,
+        )

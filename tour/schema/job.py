@@ -40,6 +40,7 @@ class Job:
     has_peers: bool = False  # other workers begin as its worker does, so that beginning is worth caching
     has_verified_peers: bool = False  # the same, for its verifier
     is_joined: bool = False  # code joins its reply with those of its family
+    joined_into: str = ""  # the file that they become
     batched: bool = False  # its calls wait for batches; to keep one step direct, give that step a job without this
 
     @property

@@ -69,6 +69,20 @@ def inside(path: str) -> str:
     return tidy
 
 
+def from_root(path: str, root: str) -> str:
+    """An absolute path or glob inside `root`, made relative to it. Any other comes back as it is."""
+    if not root or not path.startswith("/"):
+        return path
+    tidy = posixpath.normpath(path)
+    if tidy == root:
+        return "."
+    folder = root.rstrip("/") + "/"
+    if not tidy.startswith(folder):
+        return path
+    final_slash = "/" if path.endswith("/") else ""
+    return tidy.removeprefix(folder) + final_slash
+
+
 def _is_too_long(name: str) -> bool:
     return len(name_bytes(name)) > _MAX_NAME_BYTES
 

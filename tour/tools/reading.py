@@ -9,7 +9,7 @@ from tour.files.workspace import EVERYTHING, Workspace
 from tour.schema.text import count
 from tour.threads import in_thread
 from tour.tools.grep import LineSearch
-from tour.tools.tool import Tool, ToolCall, ToolError, ToolResult, define
+from tour.tools.tool import FilePage, Tool, ToolCall, ToolError, ToolResult, define
 
 MAX_LISTED_FILES = 500
 MAX_NAMES_COMPARED = 2000  # in the search for a name like a mistyped one
@@ -44,10 +44,10 @@ class ReadingTools:
             return self._describe(path, document)
         line = call.number("line")
         column = call.number("column")
-        page = page_of(document.text, path, call.max_characters, line, column)
+        text, page = _read_page(document.text, path, call.max_characters, line, column)
         if document.kind == "scan" and line == 1:
-            return ToolResult(page, picture_path=path, is_file_text=True)
-        return ToolResult(page, is_file_text=True)
+            return ToolResult(text, picture_path=path, is_file_text=True, page=page)
+        return ToolResult(text, is_file_text=True, page=page)
 
     def _describe(self, path: str, document: Document) -> ToolResult:
         """For a file that has no text."""
@@ -99,7 +99,13 @@ def existing_path(files: Workspace, name: str) -> str:
     raise ToolError(f'There is no file "{name}". Try list_files.')
 
 
-def page_of(text: str, path: str, max_characters: int, line: int = 1, column: int = 1) -> str:
+def page_of(text: str, path: str, max_characters: int) -> str:
+    """The first page."""
+    shown, _ = _read_page(text, path, max_characters, line=1, column=1)
+    return shown
+
+
+def _read_page(text: str, path: str, max_characters: int, line: int, column: int) -> tuple[str, FilePage]:
     """As much of `text` as fits, from a line and a column that count from 1. A cut says how to read on."""
     lines = text.split("\n")
     length = count(len(lines), "line")
@@ -107,8 +113,9 @@ def page_of(text: str, path: str, max_characters: int, line: int = 1, column: in
         raise ToolError(f'"{path}" has only {length}.')
     from_line = "\n".join(lines[line - 1 :])
     rest = from_line[column - 1 :]
+    start = len(text) - len(rest)
     if len(rest) <= max_characters:
-        return rest or "(nothing: the file is empty, or ends before that place)"
+        return rest or "(nothing: the file is empty, or ends before that place)", FilePage(path, start, len(text))
 
     page = rest[: max_characters - NOTICE_CHARACTERS - len(path)]
     whole_lines, _, _ = page.rpartition("\n")
@@ -116,6 +123,8 @@ def page_of(text: str, path: str, max_characters: int, line: int = 1, column: in
         next_line = line + page.count("\n")
         next_place = f"line={next_line}"
         page = whole_lines
+        end = start + len(page) + 1  # with the line break
     else:
+        end = start + len(page)
         next_place = f"line={line}, column={column + len(page)}"
-    return f'{page}\n[cut: "{path}" has {length}; go on with read_file and {next_place}]'
+    return f'{page}\n[cut: "{path}" has {length}; go on with read_file and {next_place}]', FilePage(path, start, end)

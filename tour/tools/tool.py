@@ -5,7 +5,7 @@ A model's arguments are never trusted. A bad one raises a ToolError, which goes 
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from tour.schema import paths
 
@@ -22,6 +22,7 @@ class ToolCall:
     key: str  # for a step in the journal
     arguments: Json
     max_characters: int  # of the result
+    root: str = ""  # where commands see the workspace
 
     def text(self, name: str, default: str | None = None) -> str:
         value = self.arguments.get(name, default)
@@ -42,9 +43,17 @@ class ToolCall:
         if not path:
             path = default or "."
         try:
-            return paths.inside(path)
+            return paths.inside(paths.from_root(path, self.root))
         except ValueError as error:
             raise ToolError(f"{error}.") from None
+
+
+class FilePage(NamedTuple):
+    """`text[start:end]` of a file."""
+
+    path: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)
@@ -53,6 +62,7 @@ class ToolResult:
     picture_path: str = ""  # an image or a scan to put before the model
     seconds: float = 0  # that a command took
     is_file_text: bool = False  # If so, a verdict must quote the file itself and not this result.
+    page: FilePage | None = None  # the part of a file that it holds
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from tour.files.workspace import Workspace
 from tour.llm.toolbox import Toolbox
 from tour.schema.excerpts import Coverage, Excerpt, Reading
+from tour.tools.seen import characters_read
 from tour.verify.excerpts import SourceText
 
 MAX_NAMED_SOURCES = 20
@@ -13,8 +14,7 @@ MAX_NAMED_SOURCES = 20
 def coverage_of(source: SourceText, path: str, excerpts: Iterable[Excerpt], toolbox: Toolbox) -> Coverage:
     """For a source that the prompt did not hold whole. Its tools know it as `path`."""
     shown = sum(excerpt.length for excerpt in excerpts if excerpt.source == source.name)
-    pages = {result.text for use, result in toolbox.results if result.is_file_text and use["input"].get("path") == path}
-    return Coverage(source.name, source.size, shown, read=min(sum(map(len, pages)), source.size))
+    return Coverage(source.name, source.size, shown, read=min(characters_read(path, toolbox.results), source.size))
 
 
 def reading_of(paths: Sequence[str], files: Workspace, excerpts: Sequence[Excerpt], toolbox: Toolbox) -> Reading:

@@ -8,8 +8,10 @@ from tour.files.workspace import Workspace
 from tour.llm.structured import FaultyReply
 from tour.llm.turns import Json
 from tour.schema.attempt import Evidence, EvidenceKind, Work
+from tour.schema.excerpts import CHANGES_FOLDER
 from tour.schema.fields import Data
 from tour.schema.members import Piece
+from tour.schema.paths import from_root
 from tour.schema.text import one_line
 from tour.tools.tool import ToolResult
 
@@ -68,8 +70,10 @@ class EvidenceFinder:
         return page_or_cell
 
     def _path_of(self, name: str) -> str:
-        """A fetched page may be named by its address."""
-        name = name.strip().removeprefix("./")
+        """A fetched page may be named by its address, and a changed file by the one that holds its changes."""
+        name = from_root(name.strip(), self.files.library.root).removeprefix("./")
+        if name.startswith(CHANGES_FOLDER) and not self.files.entry(name):
+            name = name.removeprefix(CHANGES_FOLDER).removesuffix(".txt")
         for path, page in self.work.fetched.items():
             if name and name in (page.origin, page.moved_to):
                 return path

@@ -3,6 +3,7 @@
 from tour.files.workspace import Workspace
 from tour.schema.attempt import MicroFix, Work
 from tour.schema.encoding import decode
+from tour.schema.paths import from_root
 
 MAX_CHARACTERS = 120
 
@@ -11,7 +12,7 @@ def with_micro_fix(fix: MicroFix, work: Work, inputs: Workspace) -> Work | None:
     """None if the fix breaks a rule, in which case it is ignored."""
     if not _is_small(fix.old) or not _is_small(fix.new) or fix.old in ("", fix.new):
         return None
-    path = fix.file.removeprefix("./")
+    path = from_root(fix.file, inputs.library.root).removeprefix("./")
     entry = work.changes.get(path)
     files = inputs.with_changes(work.changes)
     if not entry or files.document(path).kind != "text":

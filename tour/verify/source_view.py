@@ -70,6 +70,17 @@ class SourceView:
         is_split = self.job.piece is not None and self.job.piece.entry is not None
         return LARGE_FILE_BYTES if is_split else LARGE_SOURCE
 
+    def unseen_inputs(self, budget: PromptBudget, toolbox: Toolbox, context: int) -> list[str]:
+        """Of a fan-in. One that a scout has read for it counts as seen, and so does one that it was shown changed."""
+        scouted = {source.name for source in self._long}
+        unseen = []
+        for path in briefing.fan_in(self.job, self.inputs):
+            if path in scouted or path in self.work.changes:
+                continue
+            if not briefing.has_seen(self.inputs, path, budget, toolbox, context):
+                unseen.append(path)
+        return unseen
+
     def reading(self, budget: PromptBudget, toolbox: Toolbox) -> Reading | None:
         partial = [path for path in self._paths if not budget.has_shown(self._sources, path)]
         if not partial:

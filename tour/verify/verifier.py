@@ -1,18 +1,20 @@
 """One verification: a new conversation that holds nothing which the worker said or thought."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation
-from tour.llm.prompts import Block, PromptBudget, fixed, render, template_source
-from tour.llm.structured import ask_for, schema_of
+from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.deliverable import DeliverableView
+from tour.llm.prompts import MAX_NAMES, Block, PromptBudget, fixed, render, template_source, text_block
+from tour.llm.structured import NoValidReply, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
-from tour.schema.attempt import CheckResult, Verdict, Work
+from tour.schema.attempt import Changes, CheckResult, Verdict, Work
 from tour.schema.events import Account
-from tour.schema.excerpts import Excerpt
+from tour.schema.excerpts import Excerpt, Reading
 from tour.schema.grid import Route
 from tour.schema.job import Job
 from tour.schema.text import fingerprint
@@ -21,6 +23,7 @@ from tour.tools.environment import Environment
 from tour.tools.external import ExternalTools
 from tour.verify.evidence import EvidenceFinder
 from tour.verify.source_view import SourceView
+from tour.verify.unseen import DeliverableReading
 from tour.verify.verdict import VerdictReply, VerdictValidator, required_ids
 
 _TEST_OR_ITS_SETTINGS = re.compile(
@@ -65,7 +68,8 @@ class Verifier:
         # Its commands change the throwaway copy, never what it reads or quotes.
         async with Editor(job.task, job.lot, files, self.environment.commands, {}) as throwaway:
             external = ExternalTools(files, work.fetched)
-            toolbox = self._toolbox(external, throwaway)
+            cut_changes: Changes = {}  # known once the message is written
+            toolbox = self._toolbox(external, throwaway, cut_changes)
             conversation = Conversation(
                 self.client,
                 key,
@@ -85,21 +89,41 @@ class Verifier:
                 finder = EvidenceFinder(with_own_fetches, self.inputs, external.files, toolbox.results, job.piece)
                 return VerdictValidator(job.lot, finder).accept(reply)
 
-            view = SourceView(job, work, self.inputs, excerpts)
-            budget = PromptBudget.for_window(conversation.model.context)
-            verdict = await ask_for(conversation, self._message(work, checks, view, budget), VerdictReply, accept)
-            return verdict.model_copy(update={"reading": view.reading(budget, toolbox)})
+            context = conversation.model.context
+            budget = PromptBudget.for_window(context)
+            sources = SourceView(job, work, self.inputs, excerpts)
+            deliverable = DeliverableReading(DeliverableView(job, self.inputs, work.changes), budget, context)
+            message = self._message(work, checks, sources, deliverable, budget)
+            cut_changes.update(deliverable.cut_changes())
+            verdict = await ask_for(conversation, message, VerdictReply, accept)
 
-    def _toolbox(self, external: ExternalTools, throwaway: Editor) -> Toolbox:
+            unread = [part.source for part in deliverable.unseen(toolbox) if deliverable.can_be_read(part)]
+            if not job.lot.writes:  # whoever judges a change to a project need not read all that came before
+                unread += sources.unseen_inputs(budget, toolbox, context)
+            if verdict.passed and unread:
+                verdict = await _after_reading(unread, verdict, conversation, accept)
+
+            reading = (sources.reading(budget, toolbox) or Reading()) + Reading(
+                deliverable=tuple(deliverable.unseen(toolbox)),
+                unseen_inputs=tuple(sources.unseen_inputs(budget, toolbox, context)),
+            )
+            return verdict.model_copy(update={"reading": None if reading == Reading() else reading})
+
+    def _toolbox(self, external: ExternalTools, throwaway: Editor, cut_changes: Changes) -> Toolbox:
         lot = self.job.lot
         read_only = [tool for tool in self.environment.mcp if tool.read_only and tool.is_named_by(lot.tools)]
         tools = [external.mcp_tool(tool) for tool in read_only]
         if lot.writes:
             tools.append(throwaway.run_tool)
-        return Toolbox(external.files, tools, lot.id)
+        return Toolbox(external.files.with_changes(cut_changes), tools, lot.id)
 
     def _message(
-        self, work: Work, checks: tuple[CheckResult, ...], view: SourceView, budget: PromptBudget
+        self,
+        work: Work,
+        checks: tuple[CheckResult, ...],
+        view: SourceView,
+        deliverable: DeliverableReading,
+        budget: PromptBudget,
     ) -> list[Block]:
         job = self.job
         view.withhold_long_sources(budget)
@@ -108,11 +132,12 @@ class Verifier:
         budget.tokens_left -= set_aside
         shared = briefing.shared_blocks(job, self.inputs, budget, is_cached=job.has_verified_peers)
         budget.tokens_left += set_aside
+        shown = deliverable.view.show(budget)
         text = render(
             "verify/lot",
             job=job,
             lot=job.lot,
-            deliverable=briefing.deliverable(job, self.inputs, work.changes, budget),
+            deliverable=f"{shown}\n\n{deliverable.where_to_read()}".strip(),
             excerpts=view.excerpts_text(budget),
             sources=view.materials(budget),
             fetched=view.fetched(budget),
@@ -132,3 +157,18 @@ class Verifier:
     def _is_part_of_testing(self, path: str) -> bool:
         is_run_by_a_check = any(path in command for command in self.job.lot.commands)
         return is_run_by_a_check or bool(_TEST_OR_ITS_SETTINGS.search(path))
+
+
+async def _after_reading(
+    unread: list[str], first: Verdict, conversation: Conversation, accept: Callable[[VerdictReply], Verdict]
+) -> Verdict:
+    """Gives the verifier one chance to read what its pass does not cover."""
+    if conversation.is_at_end_of_recording:  # it was made without this step
+        return first
+    request = render("verify/read_rest", paths=unread[:MAX_NAMES], more=len(unread[MAX_NAMES:]))
+    try:
+        return await ask_for(conversation, [text_block(request)], VerdictReply, accept)
+    except NoValidReply:
+        raise  # it may have found a fault, so its first pass no longer stands
+    except Unfinished:
+        return first  # it reached a limit, and the report says what is still unread
