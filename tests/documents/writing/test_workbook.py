@@ -162,9 +162,11 @@ def test_too_many_columns_are_refused():
 
 
 def test_no_temporary_file_is_left(monkeypatch, tmp_path):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    folder = tmp_path / "temporary"
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
     write_table("t.xlsx", LAYOUT, disputed_rows(1))
-    assert not list(tmp_path.iterdir())
+    assert not list(folder.iterdir())
 
 
 def test_a_missing_temporary_folder_is_named_as_the_cause(monkeypatch, tmp_path):
