@@ -45,6 +45,7 @@ tiers:
 #   cache_read, cache_write   default to 0.1 and 1.25 times `input`
 #   context, max_output       the model's limits in tokens; default to 200,000 and 64,000
 #   long_context              the prices of a prompt of more than `above` tokens
+#   tools, structured         false if the server refuses tools, or a format for the reply
 #   base_url                  a server of your own that speaks the Messages API; it never gets your Anthropic key
 #   api_key_env               the variable that holds that server's key
 #   provider                  bedrock, vertex or foundry

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import jsonschema
 
-from tests import batch_server
+from tests import batch_server, limits
 
 CACHE_MINIMUM, CACHE_SECONDS, MOST_BREAKPOINTS = 512, 300, 4
 
@@ -89,6 +89,8 @@ class Request:
             return "the last message must be the user's"
         if sum("cache_control" in block for block in [self.body, *self.blocks]) > MOST_BREAKPOINTS:
             return "too many cache breakpoints"
+        if past_limit := limits.complaint(self.body, int(self.headers.get("content-length", 0))):
+            return past_limit
         pending = set()
         for at, message in enumerate(self.messages):
             blocks = [{"type": "text", "text": c}] if isinstance(c := message["content"], str) else c

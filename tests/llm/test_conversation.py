@@ -6,7 +6,7 @@ from tests.server import Say
 
 def test_a_cut_reply_gets_more_tokens_up_to_the_models_limit(project, server):
     project.grid(retries=0, models={"medium": {"max_output": 40_000}})
-    project.task(lot("a"))
+    project.task(lot("a"), budget=2)
     assert project.run(script=lambda _: Say("Half", stop="max_tokens")).lots == {"a": "failed"}
     assert [request.body["max_tokens"] for request in server.requests] == [16_000, 32_000, 40_000]
 

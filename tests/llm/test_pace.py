@@ -22,15 +22,15 @@ def test_a_rate_limit_pauses_that_model_and_is_shown(project, server):
     assert "waiting 1.5 s for medium" in run.err
 
 
-def test_headers_pace_calls_before_a_rate_limit_comes(project, server):
+def test_a_drained_quota_is_waited_for_until_it_has_refilled_enough_for_one_call(project, server):
     project.task(lot("a", criteria={"min_words": 1}), lot("b", needs="a", criteria={"min_words": 1}), verify="checks")
 
     def spent(_):
-        quota = {"limit": 50, "remaining": 0, "reset": (datetime.now(UTC) + timedelta(seconds=1)).isoformat()}
+        quota = {"limit": 600, "remaining": 0, "reset": (datetime.now(UTC) + timedelta(seconds=600)).isoformat()}
         return Say(RIGHT, headers={f"anthropic-ratelimit-requests-{name}": value for name, value in quota.items()})
 
     assert project.run(script=spent).code == 0
-    assert server.requests[1].came - server.requests[0].came >= 0.99
+    assert server.requests[1].came - server.requests[0].came >= 0.9
 
 
 @pytest.mark.parametrize("own", [["source.txt"], []], ids=["named by each lot", "named by the task"])

@@ -33,6 +33,6 @@ def test_a_dearer_stand_in_is_cut_off_if_the_budget_cannot_cover_it(project, ser
 
 def test_a_budget_that_broken_streams_use_up_says_so(project):
     project.task(lot("a"), budget=0.3)
-    stderr = project.run(script=lambda _: Say("Half", breaks="error_event")).err
+    stderr = project.run(script=lambda _: Say("Half", breaks="hang_up")).err
     assert "$0.00 is spent, up to" in stderr
-    assert "overloaded_error" in stderr
+    assert "was cut" in stderr

@@ -4,7 +4,7 @@ import pytest
 
 from tests.project import KEY, PRICES, RIGHT, honest, in_turn, lot, working
 from tests.server import Say, refuse
-from tour.llm.providers import CallFault
+from tour.llm.faults import CallFault
 from tour.llm.retries import MAX_BACKOFF_SECONDS, Retries
 
 TRANSIENT = {
@@ -81,7 +81,7 @@ def test_a_model_that_is_refused_is_replaced_on_resume_and_the_new_one_is_credit
     project.task(lot("a"))
     (project.root / "routing.yaml").rename("other.yaml")
     project.write("routing.yaml", "default: opus")
-    run = project.run(script=lambda _: refuse(400, "invalid_request_error"))
+    run = project.run(script=lambda _: refuse(400, "invalid_request_error", "Not offered under your data retention."))
     assert "zero data retention" in run.err
     assert run.report["next"].endswith("--routing FILE")
     assert project.resume("--routing", "other.yaml", script=honest).report["lots"][0]["attempts"][0]["model"] == "large"

@@ -38,7 +38,7 @@ def test_recorded_streams_have_the_right_outcome(project, server, name, outcome)
             return Say(raw=file.read_bytes() + b"\n\n")
         return RIGHT
 
-    project.task(lot("a", criteria={"min_words": 1}), verify="checks")
+    project.task(lot("a", criteria={"min_words": 1}), verify="checks", budget=2)
     run = project.run(script=script)
     assert run.code == 0
     assert run.report["cost_usd"] > 0

@@ -310,3 +310,33 @@ def test_reuse_keeps_the_sample_of_a_family_that_is_no_table(project, server):
 def test_a_sample_needs_a_family(project):
     project.task(lot("a", verify="sample"))
     assert "`verify: sample` is for a family" in project.run().err
+
+
+def many_faults():
+    return Labelling(faulty=range(1, 2 * ROWS, 8))
+
+
+def test_a_mended_start_of_the_order_is_no_clean_sample_for_another_verifier(project):
+    sampled(project, 2 * ROWS, tolerate="20%")
+    labelling = many_faults()
+    project.run("--yes", script=labelling)
+    project.grid(verifier="large")
+    sampled(project, 2 * ROWS)
+    run = project.run("--yes", "--reuse", project.out, out="again", script=labelling)
+    assert len(wrong_rows(run)) <= sample_of(run)["bound"] * 2 * ROWS
+
+
+def test_deleting_the_rejected_rows_does_not_clean_the_sample(project, server):
+    def script(request):
+        if request.role == "worker":
+            return filled(request, lambda request, item: {"kind": "delay"})
+        text_of = lambda item: request.text.partition(f"Item: {item}\n")[2].partition("Item: ")[0]  # noqa: E731
+        return ruled(request, lambda request, item, column: request.role == "verifier" and "odd" in text_of(item))
+
+    texts = [f"Ferry {number} was {'late' if number % 9 else 'odd'}" for number in range(2 * ROWS)]
+    sampled(project, texts, tolerate="25%")
+    rows = rows_of(project.run("--yes", script=script).files["kinds.csv"])
+    sampled(project, [row["text"] for row in rows if not row["open"]])
+    run = project.run("--yes", "--reuse", project.out, out="again")
+    left = len([row for row in rows if "odd" in row["text"] and not row["open"]])
+    assert left <= sample_of(run)["bound"] * sample_of(run)["items"]

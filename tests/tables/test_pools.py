@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.server import Say
 from tests.tables.scripts import asked, delays, disputing, items_in, rows_of, ruled, tabling, tickets
 
 FILLER = "The hull was painted, and the paint was left to dry in the sun.\n" * 100
@@ -146,3 +147,20 @@ def test_a_long_row_is_read_in_excerpts(project, server):
     assert project.run(script=script).code == 0
     assert asked(server, "scout") == [["tickets.csv#1"]]
     assert len(server.of("verifier")[0].last) < len(FILLER)
+
+
+def test_an_item_that_the_verifier_refuses_costs_no_other_its_verdict(project):
+    def verifier(request):
+        if "boats/b05.txt" in items_in(request):
+            return Say(stop="refusal")
+        return ruled(request, lambda request, item, column: False)
+
+    registers(project, 7)
+    run = project.run("--yes", script=scouted(verifier=verifier))
+    assert [id for id, status in run.lots.items() if status != "verified"] == ["fleet-b05"]
+
+
+def test_a_family_that_takes_one_call_writes_nothing_to_the_cache_for_it(project, server):
+    registers(project, 3)
+    project.run(script=scouted())
+    assert not any("cache_control" in block for block in server.of("verifier")[0].blocks)

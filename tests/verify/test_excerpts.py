@@ -107,13 +107,14 @@ def test_the_grid_can_name_the_scout(project, server):
     assert server.of("scout")[0].model == "medium"
 
 
-def test_a_scout_reads_the_start_of_what_its_window_cannot_hold_and_is_told_so(project, server):
+def test_what_the_scouts_window_cannot_hold_is_shown_to_the_verifier(project, server):
     project.grid(models={"small": {"context": 30_000}})
     long_log(project)
     project.run(script=scouting(COUNT))
     [scout] = server.of("scout")
     assert COUNT in scout.text
-    assert "does not fit here" in scout.text
+    assert CORRECTION not in scout.text
+    assert CORRECTION in server.of("verifier")[0].text
 
 
 def test_each_attempt_is_scouted_but_not_a_micro_fix(project, server):

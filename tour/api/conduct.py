@@ -14,6 +14,7 @@ from tour.api.options import Options
 from tour.api.result import Result
 from tour.api.signals import cancelling
 from tour.engine.budget import budget_pause
+from tour.engine.refusals import total_refusal
 from tour.engine.state import State
 from tour.journal import tracing
 from tour.journal.sqlite import Journal
@@ -70,7 +71,8 @@ class Conductor:
         except OSError as error:
             return "error", TourError.from_os(error)
         if not went_well:
-            return "failed", None
+            refusal = total_refusal(self.state.spending)
+            return ("error", refusal) if refusal else ("failed", None)
         if any(lot.status in ("accepted", "screened") for lot in self.state.graph.nodes.values()):
             return "accepted", None  # nothing disputed or unseen is ever called verified
         return "verified", None

@@ -18,6 +18,7 @@ from tour.journal.sqlite import Journal
 from tour.llm.batches.batcher import Batcher
 from tour.llm.client import Client
 from tour.llm.providers import Providers
+from tour.llm.room import ReplyRoom
 from tour.llm.turns import Recording
 from tour.sandbox.commands import Commands
 from tour.schema.errors import Paused
@@ -82,7 +83,8 @@ def _client(journal: Journal, state: State, providers: Providers, *, takes_up_le
         spent -= state.spending.leased
     ledger = Ledger(state.settings.budget, spent)
     recording = journal.load(Recording, state.started.recording) if state.started.recording else None
-    client = Client(journal, ledger, state.settings.routing, state.task.limits, providers, recording)
+    room = ReplyRoom(state.settings.parallel, state.spending.longest_replies)
+    client = Client(journal, ledger, state.settings.routing, state.task.limits, providers, recording, room)
     for asked, answered in state.spending.stand_ins:
         client.pricing.note_answer(asked, answered)
     return client

@@ -12,7 +12,7 @@ from tour.engine.pilot import check_only
 from tour.files.snapshot import MaterialPicker
 from tour.files.workspace import Files, Library, Workspace
 from tour.journal.sqlite import Journal
-from tour.llm.providers import keys_of
+from tour.llm.keys import keys_of
 from tour.plan.rules import CheckedPlan
 from tour.schema import paths
 from tour.schema.addresses import host_of

@@ -182,8 +182,11 @@ def _with_flags(settings: Settings, options: Options, *, is_replay: bool) -> Set
 def _reusable_run(run: AnyPath, *, is_replay: bool) -> Path:
     folder = find_run(run)
     with Journal(folder) as journal:
-        was_replay = bool(State.of(journal.events()).started.recording)
-    if was_replay and not is_replay:
+        state = State.of(journal.events())
+    if state.spending.batches:
+        message = f"{folder} has a batch that is not collected yet, whose calls this run would pay for again"
+        raise InputError(message, f"collect it first, with `tour resume {folder}`")
+    if state.started.recording and not is_replay:
         raise InputError(f"{folder} is a replay, so a live run cannot reuse its lots")
     return folder.resolve()
 

@@ -7,10 +7,11 @@ import json
 from dataclasses import replace
 
 from tour.delegate.table_reply import RowsReply, checked_cell
-from tour.delegate.worker import worker_toolbox
+from tour.delegate.worker import is_first_start, worker_toolbox
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import RequestRefused, Unfinished
 from tour.llm.prompts import Block, fixed, render, text_block
 from tour.llm.structured import FaultyReply, read, schema_of
 from tour.schema.attempt import Work
@@ -42,6 +43,8 @@ class TableWorker:
         if step.complaints and step.rejected:
             self._resting = {(item, column) for item, column, _ in table_cells.each_cell(self._cells)}
             self._send_back(step.complaints)
+        self._rejected = step.rejected
+        self._was_refused = False
         self._is_carried = step.carried is not None
         self._unchecked_rows: set[str] = set()
         earlier = step.rejected.work if step.rejected else step.carried or Work()
@@ -98,6 +101,7 @@ class TableWorker:
             changes={self._job.lot.reply_file: table_cells.store(self._cells, self._record)},
             fetched=self._external.fetched,
             transcript=tuple(self._conversation.transcript) if can_go_on else (),
+            was_refused=self._was_refused,
             table=summary.model_copy(update={"not_run": min(self._unchecked_rows, default="")}),
         )
 
@@ -116,6 +120,9 @@ class TableWorker:
                 unreadable = str(faulty)
             except Unfinished as cause:
                 self._dispute_missing(f"the worker did not finish: {cause}")
+                self._was_refused = isinstance(cause, RequestRefused) and is_first_start(
+                    self._rejected, self._conversation
+                )
                 return False
         self._dispute_missing(f"the worker's reply could not be read: {unreadable}")
         return True

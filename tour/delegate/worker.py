@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import RequestRefused, Unfinished
 from tour.llm.prompts import Block, PromptBudget, fixed, render, text_block
 from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import Outcome, Work
@@ -44,16 +45,18 @@ async def delegate(
         # In a conversation that goes on, it has seen the others already.
         to_see = start.unseen_inputs if start.transcript else briefing.fan_in(job, inputs)
         fault = ""
+        was_refused = False
         transcript: tuple[str, ...] = ()
         try:
             reply = await conversation.ask(_message(job, rejected, inputs, conversation, budget))
         except Unfinished as cause:
             fault = f"The worker did not finish: {cause}."
+            was_refused = isinstance(cause, RequestRefused) and is_first_start(rejected, conversation)
         else:
-            if reply.content:  # the API lets no conversation go on after an empty reply
+            if reply.to_send_back:  # the API lets no conversation go on after an empty reply
                 transcript = tuple(conversation.transcript)
             if lot.reply_file:
-                editor.save(lot.reply_file, _as_file("".join(reply.texts), lot.reply_file, lot))
+                editor.save(lot.reply_file, _as_file(reply.text, lot.reply_file, lot))
         changes, dropped = editor.kept()
     context = conversation.model.context
     unseen = [path for path in to_see if not briefing.has_seen(inputs, path, budget, conversation.toolbox, context)]
@@ -64,7 +67,13 @@ async def delegate(
         transcript=transcript,
         fault=fault,
         unseen_inputs=tuple(unseen),
+        was_refused=was_refused,
     )
+
+
+def is_first_start(rejected: Outcome | None, conversation: Conversation) -> bool:
+    """Whether no worker has yet had a reply in this ladder."""
+    return not conversation.transcript and (rejected is None or rejected.work.was_refused)
 
 
 def worker_toolbox(

@@ -6,7 +6,8 @@ A model groups them. Whatever it says, each finding is in some action, and an ac
 from tour.design.stages import AUDIT_CODE
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import fixed, render, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox

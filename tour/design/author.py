@@ -12,7 +12,8 @@ from tour.checks.symbols import is_source
 from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User, approves
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import fixed, listing, render, text_block
 from tour.llm.structured import FaultyReply, ask_for, schema_of
 from tour.llm.toolbox import Toolbox

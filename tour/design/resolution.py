@@ -17,7 +17,8 @@ from tour.design.review_report import Review
 from tour.files.apply import replace_file
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import fixed, render, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox

@@ -5,8 +5,8 @@ import math
 from tour.engine import pilot
 from tour.engine.state import State
 from tour.journal.ledger import Ledger
-from tour.llm.conversation import MAX_TOKENS_BY_ROLE, USUAL_MAX_TOKENS
 from tour.llm.pricing import BATCH_SHARE
+from tour.llm.room import least_room
 from tour.schema.errors import OutOfBudget, Paused
 from tour.schema.grid import Model
 from tour.schema.task import Lot
@@ -32,14 +32,14 @@ def _usual_reservations(lot: Lot, state: State) -> float:
     grid = state.grid
     amount = 0.0
     if not lot.script:
-        amount += _usual_reservation(grid.models[grid.worker_of(lot.tier).model], USUAL_MAX_TOKENS)
+        amount += _usual_reservation(grid.models[grid.worker_of(lot.tier).model], "worker")
     if state.task.needs_verifier(lot):
-        amount += _usual_reservation(grid.models[grid.verifier_of(lot.tier).model], MAX_TOKENS_BY_ROLE["verifier"])
+        amount += _usual_reservation(grid.models[grid.verifier_of(lot.tier).model], "verifier")
     return amount
 
 
-def _usual_reservation(model: Model, max_tokens: int) -> float:
-    return model.worst_case(USUAL_PROMPT_TOKENS, min(max_tokens, model.max_output))
+def _usual_reservation(model: Model, role: str) -> float:
+    return model.worst_case(USUAL_PROMPT_TOKENS, least_room(role, model))
 
 
 def budget_pause(stop: OutOfBudget, state: State, ledger: Ledger) -> Paused:

@@ -12,7 +12,7 @@ from tour.engine.jobs import JobBuilder
 from tour.engine.state import State
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.llm.conversation import Unfinished
+from tour.llm.faults import Unfinished
 from tour.schema.attempt import CheckResult, Outcome, Work
 from tour.schema.encoding import decode
 from tour.schema.events import CanaryEnded, CanaryResult

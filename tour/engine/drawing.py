@@ -44,7 +44,11 @@ def _interleaved(order: list[str], new: list[str], chance: random.Random) -> lis
 def _from_earlier_run(
     family: LotState, state: State, earlier: EarlierRun, carrier: CellCarrier
 ) -> tuple[list[str], dict[str, Finding]]:
-    """Its order and its findings, under the names that the items have now."""
+    """Its order and its findings, under the names that the items have now.
+
+    A pass no longer counts once the item or its verifier has changed. A rejection always does, even for an item that
+    is gone: the start of the order has been mended, and would otherwise pass for a clean sample of the rest.
+    """
     old_family = earlier.state.graph.families.get(family.id)
     if old_family is None or old_family.sample is None:
         return [], {}
@@ -56,9 +60,18 @@ def _from_earlier_run(
             new_names.setdefault(old_name, name)
 
     changed = {item for member in members for item in _screened_in_this_run(member)}
-    order = [new_names[item] for item in old_family.sample.order if item in new_names]
-    findings = {new_names[item]: found for item, found in old_family.sample.findings.items() if item in new_names}
-    return order, {item: found for item, found in findings.items() if item not in changed}
+    order = []
+    findings: dict[str, Finding] = {}
+    for place, old_name in enumerate(old_family.sample.order):
+        found = old_family.sample.findings.get(old_name)
+        is_rejection = found is not None and found != "passed"
+        if old_name not in new_names and not is_rejection:
+            continue
+        name = new_names.get(old_name, f"(gone from place {place})")  # a rejection counts even when its item is gone
+        order.append(name)
+        if found and (is_rejection or name not in changed):
+            findings[name] = found
+    return order, findings
 
 
 def _screened_in_this_run(lot: LotState) -> list[str]:

@@ -13,6 +13,7 @@ from tour.engine.budget import headroom
 from tour.engine.executor import Executor, is_confirmation
 from tour.engine.lifecycle import next_action
 from tour.engine.lots import LotState
+from tour.engine.refusals import common_refusal
 from tour.engine.reuse import EarlierRun
 from tour.engine.schedule import ReadyQueue
 from tour.engine.state import State
@@ -74,6 +75,9 @@ class Driver:
         lot = self._steps.pop(step)
         try:
             step.result()
+            refusal = common_refusal(self._state.spending)
+            if refusal:
+                raise refusal
         except TourError as stop:
             self._stop(stop, lot)
         else:

@@ -14,7 +14,6 @@ from tour.engine.merged import merged_lot
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
 from tour.engine.steps import Performer
-from tour.engine.verdicts import by_lot
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.plan.members import CannotExpand, expand_family
@@ -24,6 +23,7 @@ from tour.schema.errors import Paused
 from tour.schema.job import CheckStep, Job, ScoutStep, TableShare, VerifyStep, WorkStep
 from tour.schema.status import LotKind
 from tour.threads import in_thread
+from tour.verify.partial_verdicts import by_lot
 
 
 class Executor:

@@ -62,7 +62,7 @@ class JobBuilder:
             family=state.graph[lot.owner].lot if lot.lot.columns and lot.owner else None,
             unsplit=unsplit,
             has_peers=self._workers[_sort_of(lot.lot), attempt.tier] > 1,
-            has_verified_peers=self._verifiers[self._verifier_of(lot.lot)] > 1,
+            has_verified_peers=self._has_verified_peers(lot),
             is_joined=bool(lot.owner) and state.graph[lot.owner].joins,
             joined_into=joined_into or "",
             batched=is_batched(lot, state),
@@ -70,6 +70,11 @@ class JobBuilder:
 
     def last_job(self, lot: LotState) -> Job:
         return self.job(lot, lot.attempts[-1].key, lot.attempts[-1].attempt)
+
+    def _has_verified_peers(self, lot: LotState) -> bool:
+        if lot.owner and self._state.graph[lot.owner].fits_one_call:
+            return False
+        return self._verifiers[self._verifier_of(lot.lot)] > 1
 
     def _task_for(self, lot: LotState) -> Task:
         task = self._state.task

@@ -6,12 +6,12 @@ from tour.engine.basis import verdict_holds
 from tour.engine.lots import AttemptRecord, LotState, PooledCall, Recorded, Version
 from tour.engine.planned import kind_of_lots
 from tour.engine.sample import Sample, findings_of
-from tour.engine.verdicts import added_to
 from tour.sampling.rule import is_sampled
 from tour.schema import events
 from tour.schema.attempt import Outcome, Verdict
 from tour.schema.members import Member
 from tour.schema.status import LotKind
+from tour.verify.partial_verdicts import added_to
 
 if TYPE_CHECKING:
     from tour.engine.state import State
@@ -24,8 +24,9 @@ def begin_sample(family: LotState, state: "State") -> None:
     members = list(state.graph.lots_of([family.id]))
     has_verifier = bool(members) and state.task.needs_verifier(members[0].lot)
     if has_verifier and is_sampled(family.lot, state.task, sum(member.items for member in members)):
-        earlier = family.sample or Sample()
-        family.sample = Sample(earlier.order, earlier.draws)
+        family.sample = family.sample or Sample()
+        family.sample.result = None
+        family.sample.forget_passes(list(family.sample.called))
     else:
         family.sample = None
 
@@ -82,7 +83,10 @@ def on_lot_event(event: events.LotEvent, lot: LotState, state: "State") -> None:
 
 
 def _on_pooled(event: events.Pooled, state: "State") -> None:
+    family = state.graph[event.lot]
     for items in event.pools:
+        if len(items) == len(family.members) and not family.sample:
+            family.fits_one_call = True
         lots = [state.graph[id] for id in items]
         call = PooledCall(items, {lot.id: state.basis_of(lot) for lot in lots}, state.openings, state.settings.only)
         for lot in lots:
@@ -173,7 +177,7 @@ def _on_screening(verdict: Verdict, version: Version, lot: LotState, state: "Sta
     version.screenings += 1
     sample = state.sample_of(lot)
     if sample:
-        sample.forget(list(findings_of(verdict, lot.lot)))
+        sample.forget_passes(list(findings_of(verdict, lot.lot)))
 
 
 def _on_verdict(verdict: Verdict, version: Version, lot: LotState, state: "State") -> None:

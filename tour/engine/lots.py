@@ -109,6 +109,7 @@ class LotState:
     expansion: Recorded[str] | None = None  # its result is the fault that kept it from expanding, if any
     joins: bool = False  # it delivers one file, which code builds from its members' replies
     was_paused: bool = False  # because its first members all failed
+    fits_one_call: bool = False  # one pooled verification has held all its lots
     sample: Sample | None = None  # of a family that is verified by one
 
     last_decision: int = 0  # the number of the user's latest decision about it

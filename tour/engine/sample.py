@@ -27,11 +27,12 @@ class Sample:
             if self.findings.get(item, "passed") == "passed":
                 self.findings[item] = findings[item]
 
-    def forget(self, items: list[str]) -> None:
-        """These items are new work under an old name. Each keeps its place in the order."""
-        self.called.difference_update(items)
+    def forget_passes(self, items: list[str]) -> None:
+        """These items are new work under an old name. Each keeps its place in the order, and any rejection."""
         for item in items:
-            self.findings.pop(item, None)
+            if self.findings.get(item, "passed") == "passed":
+                self.called.discard(item)
+                self.findings.pop(item, None)
 
 
 def clear_passes(screening: Verdict, lot: Lot) -> set[str]:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tour.journal.open_batch import OpenBatch
+from tour.llm.room import room_key
 from tour.schema.batch_events import BatchClosed, BatchEvent, BatchOpened, BatchSubmitted
 from tour.schema.events import CallEnded, CallStarted, Leased
-from tour.schema.grid import undated
+from tour.schema.grid import is_same_model
 
 
 class Payer(NamedTuple):
@@ -44,6 +45,9 @@ class Spending:
         self.leases: dict[str, Leased] = {}
         self.batches: dict[str, OpenBatch] = {}
         self.stand_ins: set[tuple[str, str]] = set()  # the model asked for, and the one that answered
+        self.longest_replies: dict[str, int] = {}  # in tokens, by role and model
+        self.answered: set[tuple[str, str]] = set()  # each role and model that has had a reply
+        self.refusals: list[tuple[CallStarted, str]] = []  # since the run was last taken up, each with its cause
         self.failed_calls = 0
         self.last_fault = ""
         self._unreported = 0.0
@@ -86,8 +90,18 @@ class Spending:
         self.last_fault = end.fault
         if end.fault:
             self.failed_calls += 1
-        if undated(model) != undated(start.model):
+        if end.is_refused:
+            self.refusals.append((start, end.fault))
+        if end.turn:
+            self._note_reply(start, end)
+        if not is_same_model(start.model, model):
             self.stand_ins.add((start.model, model))
+
+    def _note_reply(self, start: CallStarted, end: CallEnded) -> None:
+        self.answered.add((start.account.role, start.model))
+        if end.usage and not end.usage.searches:  # with searches, it is the sum of several steps
+            key = room_key(start.account.role, start.model)
+            self.longest_replies[key] = max(self.longest_replies.get(key, 0), end.usage.output)
 
     def note_batch(self, event: BatchEvent) -> None:
         match event:

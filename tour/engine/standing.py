@@ -17,6 +17,8 @@ def work_holds(
     if attempt.draft is None:
         # What an unfinished worker has read is not known yet.
         return attempt.basis.lot == now.lot and basis.has_same_files(attempt.basis, now)
+    if attempt.draft.work.was_refused and attempt.began < state.last_error:
+        return False  # the fault may have been the whole run's after all, so it uses up no attempt
     if lot.kind is LotKind.FAMILY:
         return attempt.basis == now  # joining is free, so any change does it again
     if lot.kind is LotKind.MERGE:

@@ -48,6 +48,7 @@ class State:
         self.assumes_yes = False
         self.openings = 0  # how many processes have taken the run up
         self.opened = 0.0  # when the last of them did
+        self.last_error = 0.0  # when an error last stopped it
         self.time = 0.0  # of the last event
         self.seconds = 0.0  # for which the run has been running
 
@@ -179,6 +180,7 @@ class State:
         self.sandboxed = self.sandboxed and event.sandboxed
         self.openings += 1
         self.opened = event.time
+        self.spending.refusals.clear()
         self.ended = None
         self._stand_still()
         for node in self.graph.nodes.values():
@@ -219,6 +221,8 @@ class State:
                 self.concluded = event
             case events.Ended():
                 self.ended = event
+                if event.status == "error":
+                    self.last_error = event.time
                 self._stand_still()
 
     def _on_call_started(self, event: events.CallStarted) -> None:

@@ -11,7 +11,7 @@ from tour.delegate.table_worker import TableWorker
 from tour.delegate.worker import delegate
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.llm.conversation import Unfinished
+from tour.llm.faults import Unfinished
 from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.excerpts import Scouting
 from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
@@ -20,7 +20,7 @@ from tour.schema.task import Lot
 from tour.tools.environment import Environment
 from tour.verify.micro_fix import with_micro_fix
 from tour.verify.scout import scout
-from tour.verify.table_verifier import TableVerifier
+from tour.verify.table_verifier import judge_cells
 from tour.verify.verifier import Verifier
 
 
@@ -76,7 +76,7 @@ class LocalPerformer:
     async def verify(self, step: VerifyStep) -> Verdict:
         job = step.job
         if job.lot.columns:
-            return await TableVerifier(step, self.client, self.environment).judge()
+            return await judge_cells(step, self.client, self.environment)
         inputs = self.environment.inputs_of(job)
         verifier = Verifier(job, inputs, self.client, self.environment, step.role)
         try:

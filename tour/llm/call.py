@@ -5,19 +5,21 @@ Nothing is sent before its worst case is reserved, and the reservation is settle
 
 import asyncio
 import random
-import time
 from collections.abc import Mapping
 
+from tour.clock import awake_seconds
 from tour.journal.ledger import Ledger
 from tour.llm.call_log import CallLog
+from tour.llm.faults import CallFault, Owner
 from tour.llm.halt import Halt
 from tour.llm.pricing import Pricing
-from tour.llm.providers import CallFault, Providers
+from tour.llm.providers import Providers
 from tour.llm.request import Request
 from tour.llm.stream import StreamAccumulator
 from tour.llm.turns import Reply, StoredTurn
 from tour.schema.grid import Model
 
+OVERFLOW = "model_context_window_exceeded"
 KNOWN_STOP_REASONS = {
     "end_turn",
     "stop_sequence",
@@ -25,7 +27,7 @@ KNOWN_STOP_REASONS = {
     "max_tokens",
     "pause_turn",
     "refusal",
-    "model_context_window_exceeded",
+    OVERFLOW,
     "schema_enforcement_failed",
 }
 MAX_JITTER_SECONDS = 0.05
@@ -55,6 +57,7 @@ class Call:
         self._pace = providers.pace[request.model]
         self._stream = StreamAccumulator()
         self._reserved = 0.0
+        self._most_output: int | None = None  # in tokens, if the provider has stopped and has not counted them all
         self._cache_written: asyncio.Event | None = None  # Other calls wait for it, if this one writes their prefix.
 
     async def make(self, max_seconds: int) -> StoredTurn:
@@ -85,17 +88,27 @@ class Call:
 
     async def _send(self, max_seconds: int) -> StoredTurn:
         start = self._log.started(self._request, self._reserved)
+        began = awake_seconds()
         try:
             await self._receive(max_seconds)
-            reply = whole_reply(self._stream, self._request.model, seconds=time.time() - start.time)
+            reply = whole_reply(self._stream, self._request.model, seconds=awake_seconds() - began)
         except CallFault as fault:
-            fault.call_seconds = time.time() - start.time
-            self._log.failed(start, self._stream, self._most_billable(), fault.cause)
-            raise
+            fault.call_seconds = awake_seconds() - began
+            fault.was_accepted = self._stream.opened
+            if fault.is_reported:
+                self._most_output = self._stream.most_output(fault.call_seconds)
+            if not fault.is_too_long:
+                is_refused = fault.owner is Owner.REQUEST
+                self._log.failed(start, self._stream, self._most_billable(), fault.cause, is_refused=is_refused)
+                raise
+            reply = Reply(content=[], stop=OVERFLOW, model=self._request.model, usage=None)  # it is cured the same way
         except asyncio.CancelledError:
             self._stream.opened = True  # The request may well have arrived.
             self._log.failed(start, self._stream, self._most_billable(), "interrupted")
             raise
+        if self._stream.counts_nothing:
+            self._most_output = self._stream.most_output(reply.seconds)
+            self._log.uncounted(self._request.model)
         turn = self._request.turn_with(reply)
         return self._log.answered(start, self._request.key, turn, self._most_billable())
 
@@ -134,7 +147,11 @@ class Call:
         return self._pricing.cost(self._request.model, self._stream.model, usage)
 
     def _most_billable(self) -> float:
-        return self._reserved if self._stream.opened else 0.0
+        if not self._stream.opened:
+            return 0.0
+        if self._most_output is None:
+            return self._reserved
+        return min(self._pricing.worst_case(self._request, output=self._most_output), self._reserved)
 
 
 def whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> Reply:
@@ -144,8 +161,10 @@ def whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> 
         raise CallFault(f"unknown stop reason {stream.stop!r}")
     try:
         content = stream.content()
-    except (ValueError, KeyError, TypeError) as error:
+    except (KeyError, TypeError) as error:
         raise CallFault("the reply was malformed") from error
+    except ValueError as error:
+        raise CallFault("the model wrote a tool call whose JSON is broken", owner=Owner.REQUEST) from error
     return Reply(
         content=content,
         stop=stream.stop,

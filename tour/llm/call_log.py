@@ -44,8 +44,18 @@ class CallLog:
         self._ended(start, turn.reply.model, turn.reply.usage, at_most, key=key, turn=turn_hash)
         return StoredTurn(turn_hash, turn)
 
-    def failed(self, start: CallStarted, stream: StreamAccumulator, at_most: float, cause: str) -> None:
-        self._ended(start, stream.model, stream.usage, at_most, fault=cause)
+    def failed(
+        self, start: CallStarted, stream: StreamAccumulator, at_most: float, cause: str, *, is_refused: bool = False
+    ) -> None:
+        self._ended(start, stream.model, stream.usage, at_most, fault=cause, is_refused=is_refused)
+
+    def uncounted(self, model: str) -> None:
+        prices = self._pricing.priced_as(model, model)
+        if prices.input or prices.output:
+            self._pricing.uncounted.add(model)
+            self._record.note(
+                f"the server of {model} counts no tokens, so each call counts at the most that it can cost"
+            )
 
     def charge(self, start: CallStarted, stream: StreamAccumulator) -> float:
         """What a call counts for against the budget: its real cost if that is known, and otherwise the most."""

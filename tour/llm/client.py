@@ -1,7 +1,7 @@
 """The one door through which a run calls models.
 
-A request is tried until it is answered, or until waiting cannot help. Then the whole run halts, so that a fault of
-the provider is never taken for a failure of the model.
+A request is tried until it is answered, or until waiting cannot help. A fault of that request alone then ends only
+its conversation. Any other halts the whole run, so that it is never taken for a failure of the model.
 """
 
 import copy
@@ -12,11 +12,13 @@ from tour.journal.ledger import Ledger
 from tour.journal.record import Record
 from tour.llm.call import Call
 from tour.llm.call_log import CallLog
+from tour.llm.faults import CallFault, Owner, RequestRefused
 from tour.llm.halt import Halt
 from tour.llm.pricing import Pricing
-from tour.llm.providers import CallFault, Providers
+from tour.llm.providers import Providers
 from tour.llm.request import Request
 from tour.llm.retries import Retries, outage_error, refusal_error
+from tour.llm.room import ReplyRoom
 from tour.llm.turns import Header, Json, Recording, StoredTurn
 from tour.schema.errors import TourError
 from tour.schema.events import CallEnded
@@ -35,6 +37,7 @@ class Client:
         limits: Limits,
         providers: Providers,
         recording: Recording | None = None,
+        room: ReplyRoom | None = None,
     ) -> None:
         self.record = record
         self.ledger = ledger
@@ -43,6 +46,7 @@ class Client:
         self.limits = limits
         self.providers = providers
         self.recording = recording
+        self.room = room or ReplyRoom()
         self.pricing = Pricing(self.grid)
         self._log = CallLog(record, self.pricing)
         self.halt_signal = Halt()
@@ -75,6 +79,12 @@ class Client:
         self.record.save(Header, header)
         return header
 
+    def room_for(self, role: str, name: str, prompt_tokens: int, *, searches: int) -> int:
+        """A batch holds many calls, a search has several steps, and an uncounted call costs all that it reserved."""
+        is_sparing = bool(self._other_way or searches or name in self.pricing.uncounted)
+        model = self.grid.models[name]
+        return self.room.at_first(role, name, model, prompt_tokens, self.ledger.left, is_sparing=is_sparing)
+
     def recall(self, key: str) -> str:
         """The hash of the turn recorded under `key`, if any."""
         event = self.record.recall(key)
@@ -94,6 +104,7 @@ class Client:
     async def _call_directly(self, request: Request) -> StoredTurn:
         retries = Retries(self.limits.outage_seconds)
         with_tools = request.model not in self._models_without_tools
+        about_tools: CallFault | None = None
         while True:
             try:
                 if with_tools:
@@ -102,7 +113,10 @@ class Client:
             except CallFault as fault:
                 if with_tools and self._may_be_about_tools(fault, request):
                     with_tools = False
+                    about_tools = fault
                     continue
+                if fault.owner is Owner.REQUEST and request.account.role != "planner":  # without a plan, all is lost
+                    raise RequestRefused(f"the provider refused the request: {(about_tools or fault).cause}") from fault
                 retries.add(fault)
                 self._give_up_if_hopeless(request.model, fault, retries)
                 await self._wait_to_retry(request.model, fault, retries.wait_seconds)
@@ -128,7 +142,12 @@ class Client:
     def _may_be_about_tools(self, fault: CallFault, request: Request) -> bool:
         """Ollama answers 400, with no code, if the model's template has no tools."""
         has_own_server = bool(self.grid.models[request.model].base_url)
-        return fault.status == HTTPStatus.BAD_REQUEST and has_own_server and request.opens_conversation
+        return (
+            fault.status == HTTPStatus.BAD_REQUEST
+            and has_own_server
+            and request.opens_conversation
+            and fault.names_tools
+        )
 
     def _give_up_if_hopeless(self, model: str, fault: CallFault, retries: Retries) -> None:
         if fault.lasting:

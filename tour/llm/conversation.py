@@ -8,30 +8,26 @@ from dataclasses import dataclass, field
 
 from tour.journal.ledger import Urgency
 from tour.llm import tokens
+from tour.llm.call import OVERFLOW
 from tour.llm.client import Client
+from tour.llm.faults import Unfinished
 from tour.llm.handover import handover_note, overflow_note
 from tour.llm.history import History
+from tour.llm.load import Load, pictures_in, within
 from tour.llm.prompts import Block, fixed, text_block
 from tour.llm.request import Request, cache_prefix, gateway_labels, request_body, split_shared
+from tour.llm.room import least_room
 from tour.llm.toolbox import Toolbox, placeholder_results
 from tour.llm.turns import Header, Json, Reply, StoredTurn, Turn
 from tour.schema.events import Account
 from tour.schema.grid import Route
 
-# A conversation starts with this max_tokens, and doubles it whenever a reply is cut.
-MAX_TOKENS_BY_ROLE = {"verifier": 8_000, "screen": 8_000, "scout": 8_000}
-USUAL_MAX_TOKENS = 16_000
 MIN_REPLY_TOKENS = 256  # A prompt that leaves less than this of the context window is not sent.
 FULL_CONTEXT_SHARE = 0.9
 MAX_PAUSES = 8
 MAX_RESENDS = 2
 MAX_RESTARTS = 10
-_OVERFLOW = "model_context_window_exceeded"
-_STOPS_TO_RESEND = (_OVERFLOW, "schema_enforcement_failed")
-
-
-class Unfinished(Exception):
-    """The model refused or reached a cap. That is the model's failure, never the provider's."""
+_STOPS_TO_RESEND = (OVERFLOW, "schema_enforcement_failed")
 
 
 @dataclass
@@ -53,13 +49,15 @@ class Conversation:
     def __post_init__(self) -> None:
         self.model = self.client.grid.models[self.route.model]
         self._role = self.header_role or self.account.role
-        self._max_tokens = min(MAX_TOKENS_BY_ROLE.get(self._role, USUAL_MAX_TOKENS), self.model.max_output)
+        self._max_tokens = least_room(self._role, self.model)  # it doubles whenever a reply is cut
+        self._was_cut = False
         self._calls = 0
         self._searches = 0
         self._restarts = 0
         self._seconds = 0.0
 
-        header = self.client.store_header(self.system, self.toolbox.definitions, self.reply_schema)
+        tools = self.toolbox.definitions if self.model.tools else []
+        header = self.client.store_header(self.system, tools, self.reply_schema)
         self._history = History(header)
         earlier_turns = self.transcript
         self.transcript = []
@@ -68,6 +66,8 @@ class Conversation:
 
     async def ask(self, content: list[Block]) -> Reply:
         """Say `content`, and run the tools that the model calls until it has finished."""
+        if self.needs_tools and not self.model.tools:
+            raise Unfinished(f"this lot needs tools, and the grid gives {self.route.model} none")
         content = placeholder_results(self._history.unanswered_tool_uses) + content
         pauses = 0
         while True:
@@ -80,7 +80,7 @@ class Conversation:
                 if pauses > MAX_PAUSES:
                     raise Unfinished(f"the model paused more than {MAX_PAUSES} times")
                 content = _continuation(reply)
-            elif reply.stop == "tool_use" and reply.tool_uses:
+            elif reply.tool_uses:  # some gateways say `end_turn` even then
                 content = await self._run_tools(reply)
             else:
                 return reply
@@ -98,9 +98,9 @@ class Conversation:
             stored = await self._next_turn(content, overflowed)
             reply = stored.turn.reply
             content = stored.turn.asked  # It differs from what was passed if the conversation started over.
-            overflowed = reply if reply.stop == _OVERFLOW else None
+            overflowed = reply if reply.stop == OVERFLOW else None
             if reply.stop == "max_tokens":
-                self._double_max_tokens(content)
+                self._double_max_tokens(content, reply)
             elif reply.stop in _STOPS_TO_RESEND:
                 resends += 1
                 if resends > MAX_RESENDS:
@@ -144,11 +144,14 @@ class Conversation:
         if self._searches > limits.searches:
             raise Unfinished(f"it passed the limit of {limits.searches} web searches")
 
-    def _double_max_tokens(self, content: list[Block]) -> None:
+    def _double_max_tokens(self, content: list[Block], cut: Reply) -> None:
+        if cut.usage and not cut.usage.searches:  # a reply that is recalled may have had more room than is known here
+            self._max_tokens = max(self._max_tokens, cut.usage.output)
         ceiling = min(self.model.max_output, self._context_left(content))
         if self._max_tokens >= ceiling:
             raise Unfinished(f"the reply was cut at the limit of {ceiling:,} tokens")
         self._max_tokens = min(self._max_tokens * 2, ceiling)
+        self._was_cut = True
 
     def _recall(self, key: str) -> StoredTurn | None:
         turn_hash = self.client.recall(key)
@@ -168,21 +171,25 @@ class Conversation:
         return self.model.context - self._history.size_with(content)
 
     async def _fit_context(self, content: list[Block], overflowed: Reply | None) -> list[Block]:
-        """What to send for `content`: the same, unless the context window is full."""
-        if not self._history.messages:
-            if overflowed:
-                return [*content, overflow_note(overflowed)]
-            return content
-        if overflowed or self._would_fill_context(content):
-            return await self._start_over(content)
-        return content
+        """What to send for `content`: the same, unless the context window or the request is full."""
+        history = self._history
+        limit = Load.most(self.model)
+        if not history.messages and overflowed and not overflowed.content:
+            raise Unfinished(f"the provider finds the prompt too long for {self.route.model}; lower its `context`")
+        if not history.messages and overflowed:
+            content = [*content, overflow_note(overflowed)]
+        elif history.messages:
+            is_too_heavy = not (history.load + Load.of(content)).is_within(limit)
+            if overflowed or is_too_heavy or self._would_fill_context(content):
+                content = await self._start_over(content, keeps_pictures=not overflowed)
+        return within(content, history.load, limit)
 
     def _would_fill_context(self, content: list[Block]) -> bool:
-        likely_reply_tokens = min(self._max_tokens, self.model.context // 8)
+        likely_reply_tokens = min(least_room(self._role, self.model), self.model.context // 8)
         tokens_needed = self._history.size_with(content) + likely_reply_tokens
         return tokens_needed > self.model.context * FULL_CONTEXT_SHARE
 
-    async def _start_over(self, content: list[Block]) -> list[Block]:
+    async def _start_over(self, content: list[Block], *, keeps_pictures: bool) -> list[Block]:
         """Drop the history. The new one opens as the first did, plus a summary and the latest message."""
         if self._restarts >= MAX_RESTARTS:
             raise Unfinished(f"it filled the model's context window {self._restarts + 1} times")
@@ -190,7 +197,12 @@ class Conversation:
         note = handover_note(summary, self._history.tool_uses, content, self.model.context)
         self._history.clear()
         self._restarts += 1
-        return [*self._history.opening, note]
+        opening = [*self._history.opening, note]
+        latest = list(pictures_in(content))
+        if not keeps_pictures or self._would_fill_context([*opening, *latest]):
+            return opening
+        # They were just asked for, so the pictures of the opening give way to them.
+        return [*within(opening, Load.of(latest), Load.most(self.model)), *latest]
 
     async def _summarise(self) -> str:
         """The model's own account of its work so far. It is empty if there is no space left to ask for one."""
@@ -202,7 +214,7 @@ class Conversation:
             if self._context_left(content) < MIN_REPLY_TOKENS:
                 return ""
             stored = await self._send(key, content, structured=False)
-        return "".join(stored.turn.reply.texts)
+        return stored.turn.reply.text
 
     async def _send(self, key: str, content: list[Block], *, structured: bool = True) -> StoredTurn:
         history = self._history
@@ -211,13 +223,15 @@ class Conversation:
         if context_left < MIN_REPLY_TOKENS:
             raise Unfinished(f"the prompt does not fit the {self.model.context:,}-token context of {self.route.model}")
 
+        room = self.client.room_for(self._role, self.route.model, prompt_tokens, searches=self.toolbox.searches)
+        self._max_tokens = max(self._max_tokens, room) if self._was_cut else room
         body = request_body(
             self.route,
             history.header,
             history.messages_with(content),
             max_tokens=min(self._max_tokens, context_left),
             labels=gateway_labels(self._role, self.account),
-            structured=structured,
+            structured=structured and self.model.structured,
             is_cached=self.needs_tools or bool(history.tool_uses),
             shares_system=self.shares_system,
         )

@@ -11,7 +11,7 @@ MAX_TOOL_USE_CHARACTERS = 120
 
 def overflow_note(cut_reply: Reply) -> Block:
     """For a model whose very first reply ran past the end of the window."""
-    text = "".join(cut_reply.texts)
+    text = cut_reply.text
     return text_block(render("llm/overflowed", start=head_and_tail(text, MAX_CUT_REPLY_CHARACTERS)))
 
 

@@ -16,16 +16,27 @@ from email.utils import parsedate_to_datetime
 OnHeaders = Callable[[Mapping[str, str]], None]
 CACHE_SECONDS = 270  # The provider keeps an entry for five minutes.
 MAX_CACHE_WAIT_SECONDS = 20
-RECHECK_SECONDS = 0.5
+QUOTA_SECONDS = 60  # in which an empty quota is whole again, unless the headers show otherwise
 MAX_RETRY_AFTER_SECONDS = 1e7
 _QUOTA_KINDS = ("requests", "input-tokens", "output-tokens")
 
 
 @dataclass
 class _Quota:
+    """It refills steadily, up to its limit."""
+
     limit: int
-    remaining: int
-    resets_at: float  # on the monotonic clock
+    remaining: float
+    per_second: float
+    as_of: float  # on the monotonic clock
+
+    def refill(self, now: float) -> None:
+        self.remaining = min(self.remaining + (now - self.as_of) * self.per_second, self.limit)
+        self.as_of = now
+
+    def ready_at(self, demand: int) -> float:
+        needed = min(demand, self.limit)  # A call larger than the whole quota must still go some time.
+        return self.as_of + (needed - self.remaining) / self.per_second
 
 
 @dataclass
@@ -47,21 +58,15 @@ class Pace:
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     def refill(self) -> None:
-        """Make whole each quota whose time has come."""
         now = time.monotonic()
-        for kind, quota in self._quotas.items():
-            if quota.resets_at <= now:
-                quota.remaining = quota.limit - self._unanswered[kind]
-                # If it runs out before any answer tells of the next reset, look again soon.
-                quota.resets_at = now + RECHECK_SECONDS
+        for quota in self._quotas.values():
+            quota.refill(now)
 
     def delay(self, demand: Mapping[str, int]) -> float:
         """The seconds that a call must wait. It may go if they are zero or less."""
         ready_at = self._paused_until
         for kind, quota in self._quotas.items():
-            needed = min(demand[kind], quota.limit)  # A call larger than the whole quota must still go some time.
-            if quota.remaining < needed:
-                ready_at = max(ready_at, quota.resets_at)
+            ready_at = max(ready_at, quota.ready_at(demand[kind]))
         return ready_at - time.monotonic()
 
     @contextmanager
@@ -115,7 +120,14 @@ def _read_quota(headers: Mapping[str, str], kind: str) -> _Quota | None:
         limit = int(headers.get(f"{name}-limit", max(remaining, 1)))
     except (KeyError, ValueError):
         return None
-    return _Quota(limit, remaining, resets_at=time.monotonic() + seconds_to_reset)
+    if limit <= 0:
+        return None
+    per_second = limit / QUOTA_SECONDS
+    if seconds_to_reset <= 0:
+        remaining = limit
+    elif remaining < limit:  # `reset` is when it is whole again
+        per_second = (limit - remaining) / seconds_to_reset
+    return _Quota(limit, remaining, per_second, as_of=time.monotonic())
 
 
 def retry_after(headers: Mapping[str, str]) -> float:

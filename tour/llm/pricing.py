@@ -5,7 +5,7 @@ answered. Once a stand-in has been seen, the worst case of every later call allo
 """
 
 from tour.llm.request import Request
-from tour.schema.grid import Grid, Model, Usage, undated
+from tour.schema.grid import Grid, Model, Usage, is_same_model, undated
 
 SEARCH_RESULT_TOKENS = 15_000  # what one web search is taken to add to the prompt
 BATCH_SHARE = 0.5  # of the price of every token, cached or not
@@ -15,6 +15,7 @@ class Pricing:
     def __init__(self, grid: Grid) -> None:
         self._models = grid.models
         self._stand_ins: dict[str, set[str]] = {}  # by the name that was asked for
+        self.uncounted: set[str] = set()  # the models whose server has reported no tokens
 
     def note_answer(self, asked: str, answered: str) -> None:
         """Remember the model that answered, if it is a stand-in."""
@@ -31,24 +32,31 @@ class Pricing:
         cost = model.cost(usage)
         return _in_batch(cost, model, usage.searches) if batched else cost
 
-    def worst_case(self, request: Request, *, batched: bool = False) -> float:
-        """It allows for the whole prompt being written to the cache."""
+    def worst_case(self, request: Request, *, batched: bool = False, output: int | None = None) -> float:
+        """It allows for the whole prompt being written to the cache. `output` bounds the reply, if that is known."""
         searches = request.max_searches
-        # Each search adds its results to the prompt, which the model then reads again.
-        tokens_read = sum(request.prompt_tokens + done * SEARCH_RESULT_TOKENS for done in range(searches + 1))
+        steps = searches + 1
+        # Each step of a search may write `max_tokens`. The next reads all that again, with the search's results.
+        added = SEARCH_RESULT_TOKENS + request.max_tokens
+        tokens_read = sum(request.prompt_tokens + done * added for done in range(steps))
+        tokens_written = request.max_tokens * steps
+        if output is not None:
+            tokens_written = min(output, tokens_written)
         costs = []
         for name in (request.model, *self._stand_ins.get(request.model, ())):
             model = self._models[name]
-            cost = model.worst_case(tokens_read, request.max_tokens, searches)
+            cost = model.worst_case(tokens_read, tokens_written, searches)
             costs.append(_in_batch(cost, model, searches) if batched else cost)
         return max(costs)
 
     def _name_in_grid(self, asked: str, answered: str) -> str:
-        if answered in self._models:
-            return answered
-        without_date = undated(answered)
-        if without_date in self._models:
-            return without_date
+        """A cloud has prices of its own, whatever name it answers with."""
+        if is_same_model(asked, answered):
+            return asked
+        is_cloud = self._models[asked].provider != "anthropic"
+        for name in (answered, undated(answered)):
+            if name in self._models and (not is_cloud or self._models[name].provider == self._models[asked].provider):
+                return name
         return asked
 
 

@@ -7,12 +7,13 @@ import base64
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
 from typing import Any
 
 import jinja2
 
+from tour.documents.document import Document
 from tour.files.workspace import Workspace
 from tour.llm import tokens
 from tour.schema.text import digest
@@ -25,10 +26,11 @@ _MIN_USEFUL_TOKENS = 50
 _TAG_DIGITS = 8
 _MAX_TITLE_CHARACTERS = 200
 
-# These keep a request within the provider's limits.
-_MAX_PICTURE_BYTES = {"image": 3_700_000, "scan": 10_000_000}
-_MAX_ATTACHED_BYTES = 10_000_000
 _MAX_SCAN_PAGES = 100
+_MAX_ATTACHED = 90  # these two leave room in a request for what the tools bring
+_MAX_ATTACHED_BYTES = 17_500_000
+PICTURES_SHARE = 0.6  # of the context window
+_PICTURES_KEPT = 4
 
 
 def fence(text: str, name: str) -> str:
@@ -72,19 +74,26 @@ def text_block(text: str, *, shared: bool = False) -> Block:
 def picture(files: Workspace, path: str, max_tokens: int) -> Block | None:
     """An image or a scan as the model sees it, if it fits the provider's limits and `max_tokens`."""
     document = files.document(path)
-    max_bytes = _MAX_PICTURE_BYTES.get(document.kind)
-    if max_bytes is None or files[path].size > max_bytes:
-        return None
     pages = max(document.pages, 1)
-    if pages > _MAX_SCAN_PAGES or pages * tokens.PICTURE > max_tokens:
+    if not document.media_type or pages > _MAX_SCAN_PAGES or pages * tokens.PICTURE > max_tokens:
         return None
-
-    data = base64.b64encode(files.read(path)).decode()
-    source = {"type": "base64", "media_type": document.media_type, "data": data}
+    source = _source_of(document, files.read(path))
+    if source is None:
+        return None
     if document.kind == "image":
         return {"type": "image", "source": source}
     title = path[-_MAX_TITLE_CHARACTERS:]
     return {"type": "document", "source": source, "title": title, "context": f"A scan of {pages} page(s)."}
+
+
+@lru_cache(maxsize=_PICTURES_KEPT)  # a lot's worker, its retries and its verifier all see the same one
+def _source_of(document: Document, data: bytes) -> dict[str, str] | None:
+    from tour.documents.pictures import sendable  # Pillow is slow to import
+
+    sent = sendable(document, data)
+    if sent is None:
+        return None
+    return {"type": "base64", "media_type": sent.media_type, "data": base64.b64encode(sent.data).decode()}
 
 
 def listing(files: Workspace, names: list[str]) -> str:
@@ -99,14 +108,17 @@ class PromptBudget:
     """Puts files before a model: small ones whole while tokens are left, the others by name, and none twice."""
 
     tokens_left: int
+    picture_tokens_left: int = 0  # pictures may take this too, since their estimate errs very high
     pictures: list[Block] = field(default_factory=list)  # attached since the last call of `blocks`
     only_named: list[str] = field(default_factory=list)  # the files that did not fit
     _shown: dict[tuple[str, str], bool] = field(default_factory=dict)  # by path and hash: whether it was shown whole
     _attached_bytes: int = 0
+    _attached: int = 0
 
     @classmethod
     def for_window(cls, context: int) -> "PromptBudget":
-        return cls(min(MAX_SHOWN_TOKENS, context // 3))
+        for_text = min(MAX_SHOWN_TOKENS, context // 3)
+        return cls(for_text, picture_tokens_left=int(context * PICTURES_SHARE) - for_text)
 
     def fits(self, text: str) -> bool:
         """Spend the tokens that `text` takes, if that many are left."""
@@ -151,13 +163,17 @@ class PromptBudget:
         return section if self.fits(section) else None
 
     def _attach(self, files: Workspace, path: str) -> str | None:
-        if self._attached_bytes >= _MAX_ATTACHED_BYTES:
+        if self._attached >= _MAX_ATTACHED:
             return None
-        block = picture(files, path, self.tokens_left)
-        if block is None:
+        block = picture(files, path, self.tokens_left + self.picture_tokens_left)
+        if block is None or self._attached_bytes + len(block["source"]["data"]) > _MAX_ATTACHED_BYTES:
             return None
-        self.tokens_left -= tokens.of_blocks([block])
-        self._attached_bytes += files[path].size
+        size = tokens.of_blocks([block])
+        from_own_share = min(size, self.picture_tokens_left)
+        self.picture_tokens_left -= from_own_share
+        self.tokens_left -= size - from_own_share
+        self._attached_bytes += len(block["source"]["data"])
+        self._attached += 1
         self.pictures += [text_block(f"The file {path}:"), block]
         kind = "an image" if block["type"] == "image" else "a scan"
         return f"{path} is attached, as {kind}."

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
+from tour.llm.keys import MAX_MESSAGE_CHARACTERS
 from tour.schema.addresses import on_private_network
 from tour.schema.errors import TourError
 from tour.schema.grid import Model
@@ -12,7 +13,6 @@ from tour.schema.text import one_line
 
 STALL_SECONDS = 300
 CONNECT_SECONDS = 10
-MAX_MESSAGE_CHARACTERS = 400
 
 
 def connect(model: Model, key: str) -> Any:
@@ -26,8 +26,6 @@ def connect(model: Model, key: str) -> Any:
     if key:
         key_option = "access_token" if model.provider == "vertex" else "api_key"
         options[key_option] = key
-    if model.base_url:
-        options |= _own_server_options(model)
 
     client_classes: dict[str, Callable[..., Any]] = {
         "anthropic": anthropic.AsyncAnthropic,
@@ -36,7 +34,14 @@ def connect(model: Model, key: str) -> Any:
         "foundry": anthropic.AsyncAnthropicFoundry,
     }
     try:
+        if model.base_url:
+            options |= _own_server_options(model)
         return client_classes[model.provider](**options)
+    except ImportError as error:
+        if "socks" not in str(error).lower():
+            raise
+        hint = "install the package socksio, or unset ALL_PROXY and any other variable that names that proxy"
+        raise TourError("the environment names a SOCKS proxy, which this install cannot use", hint) from error
     except (anthropic.AnthropicError, ValueError) as error:
         cause = one_line(str(error), MAX_MESSAGE_CHARACTERS)
         raise TourError(f"cannot set up the {model.provider} client: {cause}") from error

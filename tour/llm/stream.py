@@ -5,6 +5,7 @@ Plain dictionaries also let each block go back to the API exactly as it came.
 """
 
 import json
+import math
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from tour.llm.turns import Json
 from tour.schema.grid import Usage
 
+MAX_TOKENS_A_SECOND = 1_000  # several times what any model writes
 _FIELD_BY_DELTA_TYPE = {"text_delta": "text", "thinking_delta": "thinking", "input_json_delta": "partial_json"}
 _STOPS_WITH_WHOLE_INPUTS = ("tool_use", "pause_turn", "end_turn")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -71,15 +73,37 @@ class StreamAccumulator:
 
     @property
     def usage(self) -> Usage | None:
-        """None until the provider has given its final count."""
-        if not self._usage_is_final:
+        """None until the provider has given its final count, and if that cannot be true, as some gateways' is."""
+        if not self._usage_is_final or self.counts_nothing:
             return None
+        return self._counted
+
+    @property
+    def counts_nothing(self) -> bool:
+        counted = self._counted
+        has_words = bool(self._pieces) or any(block.get("text") for block in self._blocks.values())
+        return self._usage_is_final and (not counted.prompt or (has_words and not counted.output))
+
+    def most_output(self, seconds: float) -> int | None:
+        """The most tokens that a reply which has stopped can have had. None if nothing bounds them."""
+        if self._usage_is_final:
+            return self._counted.output or None
+        if any(block["type"] == "server_tool_use" for block in self._blocks.values()):
+            return None
+        if not self._blocks:
+            return 0
+        received = sum(len(piece.encode(errors="replace")) for pieces in self._pieces.values() for piece in pieces)
+        return received + math.ceil(seconds * MAX_TOKENS_A_SECOND)  # thinking is billed, and may not be streamed
+
+    @property
+    def _counted(self) -> Usage:
         return Usage(
             input=self._usage.get("input_tokens", 0),
-            output=self._usage["output_tokens"],
+            output=self._usage.get("output_tokens", 0),
             cache_read=self._usage.get("cache_read_input_tokens", 0),
             cache_write=self._usage.get("cache_creation_input_tokens", 0),
             searches=self._usage.get("server_tool_use", {}).get("web_search_requests", 0),
+            is_us_only=self._usage.get("inference_geo") == "us",
         )
 
     def content(self) -> list[Json]:
@@ -92,12 +116,7 @@ class StreamAccumulator:
                 block[field_name] = start + "".join(pieces)
             elif self.stop in _STOPS_WITH_WHOLE_INPUTS:
                 block["input"] = json.loads("".join(pieces) or "{}")
-        # The API refuses an empty text block, even one of its own.
-        return [well_formed(block) for block in blocks.values() if not _is_empty_text(block)]
-
-
-def _is_empty_text(block: Json) -> bool:
-    return block["type"] == "text" and not block["text"].strip()
+        return list(map(well_formed, blocks.values()))
 
 
 def well_formed(value: Any) -> Any:

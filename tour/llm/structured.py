@@ -10,10 +10,11 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import Block, render, text_block
 from tour.llm.stream import well_formed
-from tour.llm.turns import Json, Reply
+from tour.llm.turns import Json, Reply, without_thinking
 from tour.schema.text import one_line, unfence
 
 M = TypeVar("M", bound=BaseModel)
@@ -58,8 +59,8 @@ def _strict(schema: Json) -> Json:
 
 def read(reply: Reply, kind: type[M]) -> M:
     """The whole text must be the JSON: one dug out of prose could be a quotation of what is being judged."""
-    last_text = reply.texts[-1] if reply.texts else ""
-    _, source = unfence(last_text)
+    texts = [text for text in reply.texts if text.strip()]
+    _, source = unfence(without_thinking(texts[-1]) if texts else "")
     try:
         data = json.loads(source, strict=False)
         return kind.model_validate(well_formed(data))

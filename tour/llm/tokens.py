@@ -31,12 +31,12 @@ def _of_block(block: dict[str, Any]) -> int:
         case "image":
             return PICTURE
         case "document":
-            return PICTURE * _pages_of(block)
+            return PICTURE * pages_of(block)
         case _:
             return of_text(json.dumps(block, ensure_ascii=False))
 
 
-def _pages_of(scan: dict[str, Any]) -> int:
+def pages_of(scan: dict[str, Any]) -> int:
     """A block has no field for its number of pages, so `prompts.picture` writes that in its `context`."""
     numbers = re.findall(r"\d+", scan["context"])
     return int(numbers[0])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from tour.files.workspace import Workspace
 from tour.journal.tracing import span
-from tour.llm.prompts import Block, picture, text_block
+from tour.llm.prompts import PICTURES_SHARE, Block, picture, text_block
 from tour.llm.turns import Json, Reply
 from tour.schema.events import Doing
 from tour.schema.text import head_and_tail, one_line
@@ -81,9 +81,9 @@ class Toolbox:
             text = self.clean(head_and_tail(result.text, _result_limit(context)).strip("\n"))
         if not result.picture_path:
             return [text_block(text)]
-        attachment = picture(self.files, result.picture_path, max_tokens=context // 4)
+        attachment = picture(self.files, result.picture_path, max_tokens=int(context * PICTURES_SHARE))
         if attachment is None:
-            attachment = text_block("(too large to show)")
+            attachment = text_block("(too large to show, or broken)")
         return [text_block(text), attachment]
 
     @staticmethod

@@ -3,6 +3,8 @@
 These are stored as JSON, so a field cannot be renamed without breaking the journals of earlier runs.
 """
 
+import math
+import re
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +14,20 @@ from tour.schema.grid import Usage
 from tour.schema.text import digest
 
 Json = dict[str, Any]
+SYSTEM_CHARACTERS_PER_TOKEN = 2.4
 TOOLS_OVERHEAD = 700  # tokens of the API's own instructions for tools and formats
+_THINKING = re.compile(
+    r"""
+      \A\s*<think>.*?(?:</think>\s*|\Z)
+    | \A(?:(?!<think>|```).)*?^</think>[ ]*\n\s*  # the server's template had opened it, within the prompt
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+
+
+def without_thinking(text: str) -> str:
+    """Local servers leave a model's reasoning at the start of its text, in tags."""
+    return _THINKING.sub("", text, count=1) if "think>" in text else text
 
 
 class Header(Data):
@@ -28,8 +43,9 @@ class Header(Data):
 
     @cached_property
     def size(self) -> int:
-        """In tokens."""
-        return tokens.of_text(self.model_dump_json()) + TOOLS_OVERHEAD
+        """In tokens. The system prompt is our own English, so it needs no allowance for denser text."""
+        of_system = math.ceil(len(self.system) / SYSTEM_CHARACTERS_PER_TOKEN)
+        return of_system + tokens.of_text(self.model_dump_json(exclude={"system"})) + TOOLS_OVERHEAD
 
 
 class Reply(Data):
@@ -50,6 +66,19 @@ class Reply(Data):
             elif block["type"].endswith("_tool_result"):
                 texts = []
         return texts
+
+    @property
+    def text(self) -> str:
+        """The answer alone."""
+        return without_thinking("".join(self.texts))
+
+    @property
+    def to_send_back(self) -> list[Json]:
+        """The API refuses a blank text block, even one of its own, and a message that ends in thinking."""
+        blocks = [block for block in self.content if block["type"] != "text" or block["text"].strip()]
+        while blocks and blocks[-1]["type"] in ("thinking", "redacted_thinking"):
+            blocks.pop()
+        return blocks
 
     @property
     def tool_uses(self) -> list[Json]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tour.checks.criteria import Checker
 from tour.engine.run import Run
-from tour.llm.conversation import Unfinished
+from tour.llm.faults import Unfinished
 from tour.measure.calibration_cells import as_table
 from tour.schema.attempt import Attempt, Changes, CheckResult, Entry, Work
 from tour.schema.cases import Case

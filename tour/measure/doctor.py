@@ -9,8 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tour.journal.sqlite import Journal
-from tour.llm.providers import CallFault, Providers, key_name, require_key
+from tour.llm.faults import CallFault, Owner
+from tour.llm.keys import key_name, require_key
+from tour.llm.providers import Providers
 from tour.llm.stream import StreamAccumulator
+from tour.measure.shapes import small_request
 from tour.sandbox.commands import Commands
 from tour.schema.errors import TourError
 from tour.schema.grid import Model
@@ -70,23 +73,28 @@ async def _try_models(names: list[str], routing: Routing) -> list[Diagnosis]:
 
 
 async def _try_model(name: str, routing: Routing, providers: Providers) -> Diagnosis:
-    """Asks for one token of a real reply, since only that shows a retention rule or a spend limit."""
-    request = {
-        "model": name,
-        "max_tokens": 1,
-        "messages": [{"role": "user", "content": "Hi"}],
-        "extra_headers": {"X-Tour-Role": "doctor"},
-    }
+    """Asks for the start of a real reply, at each effort in the grid, since only that shows what a run would meet."""
+    model = routing.grid.models[name]
+    routes = {route.effort: route for _, route in routing.grid.routes() if route.model == name}
     try:
-        await providers.stream(routing.grid.models[name], request, StreamAccumulator(), TIMEOUT_SECONDS, lambda _: None)
+        for route in routes.values():
+            request = small_request(route, model)
+            await providers.stream(model, request, StreamAccumulator(), TIMEOUT_SECONDS, lambda _: None)
     except TourError as error:
         return _failed(name, error)
     except CallFault as fault:
-        cause = fault.cause
-        if fault.blames_model:
-            cause += f" (named at {', '.join(routing.lines[name])})"
-        return Diagnosis(name, cause, fault.hint or _DEFAULT_CURE)
+        return _refused(name, fault, routing)
     return Diagnosis(name)
+
+
+def _refused(name: str, fault: CallFault, routing: Routing) -> Diagnosis:
+    """Nothing in so small a request can be to blame, so such a fault is the grid's too."""
+    if fault.owner not in (Owner.GRID, Owner.REQUEST):
+        return Diagnosis(name, fault.cause, fault.hint or _DEFAULT_CURE)
+    cure = fault.hint or "check this model's settings in the grid"
+    if fault.names_tools:
+        cure = "if its server takes no tools, give this model `tools: false` in the grid"
+    return Diagnosis(name, f"{fault.cause} (named at {', '.join(routing.lines[name])})", cure)
 
 
 async def _try_sandbox() -> Diagnosis:

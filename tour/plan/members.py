@@ -1,5 +1,6 @@
 """Makes the members of a family: one lot for each file that it matches, or for each piece of each file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
@@ -20,6 +21,7 @@ from tour.schema.text import digest, distinct, slug, unique
 
 MAX_LOTS = 20_000
 MAX_FILE_FAULTS = 10
+_LONGEST_NUMBER = 30  # digits
 _OF_THE_FAMILY_ALONE = ("for_each", "split", "tolerate")
 
 
@@ -40,7 +42,7 @@ class Expansion:
 def expand_family(family: Lot, task: Task, files: Workspace, taken: set[str]) -> Expansion:
     """`family` is completed, and `taken` holds the ids of all other lots. Raises CannotExpand."""
     assert family.for_each
-    matched = files.select(family.for_each)
+    matched = sorted(files.select(family.for_each), key=_with_numbers_in_order)
     expansion = Expansion(joins=bool(matched) and joins(family, len(matched)))
     if expansion.joins and family.writes:
         raise CannotExpand(
@@ -125,6 +127,11 @@ def _validated(fields: dict[str, Any]) -> Lot:
         return Lot.model_validate(fields)
     except ValidationError as error:
         raise CannotExpand(*explain(error.errors()[0])) from None
+
+
+def _with_numbers_in_order(path: str) -> list[str]:
+    """So that chapter 2 is joined before chapter 10."""
+    return [part.zfill(_LONGEST_NUMBER) if part.isdigit() else part for part in re.split(r"([0-9]+)", path)]
 
 
 def _names_of(files: list[str]) -> list[str]:

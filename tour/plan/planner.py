@@ -9,7 +9,8 @@ from collections.abc import Callable
 from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import Block, PromptBudget, fixed, render, text_block
 from tour.llm.structured import FaultyReply, read, schema_of
 from tour.llm.toolbox import Toolbox

@@ -135,5 +135,6 @@ class _Coordinator:
             scope=commands.scope,
             hosts=sorted(self.environment.named_hosts),
             network=commands.network,
+            longest_replies=self.state.spending.longest_replies,
             trace=tracing.current(),
         )

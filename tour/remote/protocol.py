@@ -40,6 +40,7 @@ class Order(Data):
     scope: str  # within which a command's recorded result is recalled
     hosts: list[str]  # those that the user's own task names
     network: bool
+    longest_replies: dict[str, int] = {}  # so that a worker starts with the room that was needed
     trace: dict[str, str] = {}
 
 

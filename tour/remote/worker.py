@@ -22,7 +22,9 @@ from tour.journal.ledger import Ledger
 from tour.journal.record import Record
 from tour.journal.sqlite import Journal
 from tour.llm.client import Client
-from tour.llm.providers import KEY, Providers
+from tour.llm.keys import KEY
+from tour.llm.providers import Providers
+from tour.llm.room import ReplyRoom
 from tour.remote.protocol import (
     ACTIVITY,
     QUEUE,
@@ -128,7 +130,8 @@ class _TicketRunner:
             _check_consent(order.routing, self.own_models)
 
             ledger = Ledger(ticket.amount, record.spent)
-            client = Client(record, ledger, order.routing, job.task.limits, self.providers)
+            room = ReplyRoom(parallel=1, longest_replies=order.longest_replies)
+            client = Client(record, ledger, order.routing, job.task.limits, self.providers, room=room)
             environment = Environment(Library(record, commands.root), commands, frozenset(order.hosts))
             performer = LocalPerformer(client, environment, checks_here=False)
             try:

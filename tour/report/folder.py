@@ -61,6 +61,7 @@ class RunFolder:
 def _hashes_of_all_work(state: State) -> set[str]:
     """Of every file that any attempt of this run made, accepted or not, and every edit that a decision took in."""
     hashes = {entry.hash for record in state.decisions.records for entry in record.taken.values() if entry}
+    hashes |= {entry.hash for entry in state.deliverables.values() if entry}  # a design command may have built them
     for lot in (*state.graph.nodes.values(), *state.graph.retired.values()):
         for attempt in lot.attempts:
             if attempt.draft:

@@ -11,7 +11,8 @@ from pathlib import Path
 from tour.concurrency import gather_limited
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import Block, PromptBudget, fixed, render, template_source, text_block
 from tour.llm.structured import NoValidReply, as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox

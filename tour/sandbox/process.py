@@ -3,7 +3,6 @@
 import asyncio
 import os
 import signal
-import time
 import uuid
 from asyncio.subprocess import Process
 from contextlib import suppress
@@ -11,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+from tour.clock import awake_seconds, sleep_awake
 from tour.schema.paths import on_disk
 from tour.schema.task import Limits
 
@@ -103,13 +103,13 @@ async def execute(
 ) -> CommandResult:
     """Run a process for at most `seconds`. Its standard output joins its errors, unless `stdout` takes it."""
     output = _OutputPipe()
-    began = time.monotonic()
+    began = awake_seconds()
     try:
         process = await _start(arguments, folder, environment, stdout, output)
         stopped = await _supervise(process, output, seconds)
     finally:
         output.close()
-    return CommandResult(process.returncode or 0, output.text(), time.monotonic() - began, stopped)
+    return CommandResult(process.returncode or 0, output.text(), awake_seconds() - began, stopped)
 
 
 async def _start(
@@ -133,9 +133,11 @@ async def _supervise(process: Process, output: _OutputPipe, seconds: int) -> str
     """Wait for the process or for a limit, then end its tree. Gives the limit, as `CommandResult.stopped` has it."""
     exited = asyncio.create_task(process.wait())
     over_limit = asyncio.create_task(output.over_limit.wait())
+    timed_out = asyncio.create_task(sleep_awake(seconds))
     try:
-        done, _ = await asyncio.wait([exited, over_limit], timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        done, _ = await asyncio.wait([exited, over_limit, timed_out], return_when=asyncio.FIRST_COMPLETED)
     finally:
+        timed_out.cancel()
         over_limit.cancel()
         await _end_tree(process, output)
         await exited

@@ -103,6 +103,7 @@ class Work(Data):
     transcript: tuple[str, ...] = ()  # empty if the conversation cannot go on
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the work depends
     fault: str = ""  # why there is nothing to verify
+    was_refused: bool = False  # the provider refused every request of its ladder so far, so nothing was done
     table: TableWork | None = None
     unseen_inputs: tuple[str, ...] = ()  # of a fan-in, the files that the worker never saw whole
     lost_lines: int = 0  # of the file that a joined file replaces, if no lot had those lines as its own piece

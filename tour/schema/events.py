@@ -106,6 +106,7 @@ class CallEnded(Event):
     unconfirmed: float = 0
     turn: str = ""  # a hash
     fault: str = ""
+    is_refused: bool = False  # the fault is taken to be this request's alone
 
 
 class Leased(Event):

@@ -20,6 +20,7 @@ _TOKENS_PER_PRICE = 1e6
 # What the cache costs, as a multiple of the input price, where a grid does not say.
 _CACHE_READ_FACTOR = 0.1
 _CACHE_WRITE_FACTOR = 1.25
+_US_ONLY_FACTOR = 1.1
 
 _VERSION_SUFFIX = re.compile(r"[-@]\d{8}$|:latest$")
 # With one of these, a URL could hold a secret, or reach another host than the one that it seems to name.
@@ -31,6 +32,12 @@ def undated(model: str) -> str:
     return _VERSION_SUFFIX.sub("", model)
 
 
+def is_same_model(asked: str, answered: str) -> bool:
+    """A cloud may be asked for `eu.anthropic.claude-x-v1:0`, and answer as `claude-x`."""
+    plain = re.escape(undated(answered))
+    return bool(re.search(rf"(^|[./]){plain}([-@]\d{{8}})?(-v\d+)?(:\w+)?$", asked))
+
+
 class Usage(Data):
     """The tokens and web searches for which a call is billed."""
 
@@ -39,6 +46,7 @@ class Usage(Data):
     cache_read: int = 0
     cache_write: int = 0
     searches: int = 0
+    is_us_only: bool = False  # the account keeps inference in the US
 
     @property
     def prompt(self) -> int:
@@ -76,6 +84,8 @@ class Model(Prices):
     max_output: Positive = 64_000
     long_context: LongContext | None = None
     search: Usd = Field(default=0.01, description="USD for one web search.")
+    tools: bool = Field(default=True, description="False if its server takes no tools.")
+    structured: bool = Field(default=True, description="False if its server refuses a format for the reply.")
     provider: Annotated[Literal["anthropic", "bedrock", "vertex", "foundry"], AnyCase] = "anthropic"
     base_url: str = ""
     api_key_env: str = Field(default="", pattern=r"^([A-Za-z_]\w*)?$")
@@ -105,12 +115,16 @@ class Model(Prices):
         prices: Prices = self
         if self.long_context and usage.prompt > self.long_context.above:
             prices = self.long_context
-        return prices.of_tokens(usage) + usage.searches * self.search
+        surcharge = _US_ONLY_FACTOR if usage.is_us_only else 1
+        return prices.of_tokens(usage) * surcharge + usage.searches * self.search
 
     def worst_case(self, prompt: int, output: int, searches: int = 0) -> float:
-        """The most that a call of this size can cost, whether or not its prompt is written to the cache."""
-        uncached = Usage(input=prompt, output=output, searches=searches)
-        cached = Usage(cache_write=prompt, output=output, searches=searches)
+        """The most that a call of this size can cost, whether or not its prompt is written to the cache.
+
+        Only the reply says whether the US-only surcharge applies, so that is allowed for.
+        """
+        uncached = Usage(input=prompt, output=output, searches=searches, is_us_only=True)
+        cached = Usage(cache_write=prompt, output=output, searches=searches, is_us_only=True)
         return max(self.cost(uncached), self.cost(cached))
 
 

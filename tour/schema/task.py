@@ -147,7 +147,7 @@ class Limits(UserFileModel):
     searches: Positive = Field(default=20, description="Web searches in one attempt.")
     call_seconds: Positive = Field(default=1800, description="One model call, from request to last byte.")
     outage_seconds: Positive = Field(
-        default=40, description="How long a failing call is tried again before the run stops."
+        default=600, description="How long a failing call is tried again before the run stops."
     )
 
 

@@ -134,9 +134,18 @@ def unfence(text: str) -> tuple[str, str]:
     block = _CODE_BLOCK.fullmatch(text)
     if block is None:
         return "", text
-    if "\n" + block["fence"] in block["content"]:
+    language = block["language"].lower()
+    inner_languages = re.findall(rf"^{block['fence']}`*(.*)", block["content"], re.MULTILINE)
+    if inner_languages and not _are_nested([inner.strip() for inner in inner_languages], language):
         return "", text  # these are several blocks
-    return block["language"].lower(), block["content"]
+    return language, block["content"]
+
+
+def _are_nested(inner_languages: list[str], language: str) -> bool:
+    """Whether the fences inside a block open and close blocks of their own. One that closes names no language."""
+    if len(inner_languages) % 2 or any(inner_languages[1::2]):
+        return False
+    return bool(inner_languages[0]) or language in ("markdown", "md")
 
 
 def word_count(text: str) -> int:

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 from tour.files.workspace import Workspace
 from tour.llm import briefing
-from tour.llm.conversation import USUAL_MAX_TOKENS
 from tour.llm.prompts import Block, PromptBudget, fence, render, text_block
+from tour.llm.room import USUAL_LEAST
 from tour.schema.job import Job
 from tour.schema.task import Lot
 from tour.tables.items import DocumentItem, Item, RowItem
@@ -40,7 +40,7 @@ def item_list(items: list[Item], notes: Mapping[str, str], *, with_rows: bool = 
 
 def item_budget(context: int) -> PromptBudget:
     """The items themselves may fill nearly all of the model's window."""
-    return PromptBudget(context - min(USUAL_MAX_TOKENS + INSTRUCTION_TOKENS, context // 3))
+    return PromptBudget(context - min(USUAL_LEAST + INSTRUCTION_TOKENS, context // 3))
 
 
 def rest_of(budget: PromptBudget, context: int) -> PromptBudget:

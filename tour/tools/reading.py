@@ -30,6 +30,7 @@ _GREP = define(
     "pattern",
     glob={"type": "string"},
 )
+DEFINITIONS = (_READ_FILE, _LIST_FILES, _GREP)
 
 
 class ReadingTools:

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import Block, PromptBudget, fence, fixed, render, template_source, text_block
 from tour.llm.structured import as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
@@ -42,6 +43,7 @@ class _Hunt:
     sources: list[SourceText]  # the long ones
     own_quotes: list[Quote]  # the deliverable's
     message: list[Block]
+    unread: list[Excerpt]  # what the scout's window could not hold
 
 
 def scout_version() -> str:
@@ -76,7 +78,9 @@ async def scout(step: ScoutStep, inputs: Workspace, client: Client) -> Scouting:
     sources = hunt.sources
     if job.lot.columns:  # each item stands by itself, so one in which the scout found nothing is shown whole
         sources = [source for source in sources if any(excerpt.source == source.name for excerpt in found)]
-    return Scouting(items=step.items, excerpts=in_order(found + _excerpts_of(hunt.own_quotes, sources)))
+    names = {source.name for source in sources}
+    unread = [excerpt for excerpt in hunt.unread if excerpt.source in names]
+    return Scouting(items=step.items, excerpts=in_order(found + _excerpts_of(hunt.own_quotes, sources) + unread))
 
 
 def _excerpts_of(quotes: list[Quote], sources: list[SourceText]) -> list[Excerpt]:
@@ -99,13 +103,13 @@ def _hunt_in_files(step: ScoutStep, files: Workspace, context: int) -> _Hunt:
     deliverable = briefing.deliverable(job, files, step.work.changes, PromptBudget.for_window(context))
     budget = item_budget(context)
     budget.fits(deliverable)
-    shown = [_as_much_as_fits(source, budget) for source in sources if source.document.text]
-    text = render("verify/scout_lot", task=job.task, lot=job.lot, sources="\n\n".join(shown), deliverable=deliverable)
+    shown, unread = _as_much_as_fits([source for source in sources if source.document.text], budget)
+    text = render("verify/scout_lot", task=job.task, lot=job.lot, sources=shown, deliverable=deliverable)
 
     delivered = files.with_changes(step.work.changes)
     texts = [delivered.document(path).text for path, entry in step.work.changes.items() if entry]
     own_quotes = [Quote(quote=quote) for text in texts for quote in quotes_in(text)]
-    return _Hunt([source for source in sources if source.is_long], own_quotes, [text_block(text)])
+    return _Hunt([source for source in sources if source.is_long], own_quotes, [text_block(text)], unread)
 
 
 def _hunt_in_items(step: ScoutStep, files: Workspace, context: int) -> _Hunt:
@@ -115,12 +119,12 @@ def _hunt_in_items(step: ScoutStep, files: Workspace, context: int) -> _Hunt:
     items = [item for item in items_of(job.piece, files) if item.name in step.items and source_of(item).is_long]
     sources = list(map(source_of, items))
     budget = item_budget(context)
-    shown = [_as_much_as_fits(source, budget) for source in sources]
+    shown, unread = _as_much_as_fits(sources, budget)
     table = table_blocks(job, job.lot, files, rest_of(budget, context), is_cached=job.has_verified_peers)
     notes = {item.name: cell_notes(item, cells[item.name]) for item in items}
     text = render(
         "verify/scout_table",
-        sources=without_item_lines("\n\n".join(shown)),
+        sources=without_item_lines(shown),
         items=item_list(items, notes, with_rows=False),
     )
 
@@ -129,16 +133,21 @@ def _hunt_in_items(step: ScoutStep, files: Workspace, context: int) -> _Hunt:
         for cell in cells[item.name].values():
             if cell.awaits_verifier:
                 own_quotes += [Quote(file=item.name, quote=passage.quote) for passage in cell.passages]
-    return _Hunt(sources, own_quotes, [*table, text_block(text)])
+    return _Hunt(sources, own_quotes, [*table, text_block(text)], unread)
 
 
-def _as_much_as_fits(source: SourceText, budget: PromptBudget) -> str:
-    text = source.document.text
-    length = len(text)
-    while not budget.fits(text[:length]):
-        length = length * 3 // 4
-    if length == len(text):
-        return fence(text, source.name)
-    start = fence(text[:length], f"the start of {source.name}")
-    next_line = text.count("\n", 0, length) + 1
-    return f"{start}\nThe rest, from line {next_line}, does not fit here: search it with grep and read_file."
+def _as_much_as_fits(sources: list[SourceText], budget: PromptBudget) -> tuple[str, list[Excerpt]]:
+    """The text to show, and the rest. Nobody has searched that rest, so the verifier gets all of it."""
+    sections = []
+    unread = []
+    for source in sources:
+        text = source.document.text
+        length = len(text)
+        while length and not budget.fits(text[:length]):
+            length = length * 3 // 4
+        if length == len(text):
+            sections.append(fence(text, source.name))
+        else:
+            sections.append(f"{fence(text[:length], f'the start of {source.name}')}\nThe rest does not fit here.")
+            unread.append(Excerpt(source.name, length, len(text)))
+    return "\n\n".join(sections), unread

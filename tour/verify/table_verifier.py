@@ -4,12 +4,13 @@ It rules only on cells that are not yet settled. Each valid ruling on an item is
 no other its verdict.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import Block, PromptBudget, fixed, render
-from tour.llm.structured import ask_for, schema_of
+from tour.llm.structured import NoValidReply, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.schema.attempt import Verdict, Work
 from tour.schema.events import Account
@@ -34,6 +35,7 @@ from tour.tools.external import ExternalTools
 from tour.verify.cell_notes import cell_notes, source_of
 from tour.verify.coverage import coverage_of, reading_of
 from tour.verify.evidence import EvidenceFinder
+from tour.verify.partial_verdicts import added_to
 from tour.verify.table_verdict import CellRulings, TableVerdictReply
 
 
@@ -47,10 +49,33 @@ class _Case:
     is_shown_whole: bool = True
 
 
+async def judge_cells(step: VerifyStep, client: Client, environment: Environment) -> Verdict:
+    """One item may be why a call is refused or cut off. The call is then halved, until that item is alone."""
+    verifier = TableVerifier(step, client, environment)
+    verdict = await verifier.judge()
+    if not verifier.was_cut_off or len(verdict.missed) < 2:
+        return verdict
+    middle = len(verdict.missed) // 2
+    for name, items in (("first", verdict.missed[:middle]), ("second", verdict.missed[middle:])):
+        half = _narrowed(step, set(items), key=f"{step.key}/{name}")
+        verdict = added_to(verdict, await judge_cells(half, client, environment))
+    return verdict
+
+
+def _narrowed(step: VerifyStep, items: set[str], key: str) -> VerifyStep:
+    shares = [replace(share, items=tuple(item for item in share.items if item in items)) for share in step.shares]
+    first, *others = [share for share in shares if share.items]
+    job = replace(first.job, batched=step.job.batched)
+    return replace(
+        step, job=job, key=key, work=first.work, items=first.items, excerpts=first.excerpts, pooled=tuple(others)
+    )
+
+
 class TableVerifier:
     def __init__(self, step: VerifyStep, client: Client, environment: Environment, route: Route | None = None) -> None:
         job = step.job
         assert job.piece
+        self.was_cut_off = False  # by a refusal or a limit, rather than by replies that stayed faulty
         self._step = step
         self._cases = [case for share in step.shares for case in _cases_of(share, environment)]
         self._inputs = environment.inputs_of(job)
@@ -80,6 +105,7 @@ class TableVerifier:
             await ask_for(self._conversation, message, TableVerdictReply, rulings.take, reminder=rulings.reminder)
         except Unfinished as cause:
             fault = f"No valid verdict: {cause}."
+            self.was_cut_off = not isinstance(cause, NoValidReply)
         return Verdict(
             ruled=dict.fromkeys(rulings.ruled, self._route.name_and_effort),
             missed=tuple(rulings.unruled),
@@ -87,7 +113,7 @@ class TableVerifier:
             close_passes=tuple(rulings.close_passes),
             fault=fault,
             looked_at=tuple(sorted(self._inputs.looked_at)),
-            reading=self._reading(),
+            reading=self._reading() if rulings.ruled else None,
         )
 
     def _message(self) -> list[Block]:
@@ -162,10 +188,11 @@ def _listed(cases: list[_Case], *, with_rows: bool = True) -> str:
 
 def _text_of(case: _Case, budget: PromptBudget) -> str:
     if case.excerpts:
-        case.is_shown_whole = False
         text = source_of(case.item).show(case.excerpts)
-        budget.fits(text)
-        return text
+        if budget.fits(text):
+            case.is_shown_whole = False
+            return text
+        case.excerpts = []
     text = whole_text(case.item, budget)
     case.is_shown_whole = case.item.piece.file not in budget.only_named
     if case.item.piece.number:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
-from tour.llm.conversation import Conversation, Unfinished
+from tour.llm.conversation import Conversation
 from tour.llm.deliverable import DeliverableView
+from tour.llm.faults import Unfinished
 from tour.llm.prompts import MAX_NAMES, Block, PromptBudget, fixed, render, template_source, text_block
 from tour.llm.structured import NoValidReply, ask_for, schema_of
 from tour.llm.toolbox import Toolbox

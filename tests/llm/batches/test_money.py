@@ -17,7 +17,7 @@ def reservations(folder):
 
 
 def test_a_batched_call_reserves_half_of_what_a_direct_one_does(project):
-    lots(project, 1)
+    lots(project, 1, budget=2)  # with more, a direct call would take more room
     whole = reservations(project.run(out=project.base / "direct").folder)
     halves = reservations(project.run("--batch").folder)
     assert halves == pytest.approx([amount / 2 for amount in whole], rel=0.001)

@@ -15,16 +15,15 @@ _LETTERS_PER_WORD = 5
 _SCRAP_SHARE = 0.25  # a piece with less than this share of the limit is hardly worth a lot
 
 
-def pack(lines: list[str], blocks: list[TextBlock], max_words: int, headings_are_guessed: bool) -> list[range]:
+def pack(lines: list[str], blocks: list[TextBlock], max_words: int) -> list[range]:
     """The lines of each piece. Together they are all the lines, in order.
 
-    A heading stays with the block under it, even if the two pass the limit. One that is only guessed gives way.
+    A heading stays with the block under it, unless only the two together pass the limit.
     """
     packer = _Packer(lines, max_words)
     cuts = []
     for block, words in packer.sized(_rank_around_headings(packer.with_words(blocks))):
-        may_leave_heading = headings_are_guessed and words <= max_words
-        if block.rank != UNDER_HEADING or may_leave_heading:
+        if block.rank != UNDER_HEADING or words <= max_words:
             cuts.append(block)
     return packer.pieces(range(len(lines)), cuts[1:])  # the first block starts the text, so it is no cut
 

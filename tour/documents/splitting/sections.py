@@ -35,7 +35,7 @@ def split_sections(path: str, document: Document, max_words: int) -> list[Docume
     markers = _marker_lines(lines) if document.kind == "rendered" else set()
     plain_lines = ["" if index in markers else line for index, line in enumerate(lines)]
     blocks = [_from_its_marker(block, markers) for block in _blocks(plain_lines, suffix)]
-    spans = pack(plain_lines, blocks, max_words, headings_are_guessed=suffix not in MARKDOWN_SUFFIXES)
+    spans = pack(plain_lines, blocks, max_words)
     if format_of(path) == ".html":
         lines = [_as_html(line) for line in lines]
     return list(_sections(lines, spans, markers))

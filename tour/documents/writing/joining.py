@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from pathlib import PurePosixPath
 from typing import NoReturn
 
@@ -33,7 +34,7 @@ def join_replies(path: str, replies: list[str]) -> str:
         return _join_json(path, parts)
     parts = [part for part in parts if part]
     if suffix in _SUFFIXES_WITH_HEADER:
-        return "\n".join(_with_one_header(parts)) + "\n"
+        return "\n".join(_with_one_header(path, parts)) + "\n"
     if suffix in _SUFFIXES_OF_LINES:
         return "\n".join(parts) + "\n"
     return "\n\n".join(parts) + "\n"
@@ -48,15 +49,18 @@ def _trimmed(reply: str) -> str:
     return "\n".join(lines[filled[0] : filled[-1] + 1])
 
 
-def _with_one_header(parts: list[str]) -> list[str]:
-    """A first row counts as a header only if every part begins with it and goes on below it."""
-    if not parts:
+def _with_one_header(path: str, parts: list[str]) -> list[str]:
+    """A first row counts as a header if another part begins with it too. Then every part must."""
+    headers = [_FIRST_ROW.match(part) for part in parts]
+    [(header, uses)] = Counter(row[0] for row in headers if row).most_common(1) or [("", 0)]
+    if uses < 2:
         return parts
+    for number, part in enumerate(parts, 1):
+        if not f"{part}\n".startswith(header):
+            raise CannotWrite(f"{path} cannot be joined: part {number} does not begin with the header {header.strip()}")
     first, *others = parts
-    header = _FIRST_ROW.match(first)
-    if header is None or not all(part.startswith(header[0]) for part in others):
-        return parts
-    return [first] + [part.removeprefix(header[0]) for part in others]
+    rows_of_others = (f"{part}\n".removeprefix(header).removesuffix("\n") for part in others)
+    return [first, *filter(None, rows_of_others)]
 
 
 def _join_json(path: str, parts: list[str]) -> str:

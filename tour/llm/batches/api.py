@@ -7,7 +7,9 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from tour.llm.providers import OVERLOADED, CallFault, redacted, status_fault
+from tour.llm.faults import CallFault
+from tour.llm.keys import redacted
+from tour.llm.sorting import OVERLOADED, connection_fault, status_fault
 from tour.llm.stream import StreamAccumulator
 from tour.llm.turns import Json
 from tour.schema.grid import Model
@@ -91,13 +93,13 @@ class BatchApi:
         try:
             yield
         except anthropic.APIStatusError as error:
-            fault = status_fault(error, "", self._model)
+            fault = status_fault(error, self._model)
             if fault.status >= HTTPStatus.INTERNAL_SERVER_ERROR and fault.status != OVERLOADED:
                 raise LostAnswer(fault.cause, status=fault.status, retry_after=fault.retry_after) from error
             raise fault from error
         except (anthropic.APIConnectionError, httpx2.HTTPError) as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise CallFault(f"the connection to {server} failed") from error
+                raise connection_fault(error, str(self._client.base_url), was_accepted=False) from error
             raise LostAnswer(f"the connection to {server} was cut") from error
         except (anthropic.APIError, ValueError, LookupError, TypeError, AttributeError) as error:
             raise LostAnswer(f"the answer of {server} could not be read") from error

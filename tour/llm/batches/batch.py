@@ -10,8 +10,8 @@ from tour.llm.batches.api import BatchResult
 from tour.llm.batches.packing import Reserved
 from tour.llm.call import whole_reply
 from tour.llm.call_log import CallLog, new_call
+from tour.llm.faults import CallFault
 from tour.llm.pricing import Pricing
-from tour.llm.providers import CallFault
 from tour.llm.stream import StreamAccumulator
 from tour.llm.turns import Json, Reply, Turn
 from tour.schema.batch_events import BatchClosed, BatchOpened, BatchSubmitted

@@ -17,8 +17,10 @@ from tour.llm.batches.courier import NOT_SUBMITTED, Courier
 from tour.llm.batches.packing import Reserved, pack, params_of
 from tour.llm.batches.rounds import RoundKeeper
 from tour.llm.client import Client
+from tour.llm.faults import RequestRefused
 from tour.llm.pricing import Pricing
 from tour.llm.request import Request
+from tour.llm.sorting import is_about_its_content
 from tour.llm.turns import StoredTurn, Turn
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
@@ -71,6 +73,8 @@ class Batcher:
             stored = self._recorded(request.key)
             if stored:
                 return stored
+            if is_about_its_content(fault):  # another round would only refuse it again
+                raise RequestRefused(f"the provider refused the request: {fault}")
             if fault and fault != NOT_SUBMITTED:
                 unserved += 1
             if unserved == MAX_UNSERVED:

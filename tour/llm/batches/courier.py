@@ -12,8 +12,8 @@ from tour.llm.batches.api import BatchApi, LostAnswer
 from tour.llm.batches.batch import Batch
 from tour.llm.batches.polling import Poller
 from tour.llm.batches.search import BatchSearch
+from tour.llm.faults import CallFault, Owner
 from tour.llm.halt import Halt
-from tour.llm.providers import CallFault
 from tour.llm.retries import Retries, outage_error
 from tour.llm.turns import Json
 from tour.schema.batch_events import KEPT_DAYS
@@ -115,13 +115,15 @@ class Courier:
                 "resume with a key of the workspace that submitted it. If it was deleted, "
                 "resume with --retry-failed, which counts it as unconfirmed and asks again"
             )
-        elif fault.blames_model:
+        elif fault.owner is not Owner.ACCOUNT:
             hint = "resume when the provider lets this key read batches"
         return TourError(f"cannot collect {name}: {fault.cause}", hint)
 
 
 def _refusal_error(fault: CallFault) -> TourError:
     message = f"the batch was refused: {fault.cause}"
-    if fault.blames_model:  # A batch's requests are not checked until later, so it is the batch that is to blame.
+    if (
+        fault.owner is not Owner.ACCOUNT
+    ):  # A batch's requests are not checked until later, so it is the batch that is to blame.
         return TourError(message, _NO_BATCHES_HINT, flags="--no-batch")
     return TourError(message, fault.hint)

@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable, Iterator
 from typing import TypeVar
 
 from tour.llm.call_log import CallLog
+from tour.llm.faults import CallFault
 from tour.llm.halt import Halt
-from tour.llm.providers import CallFault
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from http import HTTPStatus
 from tour.llm.batches.api import BatchApi
 from tour.llm.batches.batch import Batch
 from tour.llm.batches.polling import Poller
-from tour.llm.providers import CallFault
+from tour.llm.faults import CallFault
 
 CLOCK_SKEW_SECONDS = 3600  # by which this machine's clock may be ahead of the provider's
 # The provider may still be taking the batch in, so the list is watched for this long.

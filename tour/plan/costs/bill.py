@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from tour.llm.conversation import MAX_TOKENS_BY_ROLE, USUAL_MAX_TOKENS
 from tour.llm.pricing import BATCH_SHARE
+from tour.llm.room import least_room
 from tour.plan.costs import assumptions
 from tour.plan.costs.calls import LikelyCall, LotCalls
 from tour.plan.costs.loads import Load, Part
@@ -111,7 +111,7 @@ class Bill:
 
 def _reservation(role: str, call: LikelyCall, model: Model) -> float:
     prompt = round((call.prefix + call.prompt) * assumptions.RESERVED_PER_TOKEN)
-    return model.worst_case(prompt, min(MAX_TOKENS_BY_ROLE.get(role, USUAL_MAX_TOKENS), model.max_output))
+    return model.worst_case(prompt, least_room(role, model))
 
 
 def _sampled_share(items: int, tolerance: float) -> float:
