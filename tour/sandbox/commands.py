@@ -18,6 +18,7 @@ from tour.sandbox.confinement import HOW_TO_GET_A_SANDBOX, Confinement, choose_c
 from tour.sandbox.copies import PrivateCopy, remove
 from tour.sandbox.editable import editable_installs
 from tour.sandbox.process import CommandResult, execute, with_limits, with_watchdog
+from tour.sandbox.reports import remove_reports, store_reports
 from tour.schema.errors import TourError
 from tour.schema.task import Task
 from tour.schema.text import fingerprint, one_line
@@ -114,18 +115,31 @@ class Commands:
             await in_thread(lambda: copy.sync(files.all()))
             return await self._execute(command, copy, stdout)
 
-    def check(self, command: str, files: Workspace) -> asyncio.Future[CommandResult]:
-        """Start `command` on a fresh copy, unless it has run or is running on the same files."""
+    def check(
+        self, command: str, files: Workspace, *, reports: str = "", again: bool = False
+    ) -> asyncio.Future[CommandResult]:
+        """Start `command` on a fresh copy, unless it has run or is running on the same files.
+
+        `reports` is a glob of the files to bring back. With `again`, it is a second run, apart from the first.
+        """
         files.looked_at.add(EVERYTHING)
         key = f"command/{self.scope}/{fingerprint(command, files.tree, self.network, self.sandbox)}"
+        if reports or again:
+            key += f"/{fingerprint(reports, again)}"
         if key not in self._checks:
-            step = self.record.step(key, CommandResult, lambda: self._run_on_fresh_copy(command, files))
+            step = self.record.step(key, CommandResult, lambda: self._run_on_fresh_copy(command, files, reports))
             self._checks[key] = asyncio.create_task(step)
         return self._checks[key]
 
-    async def _run_on_fresh_copy(self, command: str, files: Workspace) -> CommandResult:
+    async def _run_on_fresh_copy(self, command: str, files: Workspace, reports: str) -> CommandResult:
         async with self.copy() as copy:
-            return await self.run(command, files, copy)
+            if not reports:
+                return await self.run(command, files, copy)
+            await in_thread(lambda: copy.sync(files.all()))
+            await in_thread(lambda: remove_reports(copy.folder, reports))
+            result = await self.run(command, files, copy)
+            stored = await in_thread(lambda: store_reports(copy.folder, reports, self.record))
+            return replace(result, reports=stored)
 
     async def _execute(self, command: str, copy: PrivateCopy, stdout: IO[bytes] | None = None) -> CommandResult:
         confinement = self._confinement

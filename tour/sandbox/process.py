@@ -6,7 +6,7 @@ import signal
 import uuid
 from asyncio.subprocess import Process
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -37,6 +37,7 @@ class CommandResult:
     seconds: float = 0
     stopped: str = ""  # the limit that ended it
     left_disk_full: bool = False
+    reports: dict[str, str] = field(default_factory=dict)  # the hashes of the test reports that it wrote, by path
 
     @property
     def passed(self) -> bool:
