@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from tour.documents.writing.errors import CannotWrite
+from tour.documents.writing.replies import Reply, converter_for, text_suffix_of
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
@@ -56,7 +58,10 @@ async def delegate(
             if reply.to_send_back:  # the API lets no conversation go on after an empty reply
                 transcript = tuple(conversation.transcript)
             if lot.reply_file:
-                editor.save(lot.reply_file, _as_file(reply.text, lot.reply_file, lot))
+                try:
+                    _save_reply(reply.text, lot.reply_file, editor)
+                except CannotWrite as cause:
+                    fault = f"The reply cannot be made into {lot.reply_file}: {cause}."
         changes, dropped = editor.kept()
     context = conversation.model.context
     unseen = [path for path in to_see if not briefing.has_seen(inputs, path, budget, conversation.toolbox, context)]
@@ -104,11 +109,21 @@ def _message(
     return shared + budget.blocks(text + rejection)
 
 
+def _save_reply(reply: str, path: str, editor: Editor) -> None:
+    """Raises CannotWrite."""
+    text = _as_file(reply, path, editor.lot)
+    converter = converter_for(path)
+    if converter is None:
+        editor.save(path, text)
+    else:
+        editor.store(path, converter.convert(Reply(path, text)))
+
+
 def _as_file(reply: str, path: str, lot: Lot) -> str:
     """A code fence around the whole reply is wrapping, unless the file is Markdown and could mean it."""
     language, inside = unfence(reply)
     is_parsed = any(criterion.check in ("parses", "schema", "quotes") for criterion in lot.criteria)
-    may_mean_it = path.lower().endswith(".md") and language not in ("markdown", "md") and not is_parsed
+    may_mean_it = text_suffix_of(path).lower() == ".md" and language not in ("markdown", "md") and not is_parsed
     text = reply if may_mean_it else inside
     if text and not text.endswith("\n"):
         return text + "\n"

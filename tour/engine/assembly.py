@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tour.documents.writing.joining import join_replies
+from tour.documents.writing.replies import Reply, converter_for, text_suffix_of
 from tour.documents.writing.table import CannotWrite, FilledCell, FilledRow, TableLayout, write_table
 from tour.engine.lots import LotState
 from tour.engine.state import State
@@ -66,7 +67,14 @@ class Assembly:
         """Raises CannotWrite."""
         if self._family.lot.columns:
             return self.build_as(self.path)
-        return join_replies(self.path, [self._reply_of(member) for member in self._members]).encode()
+        converter = converter_for(self.path)
+        if converter is None:
+            return self.joined_text().encode()
+        return converter.convert(Reply(self.path, self.joined_text()))
+
+    def joined_text(self) -> str:
+        """Raises CannotWrite."""
+        return join_replies(self.path, [self._reply_of(member) for member in self._members])
 
     def build_as(self, path: str) -> bytes:
         """A table, in the format that this path names. Raises CannotWrite."""
@@ -77,7 +85,7 @@ class Assembly:
         work = member.last_work
         if work and member.lot.output and work.changes.get(member.lot.output):
             text = self._inputs.with_changes(work.changes).document(member.lot.output).text
-        if member.delivers or not self.path.lower().endswith((".md", ".txt")):
+        if member.delivers or text_suffix_of(self.path).lower() not in (".md", ".txt"):
             return text
         draft = "Its last draft follows." if text else "It has no draft."
         return f"[Lot {member.id} is {member.status}. {draft}]\n\n{text}"

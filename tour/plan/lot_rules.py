@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from tour.checks.mechanical.data import schema_validator
 from tour.checks.subject import CannotRun
+from tour.documents.writing.replies import text_suffix_of
 from tour.files.workspace import Workspace
 from tour.plan.families import may_write
 from tour.plan.faults import PlanFault
@@ -83,7 +84,7 @@ class LotRules:
         obstacle = self.files.obstacle(path)
         if obstacle:
             yield PlanFault(("output",), f'"{path}" cannot be a file, because of "{obstacle}"')
-        elif not lot.script and not lot.columns and path.lower().endswith(_NOT_TEXT):
+        elif not lot.script and not lot.columns and text_suffix_of(path).lower() in _NOT_TEXT:
             yield PlanFault(("output",), f'a reply is text, and cannot be saved as "{path}"', "use .md or .csv")
 
     def source_faults(self, criterion: Criterion, location: Location, lot: Lot | None) -> Iterator[PlanFault]:

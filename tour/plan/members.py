@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from tour.documents.splitting.errors import CannotSplit
+from tour.documents.writing.replies import text_suffix_of
 from tour.files.workspace import Workspace
 from tour.plan.completing import with_folders
 from tour.plan.families import joins, member_prefix
@@ -110,7 +111,7 @@ def _named_pieces(matched: list[str], cutter: Cutter) -> Iterator[tuple[str, Pie
 def _reply_in_a_part(fields: dict[str, Any], family: Lot) -> None:
     """The member's reply, and its checks of the family's output, go to a file of its own."""
     assert family.reply_file
-    suffix = ".json" if family.columns else PurePosixPath(family.reply_file).suffix
+    suffix = ".json" if family.columns else text_suffix_of(family.reply_file)
     fields["output"] = f"{PARTS_FOLDER}/{fields['id']}{suffix}"
     criteria = fields.setdefault("criteria", [])
     for criterion in criteria:

@@ -97,6 +97,6 @@ def _text_of(path: str, author: LotState, state: State, library: Library) -> str
     if not assembly.has_work:
         return ""
     try:
-        return assembly.build().decode()
+        return assembly.joined_text()
     except CannotWrite:  # then there is no draft either
         return ""

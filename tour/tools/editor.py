@@ -71,7 +71,7 @@ class Editor(AsyncExitStack):
         current = self._current_text(path)
         with _explaining_encoding_errors(current):
             data = current.rewritten(content)
-        self._store(path, data)
+        self.store(path, data)
         return ToolResult(f"Wrote {path}.")
 
     async def edit_file(self, call: ToolCall) -> ToolResult:
@@ -84,7 +84,7 @@ class Editor(AsyncExitStack):
         new = call.text("new")
         with _explaining_encoding_errors(current):
             data = current.edited(old, new)
-        self._store(path, data)
+        self.store(path, data)
         return ToolResult(f"Edited {path}.")
 
     async def run(self, call: ToolCall) -> ToolResult:
@@ -111,7 +111,7 @@ class Editor(AsyncExitStack):
             data = current.rewritten(text)
         except UnicodeEncodeError:
             data = DecodedText(current.raw).rewritten(text)
-        self._store(path, data)
+        self.store(path, data)
 
     async def perform(self, key: str, command: str, *, keep_stdout: bool = False) -> Effect:
         """Run a command as a step of the journal, and take in what it changed."""
@@ -197,7 +197,7 @@ class Editor(AsyncExitStack):
             return DecodedText()
         return decode(self.files.read(path)) or DecodedText()
 
-    def _store(self, path: str, data: bytes) -> None:
+    def store(self, path: str, data: bytes) -> None:
         before = self.files.entry(path)
         mode = before.mode if before else NEW_FILE_MODE
         self.changes[path] = self._record.put_file(data, mode)

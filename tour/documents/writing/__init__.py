@@ -1,1 +1,1 @@
-"""Files that code puts together from the work of a family: a table, or its replies joined."""
+"""Files that code makes from the work of models: a table, replies joined, or a reply in a format that is not text."""

@@ -1,4 +1,4 @@
-"""The one error that writing a family's output raises."""
+"""The one error that writing an output raises."""
 
 
 class CannotWrite(Exception):

@@ -3,11 +3,11 @@
 import json
 import re
 from collections import Counter
-from pathlib import PurePosixPath
 from typing import NoReturn
 
 from tour.documents.rendering import RENDERED
 from tour.documents.writing.errors import CannotWrite
+from tour.documents.writing.replies import text_suffix_of
 
 _SUFFIXES_WITH_HEADER = (".csv", ".tsv", ".tab", ".psv")
 _SUFFIXES_OF_LINES = (".jsonl", ".ndjson", ".log")  # these have no header, so a repeated first line is data
@@ -25,8 +25,8 @@ _FIRST_ROW = re.compile(
 
 
 def join_replies(path: str, replies: list[str]) -> str:
-    """The text of the file at `path`, which ends in one line break. Raises CannotWrite."""
-    suffix = PurePosixPath(path).suffix.lower()
+    """The text of the file at `path`, or that it is made from. It ends in one line break. Raises CannotWrite."""
+    suffix = text_suffix_of(path).lower()
     if suffix in RENDERED:
         raise CannotWrite(f"{path} cannot be joined: replies are text, and a {suffix} file is not")
     parts = [_trimmed(reply) for reply in replies]
