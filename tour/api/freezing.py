@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 from tour.api.intake import Intake
 from tour.api.materials import Wanted, fetch_all
-from tour.documents.limits import TooLarge
-from tour.documents.rendering import RENDERED
+from tour.api.survey import survey
 from tour.engine.pilot import check_only
 from tour.files.snapshot import MaterialPicker
 from tour.files.workspace import Files, Library, Workspace
@@ -23,8 +22,6 @@ from tour.schema.task import Task
 from tour.schema.text import some
 
 _URL = re.compile(r"https?://[^\s\"'<>\\,)]+", re.IGNORECASE)
-_OTHER_DOCUMENTS = (".doc", ".xls", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".msg", ".csv", ".txt")
-_IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic")
 
 
 @dataclass
@@ -72,7 +69,9 @@ async def freeze(
         snapshot |= {path: journal.put_file(data) for path, data in intake.added.items()}
         frozen = Frozen(Workspace(Library(journal), journal.save(Files, snapshot)), fetched, picker.notes)
         if isinstance(intake.arguments, TaskArguments):
-            problems += _read_documents(frozen)
+            surveyed = survey(frozen.files)
+            frozen.warnings += surveyed.warnings
+            problems += surveyed.problems
         if task.lots:
             problems += _check_lots(intake, frozen)
     problems += known_problems
@@ -88,24 +87,6 @@ def _mount_problems(intake: Intake) -> Iterator[Problem]:
         folder = (intake.root / mount).resolve()
         if not folder.is_dir() or intake.root not in folder.parents or paths.in_git(mount):
             yield Problem(f'"{mount}" is not a folder inside the root', "", intake.source.where("mount", index))
-
-
-def _read_documents(frozen: Frozen) -> list[Problem]:
-    """Render each document now, once, so that what cannot be read is known before any money is spent."""
-    problems = []
-    for path, entry in frozen.files.all().items():
-        if not path.lower().endswith((*RENDERED, *_OTHER_DOCUMENTS, *_IMAGES)):
-            continue
-        try:
-            document = frozen.files.library.within_limits(path, entry.hash)
-        except TooLarge as error:
-            problems.append(Problem(f"{path} {error}", "leave it out of the materials, or split it"))
-            continue
-        if document.warning:
-            frozen.warnings.append(f"{path} {document.warning}")
-        elif document.kind == "binary":
-            frozen.warnings.append(f"{path} cannot be read as text or as an image")
-    return problems
 
 
 def _check_lots(intake: Intake, frozen: Frozen) -> list[Problem]:

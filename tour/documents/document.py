@@ -15,13 +15,18 @@ MARKER = re.compile(
 
 @dataclass(frozen=True)
 class Document:
-    """Runs store this, so its fields keep their names. A `warning` reads on from the name of the file."""
+    """Runs store this, so its fields keep their names.
+
+    A `warning` says why the file cannot be used as it is. `notes` say what its text leaves out, or what was assumed.
+    Each reads on from the name of the file ("has pictures, which…"), and the user is told of it before the run.
+    """
 
     kind: Literal["text", "rendered", "scan", "image", "binary"]
     text: str = ""
     warning: str = ""
     media_type: str = ""
     pages: int = 0
+    notes: tuple[str, ...] = ()
 
     @property
     def plain(self) -> str:
