@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from tour.clock import awake_seconds, sleep_awake
+from tour.schema.command_output import without_terminal_codes
 from tour.schema.paths import on_disk
 from tour.schema.task import Limits
 
@@ -96,7 +97,7 @@ class _OutputPipe:
         cut_bytes = self._size - len(self._head) - len(self._tail)
         notice = f"\n[… {cut_bytes:,} bytes cut …]\n" if cut_bytes else ""
         kept = self._head + notice.encode() + self._tail
-        return kept.decode(errors="replace")
+        return without_terminal_codes(kept.decode(errors="replace"))
 
 
 async def execute(
