@@ -3,6 +3,7 @@
 import shlex
 from pathlib import Path
 
+from tour.api.whereabouts import Whereabouts
 from tour.engine.pilot import is_pilot
 from tour.engine.state import State
 from tour.files.apply import apply, hash_of
@@ -26,8 +27,9 @@ def before_and_after(journal: Journal, state: State) -> tuple[Changes, Changes]:
 def apply_run(
     folder: Path, journal: Journal, state: State, *, root: AnyPath | None = None, partial: bool = False
 ) -> list[str]:
-    place = Path(root or state.root).resolve()
-    before, after = _from_the_root_as_it_is(place, journal, state)
+    whereabouts = Whereabouts(folder, journal, state)
+    place = Path(root or whereabouts.root_of(state.started).certain()).resolve()
+    before, after = _from_the_root_as_it_is(place, whereabouts, journal, state)
     last = state.applying
     finishes_an_earlier_apply = last is not None and not last.finished and last.after == after
     if not finishes_an_earlier_apply:
@@ -37,13 +39,16 @@ def apply_run(
     return apply(journal, place, before, after)
 
 
-def _from_the_root_as_it_is(root: Path, journal: Journal, state: State) -> tuple[Changes, Changes]:
+def _from_the_root_as_it_is(
+    root: Path, whereabouts: Whereabouts, journal: Journal, state: State
+) -> tuple[Changes, Changes]:
     """A file that an earlier `apply` wrote is this run's to replace, or to take back if it is no longer delivered."""
     before, after = before_and_after(journal, state)
     snapshot = journal.load(Files, state.started.snapshot)
     applied: Changes = {}
     for earlier in state.applies:
-        if not earlier.undoing and Path(on_disk(earlier.root)) == root:
+        found = whereabouts.root_of(earlier)
+        if not earlier.undoing and root in (found.recorded, found.likeliest):
             written = {path: entry for path, entry in earlier.after.items() if _holds(root, path, entry)}
             applied |= written
     for path, entry in applied.items():
@@ -82,12 +87,12 @@ def _require_whole_result(state: State) -> None:
         raise Failed("this run is only a pilot, so nothing was written", hint)
 
 
-def undo(journal: Journal, state: State) -> list[str]:
+def undo(folder: Path, journal: Journal, state: State, *, root: AnyPath | None = None) -> list[str]:
     """Put back what the last apply replaced, whether or not it finished."""
     last = state.applying
     if last is None:
         raise Failed("this run has applied nothing")
-    root = Path(on_disk(last.root))
+    place = Path(root or Whereabouts(folder, journal, state).root_of(last).certain()).resolve()
     if last.undoing:
-        return apply(journal, root, last.before, last.after, undoing=True)
-    return apply(journal, root, last.after, last.before, undoing=True)
+        return apply(journal, place, last.before, last.after, undoing=True)
+    return apply(journal, place, last.after, last.before, undoing=True)

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tour.api import applying, recording
+from tour.api.whereabouts import Whereabouts
 from tour.decide.naming import find_lot
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import replace_file
+from tour.files.git import nearest_checkout
 from tour.files.patch import patch
 from tour.files.workspace import Files
 from tour.journal.folders import find_run
@@ -26,7 +28,7 @@ def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = Fa
         state = State.of(journal.events())
         journal.listeners.append(state.apply)
         if undo:
-            written = applying.undo(journal, state)
+            written = applying.undo(folder, journal, state, root=root)
         else:
             written = applying.apply_run(folder, journal, state, root=root, partial=partial)
         write_reports(folder, journal, state)
@@ -44,9 +46,11 @@ def patch_of(run: AnyPath, lot: str = "") -> Iterator[bytes]:
 
     Inside a git repository the paths start at its top, since `git apply` silently skips any others.
     """
-    with Journal(find_run(run)) as journal:
+    folder = find_run(run)
+    with Journal(folder) as journal:
         state = State.of(journal.events())
-        prefix = _place_in_repository(state.root)
+        root = Whereabouts(folder, journal, state).root_of(state.started).likeliest
+        prefix = _place_in_repository(root)
         if lot:
             sides = _last_attempts(find_lot(lot, state), journal, state)
         else:
@@ -79,12 +83,10 @@ def _last_attempts(named: LotState, journal: Journal, state: State) -> list[tupl
 
 
 def _place_in_repository(root: Path) -> str:
-    if (root / ".git").exists():
+    top = nearest_checkout(root)
+    if top is None or top == root:
         return ""
-    for folder in root.parents:
-        if (folder / ".git").exists():
-            return f"{from_disk(root.relative_to(folder))}/"
-    return ""
+    return f"{from_disk(root.relative_to(top))}/"
 
 
 def _prefixed(prefix: str, changes: Changes) -> Changes:

@@ -67,7 +67,8 @@ async def freeze(
         snapshot = picker.freeze(journal)
         snapshot |= {path: page.entry for path, page in fetched.items()}
         snapshot |= {path: journal.put_file(data) for path, data in intake.added.items()}
-        frozen = Frozen(Workspace(Library(journal), journal.save(Files, snapshot)), fetched, picker.notes)
+        files = Workspace(Library(journal), journal.save(Files, snapshot))
+        frozen = Frozen(files, fetched, picker.notes, picker.warnings)
         if isinstance(intake.arguments, TaskArguments):
             surveyed = survey(frozen.files)
             frozen.warnings += surveyed.warnings

@@ -1,4 +1,4 @@
-"""SIGINT and SIGTERM, for a run that has the process to itself."""
+"""SIGINT, SIGTERM and SIGHUP, for a run that has the process to itself."""
 
 import asyncio
 import signal
@@ -10,21 +10,23 @@ from typing import Any, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
-_SIGNALS = (signal.SIGINT, signal.SIGTERM)
-_ours: ContextVar[bool] = ContextVar("signals_are_ours", default=False)
+_ours: ContextVar[tuple[signal.Signals, ...]] = ContextVar("our_signals", default=())
 
 
 def blocking(work: Coroutine[Any, Any, T]) -> T:
     """Until the run has begun, a signal raises KeyboardInterrupt, even while files are being read."""
     if threading.current_thread() is not threading.main_thread():
         return asyncio.run(work)
-    earlier_handlers = [signal.signal(number, _interrupt) for number in _SIGNALS]
-    token = _ours.set(True)
+    ours = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        ours.append(signal.SIGHUP)
+    earlier_handlers = [signal.signal(number, _interrupt) for number in ours]
+    token = _ours.set(tuple(ours))
     try:
         return asyncio.run(work)
     finally:
         _ours.reset(token)
-        for number, handler in zip(_SIGNALS, earlier_handlers, strict=True):
+        for number, handler in zip(ours, earlier_handlers, strict=True):
             signal.signal(number, handler)
 
 
@@ -43,7 +45,7 @@ def cancelling(task: asyncio.Task[Any]) -> Iterator[list[int]]:
             task.cancel()
         received.append(number)
 
-    ours = _SIGNALS if _ours.get() else ()
+    ours = _ours.get()
     for number in ours:
         loop.add_signal_handler(number, on_signal, number)
     try:

@@ -69,6 +69,7 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             version=__version__,
             task=intake.task,
             root=paths.from_disk(intake.root),
+            folder=journal.place,
             snapshot=frozen.files.snapshot,
             fetched=frozen.fetched,
             recording=journal.save(Recording, replayed) if replayed else "",

@@ -5,12 +5,12 @@ Each command imports what it needs when it runs, so that `tour --help` stays qui
 
 import atexit
 import gc
-import io
 import sys
 
 # Importing a module registers its commands, and the help lists them in this order.
 from tour.cli import running, deciding, reading, sharing, tuning, designing  # isort: skip
 from tour.cli.app import app
+from tour.cli.streams import make_output_harmless
 from tour.schema.errors import TourError
 from tour.schema.text import printable
 
@@ -22,7 +22,7 @@ _GC_THRESHOLDS = (50_000, 20, 100)
 
 def main() -> None:
     gc.set_threshold(*_GC_THRESHOLDS)
-    _escape_unencodable_output()
+    make_output_harmless()
     # `--debug` is read here, so that it may stand anywhere on the line.
     arguments = [word for word in sys.argv[1:] if word != "--debug"]
     try:
@@ -35,12 +35,6 @@ def main() -> None:
         sys.exit(error.exit_code)
     finally:
         atexit.register(gc.freeze)  # or Python spends a second collecting the SDK's objects on its way out
-
-
-def _escape_unencodable_output() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
 
 
 def _as_tour_error(exception: Exception) -> TourError:

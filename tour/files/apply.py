@@ -11,6 +11,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
+from tour.files.tree_lock import tree_lock
 from tour.journal.sqlite import Journal
 from tour.schema import paths
 from tour.schema.attempt import Changes, Entry
@@ -31,14 +32,22 @@ def apply(journal: Journal, root: Path, before: Changes, after: Changes, *, undo
     """
     if not root.is_dir():
         raise Failed(f"the root {root} is not there any more", "name its new place with --root")
+    with tree_lock(root):
+        return _apply_alone(journal, root, before, after, undoing)
+
+
+def _apply_alone(journal: Journal, root: Path, before: Changes, after: Changes, undoing: bool) -> list[str]:
     _check_all(root, before, after)
     pending: Changes = {}
     for path, new in after.items():
         if not _is_done(_place(root, path), before.get(path), new):
             pending[path] = new
+    _check_stored(journal, pending)
+    if not undoing:  # what is replaced can come back only from the store
+        _check_stored(journal, {path: before.get(path) for path in pending})
 
     backups = {path: before.get(path) for path in after}
-    intent = Applying(root=paths.from_disk(root), before=backups, after=after, undoing=undoing)
+    intent = Applying(root=paths.from_disk(root), folder=journal.place, before=backups, after=after, undoing=undoing)
     journal.emit(intent)
     journal.flush()
     try:
@@ -101,6 +110,18 @@ def _check_all(root: Path, before: Changes, after: Changes) -> None:
         error = Failed("nothing was written", "undo your own edits, or merge by hand from `tour diff`")
         error.problems = problems + error.problems
         raise error
+
+
+def _check_stored(journal: Journal, changes: Changes) -> None:
+    """Reading a file checks it against its hash."""
+    for path, entry in changes.items():
+        if entry is None:
+            continue
+        try:
+            journal.get(entry.hash)
+        except TourError as error:
+            cause = error.problems[0].message
+            raise TourError(f"{path} cannot be read from the run, so nothing was written: {cause}") from error
 
 
 def _check_route(root: Path, path: str, new: Entry | None, deleted: set[Path]) -> None:

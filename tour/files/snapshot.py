@@ -5,19 +5,17 @@ ignores and what is likely to be secret; a file that the user names is taken as 
 """
 
 import os
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from tour.files import secrets
+from tour.files.git_ignores import GitIgnores
+from tour.files.ignore_rules import Rules, ignore_rules, is_ignored
 from tour.files.workspace import Files
 from tour.journal.record import Record
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME
 from tour.schema import paths
-from tour.schema.encoding import decode
 from tour.schema.errors import InputError, suggest
 from tour.schema.text import count, some
 
@@ -26,9 +24,6 @@ MAX_FILE_BYTES = 100_000_000
 MAX_BYTES = 2_000_000_000
 CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".git", "node_modules"}
 _is_litter = paths.named_like(".DS_Store", "Thumbs.db", "desktop.ini", "~$*", ".~lock.*", "._*")
-
-# Each .gitignore with its folder, outermost first. The folder is "" for the root, and else ends in a slash.
-Rules = list[tuple[str, GitIgnoreSpec]]
 
 
 class MaterialPicker:
@@ -40,7 +35,8 @@ class MaterialPicker:
         self._picked_bytes = 0
         self._api_keys = secrets.encoded_forms(keys)
         self._skipped: dict[str, list[str]] = {}  # the paths left out, by the reason
-        self._walker = _FolderWalker(root, list(leave_out), self._skip)
+        self._git = GitIgnores(root)
+        self._walker = _FolderWalker(root, list(leave_out), self._git, self._skip)
         self._listings: dict[str, list[str]] = {}
 
     def add(self, pattern: str, where: str = "") -> bool:
@@ -91,6 +87,10 @@ class MaterialPicker:
     @property
     def notes(self) -> list[str]:
         return [f"left out {count(len(names), reason)}: {some(names, 5)}" for reason, names in self._skipped.items()]
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"git could not say what it ignores ({fault}), so tour read its rules" for fault in self._git.faults]
 
     def _spelling_on_disk(self, pattern: str) -> str | None:
         """The name of the file or folder that the pattern spells out; accents can be encoded in two ways."""
@@ -147,9 +147,10 @@ class MaterialPicker:
 class _FolderWalker:
     """Lists the files that a folder brings in. `skip` is told of each omission that could surprise the user."""
 
-    def __init__(self, root: Path, leave_out: list[str], skip: Callable[[str, str], None]) -> None:
+    def __init__(self, root: Path, leave_out: list[str], git: GitIgnores, skip: Callable[[str, str], None]) -> None:
         self._root = root
         self._leave_out = leave_out
+        self._git = git
         self._skip = skip
 
     def files_under(self, folder: str) -> Iterator[str]:
@@ -172,14 +173,15 @@ class _FolderWalker:
         if real in ancestors or not real.is_relative_to(self._root) or paths.in_git(folder):
             return
         rules = rules + self._rules_in(folder)
+        wanted = ancestors[0] if ancestors else real
         for child in self._children(real, folder):
             path = folder + paths.from_disk(child.name)
             if child.is_symlink() and not self._admit_link(path, _real(child)):
                 continue
             if child.is_dir():
-                if self._admit(f"{path}/", child.name, rules) and not _is_virtual_environment(child):
+                if self._admit(f"{path}/", Path(child), rules, wanted) and not _is_virtual_environment(child):
                     yield from self._walk(f"{path}/", rules, (*ancestors, real))
-            elif self._admit(path, child.name, rules) and child.is_file():
+            elif self._admit(path, Path(child), rules, wanted) and child.is_file():
                 yield path
 
     def _children(self, real: Path, folder: str) -> list[os.DirEntry[str]]:
@@ -195,11 +197,16 @@ class _FolderWalker:
             return []
         return [(folder, ignore_rules(file.read_bytes()))]
 
-    def _admit(self, path: str, name: str, rules: Rules) -> bool:
+    def _admit(self, path: str, place: Path, rules: Rules, wanted: Path) -> bool:
         """Let a file or folder in, or turn it away. A likely secret is reported."""
+        name = place.name
         if name in CACHES or _is_litter(name):
             return False
-        if is_ignored(path, rules) or paths.matches_any(self._leave_out, path):
+        if paths.matches_any(self._leave_out, path):
+            return False
+        if self._git.ignores(place, path, rules, wanted):
+            if path.endswith("/") and not os.access(place, os.R_OK) and not is_ignored(path, rules):
+                self._skip(path, "unreadable folder")  # git saw nothing in it either
             return False
         if secrets.is_secret_name(name):
             self._skip(path, "likely secret")
@@ -215,38 +222,12 @@ class _FolderWalker:
         step = ""
         for part in target.relative_to(self._root).parts:
             rules += self._rules_in(step)
-            name = paths.from_disk(part)
-            step += name
+            step += paths.from_disk(part)
             if _place(self._root, step).is_dir():
                 step += "/"
-            if not self._admit(step, name, rules):
+            if not self._admit(step, _place(self._root, step), rules, self._root):
                 return False
         return True
-
-
-def ignore_rules(data: bytes) -> GitIgnoreSpec:
-    """The rules in a .gitignore. Like git, this passes over a line that is not valid."""
-    decoded = decode(data)
-    lines = decoded.text.split("\n") if decoded else []
-    return GitIgnoreSpec.from_lines(line for line in lines if _is_valid_rule(line))
-
-
-def is_ignored(path: str, rules: Rules) -> bool:
-    """The deepest .gitignore that speaks of the path decides."""
-    for folder, spec in reversed(rules):
-        if path.startswith(folder):
-            ignored = spec.check_file(path.removeprefix(folder)).include
-            if ignored is not None:
-                return ignored
-    return False
-
-
-def _is_valid_rule(line: str) -> bool:
-    try:
-        GitIgnoreSpec.from_lines([line])
-    except (ValueError, re.error):
-        return False
-    return True
 
 
 def _place(root: Path, path: str) -> Path:

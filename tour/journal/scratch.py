@@ -1,9 +1,7 @@
 """Lets a command that only reads a run use code that also stores things, such as the text of a PDF."""
 
 from tour.journal.sqlite import Journal
-from tour.schema.errors import TourError
 from tour.schema.events import Event
-from tour.schema.text import digest
 
 
 class ScratchJournal(Journal):
@@ -14,10 +12,7 @@ class ScratchJournal(Journal):
         self._run = run
 
     def get(self, hash: str) -> bytes:
-        data = super().get(hash) if self.has(hash) else self._run.get(hash)
-        if digest(data) != hash:
-            raise TourError(f"the journal in {self._run.folder} was altered: {hash[:12]} is not that file")
-        return data
+        return super().get(hash) if self.has(hash) else self._run.get(hash)
 
     def recall(self, key: str) -> Event | None:
         return super().recall(key) or self._run.recall(key)

@@ -17,6 +17,7 @@ from tour.journal.migrations import migrated
 from tour.journal.record import Record, dump_event, parse_event
 from tour.schema.errors import TourError
 from tour.schema.events import Event
+from tour.schema.paths import from_disk
 from tour.schema.text import digest
 
 FILE_NAME = "journal.db"
@@ -68,6 +69,11 @@ class Journal(Record):
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    @property
+    def place(self) -> str:
+        """Its folder, as events record it. Links are kept, since two projects may link to one folder of runs."""
+        return from_disk(os.path.abspath(self.folder)) if self.folder else ""
+
     @contextmanager
     def together(self) -> Iterator[None]:
         """All that is written inside is kept, or none of it. Nothing inside may await."""
@@ -85,10 +91,12 @@ class Journal(Record):
         return hash
 
     def get(self, hash: str) -> bytes:
-        rows = self._execute("SELECT data FROM blobs WHERE hash = ?", hash)
+        rows = self._execute("SELECT CAST(data AS BLOB) FROM blobs WHERE hash = ?", hash)
         if not rows:
             raise self._damaged(f"it lacks the file {hash[:12]}")
         [(data,)] = rows
+        if digest(data) != hash:
+            raise self._damaged(f"the file {hash[:12]} was altered, and no longer matches its hash")
         return bytes(data)
 
     def has(self, hash: str) -> bool:
@@ -96,9 +104,8 @@ class Journal(Record):
 
     def emit(self, event: Event) -> None:
         key = event.key or None  # only a null key may be repeated
-        statement = "INSERT OR IGNORE INTO events (key, body) VALUES (?, ?) RETURNING number"
-        inserted = self._execute(statement, key, dump_event(event))
-        if not inserted:
+        statement = "INSERT OR IGNORE INTO events (key, body) VALUES (?, ?)"
+        if not self._insert(statement, key, dump_event(event)):
             return
         for listener in self.listeners:
             listener(event)
@@ -161,6 +168,14 @@ class Journal(Record):
         try:  # every read and write comes through here, and `_reporting_faults` would slow it
             with self._mutex:
                 return self._db.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+
+    def _insert(self, statement: str, *values: object) -> bool:
+        """Whether a row was added. SQLite has RETURNING only from 3.35."""
+        try:
+            with self._mutex:
+                return self._db.execute(statement, values).rowcount > 0
         except sqlite3.Error as error:
             raise self._unusable(error) from error
 

@@ -14,7 +14,7 @@ from typing import IO
 
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.journal.record import Record
-from tour.sandbox.confinement import HOW_TO_GET_A_SANDBOX, Confinement, choose_confinement
+from tour.sandbox.confinement import Confinement, choose_confinement, cure_for
 from tour.sandbox.copies import PrivateCopy, remove
 from tour.sandbox.editable import editable_installs
 from tour.sandbox.process import CommandResult, execute, with_limits, with_watchdog
@@ -94,7 +94,7 @@ class Commands:
             async with self.copy() as copy:
                 result = await self._execute(probe, copy)
                 if not (copy.folder / "proof").exists():
-                    raise TourError(f"the sandbox failed its probe: {one_line(str(result))}", HOW_TO_GET_A_SANDBOX)
+                    raise TourError(f"the sandbox failed its probe: {one_line(str(result))}", cure_for(str(result)))
         self._proved = True
 
     @asynccontextmanager

@@ -19,6 +19,14 @@ HOW_TO_GET_A_SANDBOX = (
     "install bubblewrap (apt install bubblewrap, dnf install bubblewrap) and allow user namespaces; "
     "or pass --no-sandbox to let commands run with all your rights"
 )
+_HOW_TO_SATISFY_APPARMOR = (
+    "AppArmor is the likely cause: from Ubuntu 24.04 it denies bubblewrap its user namespace. Give bwrap a profile "
+    "that allows `userns`, such as bwrap-userns-restrict in the package apparmor-profiles; "
+    "or pass --no-sandbox to let commands run with all your rights"
+)
+# AppArmor lets the namespace be made and then denies all rights in it, so bubblewrap fails at one of these steps.
+_APPARMOR_SYMPTOMS = ("Failed RTM_NEWADDR", "Failed RTM_NEWLINK", "setting up uid map: Permission denied")
+_APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "JAVA_HOME", "GOROOT", "PYENV_ROOT", "PYENV_VERSION", "VIRTUAL_ENV")
 
 
@@ -131,6 +139,23 @@ def choose_confinement(root: Path, mounts: list[str], *, network: bool, sandbox:
     if not shutil.which("bwrap"):
         raise TourError("commands need a sandbox, and bubblewrap is not installed", HOW_TO_GET_A_SANDBOX)
     return Bubblewrap(root, mounts, network)
+
+
+def cure_for(output: str) -> str:
+    """What to do about a sandbox that failed its probe with this output."""
+    if any(symptom in output for symptom in _APPARMOR_SYMPTOMS):
+        return _HOW_TO_SATISFY_APPARMOR
+    was_denied = "bwrap:" in output and ("Permission denied" in output or "not permitted" in output)
+    if was_denied and _apparmor_restricts_namespaces():
+        return _HOW_TO_SATISFY_APPARMOR
+    return HOW_TO_GET_A_SANDBOX
+
+
+def _apparmor_restricts_namespaces() -> bool:
+    try:
+        return _APPARMOR_SWITCH.read_text().strip() == "1"
+    except OSError:
+        return False
 
 
 def _subpaths(*places: Path | str) -> str:

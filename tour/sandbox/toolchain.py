@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from tour.sandbox.installations import needed_by
+
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store")
 # Globs for what programs read in /etc.
 _SYSTEM_SETTINGS = """
@@ -11,12 +13,6 @@ _SYSTEM_SETTINGS = """
     ssl/certs ssl/openssl.cnf ca-certificates* pki/tls/certs pki/ca-trust
     passwd group hosts resolv.conf nsswitch.conf localtime os-release mime.types protocols services fonts
     java* python* perl maven/m2.conf maven/logging terminfo
-"""
-# The parts of an installation beside its `bin`. The rest may be private, like ~/.cargo/credentials.toml.
-_INSTALLATION_PARTS = """
-    bin lib lib64 libexec include share ssl pyvenv.cfg
-    shims versions version plugins pyenv.d installs
-    pkg src go.env VERSION jmods boot release registry
 """
 _MAX_LINK_HOPS = 5
 
@@ -59,7 +55,7 @@ def toolchain(root: Path, mounts: list[str]) -> list[Path]:
     program_folders = _program_folders(root, mounts)
     needed: set[Path] = set()
     for folder in program_folders:
-        needed.update(_installation(folder, home))
+        needed.update(needed_by(folder, home))
     if home / ".cargo/bin" in program_folders:  # those programs only start the compilers that rustup keeps
         needed.add(home / ".rustup")
 
@@ -90,16 +86,6 @@ def _folders_linked_from(program: Path) -> Iterator[Path]:
         program = Path(os.path.normpath(program.parent / os.readlink(program)))
         if program.parent.name == "bin" and os.access(program, os.X_OK):
             yield program.parent
-
-
-def _installation(folder: Path, home: Path) -> list[Path]:
-    """The places that the programs in a folder may need."""
-    prefix = folder.parent
-    if folder.name not in ("bin", "shims") or home.is_relative_to(prefix):
-        return [folder]
-    if prefix == home / ".local":  # its `share` holds the user's own data
-        return [prefix / "bin", prefix / "lib"]
-    return [prefix / part for part in _INSTALLATION_PARTS.split()]
 
 
 def _should_show(place: Path, root: Path, home: Path) -> bool:

@@ -31,6 +31,7 @@ class Started(Event):
     version: str
     task: Task
     root: str
+    folder: str = ""  # where the run's folder was, by which a copy of the project is noticed
     snapshot: str
     fetched: dict[str, Fetched] = {}  # the task's URL materials
     recording: str = ""  # the hash of the recording that it replays
@@ -333,6 +334,7 @@ class Applying(Event):
 
     type: Literal["applying"] = "applying"
     root: str
+    folder: str = ""  # where the run's folder was
     before: Changes
     after: Changes
     undoing: bool = False

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from tour.files.snapshot import CACHES, ignore_rules, is_ignored
+from tour.files.ignore_rules import ignore_rules, is_ignored
+from tour.files.snapshot import CACHES
 from tour.files.workspace import Workspace
 from tour.schema import paths
 
