@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 
 from tour.api.freezing import named_hosts
@@ -41,6 +42,8 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
         providers = Providers()
         stack.push_async_callback(providers.close)
         client = _client(journal, state, providers, takes_up_leases=bool(options.temporal))
+        if options.before_call:
+            client.before_call = partial(options.before_call, state)
         batcher = None
         if state.settings.batch or state.spending.batches:
             batcher = Batcher(client, journal)

@@ -51,6 +51,7 @@ class Options:
     on_event: Callable[[Event], object] | None = None
     watch: Callable[[Event, State], object] | None = None  # like on_event, with the state after the event
     ask: Ask | None = None  # puts a question to a person; without it, a question pauses the run
+    before_call: Callable[[State], object] | None = None  # may raise Paused, so that a model is not called
 
     def __post_init__(self) -> None:
         only = (self.only,) if isinstance(self.only, str) else tuple(self.only)

@@ -18,12 +18,14 @@ _EXITS = "Exit codes: 0 verified, 1 failed, 2 bad input, 3 error, 4 paused, 130 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, epilog=_EXITS)
 
 
-def command(group: typer.Typer, example: str, flags: Sequence[str] = ()) -> Callable[[Command], Command]:
+def command(
+    group: typer.Typer, example: str, flags: Sequence[str] = (), name: str = ""
+) -> Callable[[Command], Command]:
     """Register a function as a command that also takes these shared flags. Its docstring is its help."""
 
     def register(function: Command) -> Command:
         epilog = f"\b\nExample: {example}"  # "\b" keeps the paragraph from being wrapped
-        add_to_group = group.command(function.__name__, help=function.__doc__, epilog=epilog)
+        add_to_group = group.command(name or function.__name__, help=function.__doc__, epilog=epilog)
         if flags:
             add_to_group(_with_shared_flags(function, flags))
         else:

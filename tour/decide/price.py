@@ -17,10 +17,13 @@ class Price:
     lots: list[str]  # those that may call a model; if there are none, going on is free
 
 
-def price_of(request: DecisionRequest | None, state: State) -> Price:
+def price_of(request: DecisionRequest | None, state: State, *, retry_failed: bool = False) -> Price:
     """None stands for a plain resume. Every lot that may turn out stale is counted. Raises InputError."""
     lots = {lot.id for lot in state.lots.values() if lot.status in ("pending", "unverified")}
     lots |= {id for id, family in state.graph.families.items() if family.status == "pending" and not family.members}
+    if retry_failed:
+        lots |= {id for id, lot in state.graph.nodes.items() if lot.status in ("failed", "blocked")}
+        lots = {id for id in lots if _calls_a_model(state.graph[id])}
     if request is None:
         return _priced(lots, state)
     if isinstance(request, ChangeRequest) and not request.lot:

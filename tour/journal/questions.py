@@ -16,6 +16,8 @@ KEY_PREFIX = "answer/"
 _APPROVALS = {"", "y", "yes", "ok", "approve", "approved", "confirm", "true"}
 # A lower-case word, or the id of a stage or a finding. So "Note: …" is prose, not an answer named "Note".
 _QUESTION_NAME = re.compile(r"[a-z0-9_-]+|[A-Z]{2}(-[\w-]+)?")
+_NEEDS_ANSWER = "The run needs your answer:"
+_LISTED_NUMBER = re.compile(r"\n  (\d+): ")
 
 
 class Question(NamedTuple):
@@ -158,7 +160,14 @@ def _pause(preface: str, questions: list[Question]) -> Paused:
     hint = f'answer in a file, as plain text or as lines like "{first.name}: your answer"'
     if first.assumed is not None:
         hint += "; or go on with --yes"
-    return Paused(f"{preface}The run needs your answer:\n{listing}", hint, flags="--answers FILE")
+    return Paused(f"{preface}{_NEEDS_ANSWER}\n{listing}", hint, flags="--answers FILE")
+
+
+def questions_in(pause_message: str) -> list[Question]:
+    """The open questions of the planner, which numbers them, from the message of the run that they paused."""
+    _, _, listing = pause_message.partition(_NEEDS_ANSWER)
+    _, *parts = _LISTED_NUMBER.split(listing)
+    return [Question(name, text) for name, text in zip(parts[::2], parts[1::2], strict=True)]
 
 
 def _with_choices(question: Question) -> str:

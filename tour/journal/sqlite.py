@@ -117,10 +117,10 @@ class Journal(Record):
         [(body,)] = rows
         return self._parse(body)
 
-    def events(self) -> Iterator[Event]:
-        """Every event, in order. They are read in batches, so that a long run need not fit in memory."""
+    def events(self, after: int = 0) -> Iterator[Event]:
+        """In order, without the first `after`. They are read in batches, so that a long run need not fit in memory."""
         statement = "SELECT number, body FROM events WHERE number > ? ORDER BY number LIMIT ?"
-        last_number = 0
+        last_number = after
         while rows := self._execute(statement, last_number, _EVENTS_PER_READ):
             for number, body in rows:
                 last_number = number

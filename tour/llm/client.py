@@ -55,6 +55,7 @@ class Client:
         self._other_way: Callable[[Request], Awaitable[StoredTurn]] | None = None
         # Set if batches may hold replies, which a direct call must then not pay for again.
         self.recall_from_batches: Callable[[str], Awaitable[StoredTurn | None]] | None = None
+        self.before_call: Callable[[], object] | None = None  # it may raise, and then nothing is sent
 
     def through(self, other_way: Callable[[Request], Awaitable[StoredTurn]]) -> "Client":
         """A client that shares everything with this one, but has its requests answered in another way."""
@@ -93,6 +94,8 @@ class Client:
     async def call(self, request: Request) -> StoredTurn:
         if self.recording:
             return self._replay(request, self.recording)
+        if self.before_call:
+            self.before_call()
         if self._other_way:
             return await self._other_way(request)
         if self.recall_from_batches:

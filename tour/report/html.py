@@ -40,7 +40,7 @@ def html_report(report: Json, state: State, record: Record, first: FirstScreen) 
         reading_of=partial(reading_of_lot, state=state),
         deliverable_url=deliverable_url,
         lot_statuses=LOT_STATUSES,
-        statuses_by_tone=_statuses_by_tone(),
+        statuses_by_tone=statuses_by_tone(),
     )
 
 
@@ -57,7 +57,7 @@ def _families_of_omitted_lots(report: Json, sections: list[Section]) -> dict[str
     return {lot["id"]: lot["family"] for lot in report["lots"] if lot["id"] not in shown}
 
 
-def _statuses_by_tone() -> dict[str, list[str]]:
+def statuses_by_tone() -> dict[str, list[str]]:
     """Each status is a CSS class, to which report.css gives the colours of its tone."""
     statuses: dict[str, list[str]] = {}
     for status, tone in TONES.items():

@@ -163,10 +163,10 @@ def _excerpt(passage: Passage, item: Item) -> QuoteInContext:
     if not passage.is_checked or not is_there:
         return QuoteInContext("", quote, "")
     document = item.files.document(item.piece.file)
-    return in_context(quote, _unwrapped(document.text), find_quote(quote, document), AROUND_PASSAGE)
+    return in_context(quote, unwrapped(document.text), find_quote(quote, document), AROUND_PASSAGE)
 
 
 @lru_cache(maxsize=1)  # the cells of a row share one text
-def _unwrapped(text: str) -> str:
+def unwrapped(text: str) -> str:
     """Wrapped lines look ragged in a narrower panel. Every character keeps its offset."""
     return _BREAK_IN_A_PARAGRAPH.sub(" ", text)

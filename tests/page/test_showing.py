@@ -1,0 +1,73 @@
+"""What the page shows of a result."""
+
+import io
+
+import pytest
+from PIL import Image
+from reportlab.pdfgen.canvas import Canvas
+
+from tests.page.pages import Page
+from tests.project import lot, using
+from tests.tables.scripts import disputing, row_number, tabling, tickets
+from tour.page.pdf_pages import page_picture
+from tour.schema.errors import InputError
+
+FEES = {1: "100", 2: "9", 3: "", 4: "-2.5"}
+
+
+def test_rows_are_sorted_and_filtered(project):
+    tickets(project, 4, columns={"fee": {"ask": "How much?", "type": "number"}})
+    project.run(script=tabling(lambda request, item: {"fee": FEES[row_number(item)]}, lambda _, item, __: "#2" in item))
+    page = Page(project.out)
+
+    def rows(**query):
+        return [row_number(item) for item in page.items("label", **query)]
+
+    assert rows(sort=3) == [4, 2, 1, 3]
+    assert rows(sort=3, descending=1) == [1, 2, 4, 3]
+    assert rows(filter3=">= 9") == [1, 2]
+    assert rows(filter3="(not stated)") == [3]
+    assert rows(search="FERRY 3") == [3]
+    assert rows(showing="disputed") == [2]
+
+
+def test_only_the_page_with_the_wanted_row_is_sent(project):
+    tickets(project, 105, split={"rows": 60})
+    project.run(script=disputing())
+    items = Page(project.out).items("label", find="tickets.csv#103")
+    assert [row_number(item) for item in items] == [101, 102, 103, 104, 105]
+
+
+def test_an_edit_is_shown_as_a_diff(project):
+    edit = ("edit_file", {"path": "log.txt", "old": "62", "new": "63"})
+    project.task(lot("north", writes="log.txt", verify="checks", criteria={"min_words": 1}))
+    project.run(script=using(edit))
+    page = Page(project.out)
+    first_tab = page.get("frame").json["tabs"][0]["view"]
+    assert '<tr class="added"><td></td><td>2</td><td>The ferry carried 1,250 passengers in May, on 63' in (
+        page.get(first_tab).text
+    )
+
+
+def two_lines():
+    pdf = io.BytesIO()
+    canvas = Canvas(pdf, pagesize=(600, 850))
+    canvas.drawString(50, 800, "The register of all our boats.")
+    canvas.drawString(50, 400, "The boat is based in Calais all year.")
+    canvas.save()
+    return pdf.getvalue()
+
+
+@pytest.mark.parametrize("quote", ["based in Calais all year.", "The boat is based in Calais all year. Next page"])
+def test_just_the_quoted_line_of_a_pdf_is_marked(quote):
+    picture = Image.open(io.BytesIO(page_picture(two_lines(), 1, quote)))
+    red, _, blue = picture.split()
+    yellow = Image.eval(Image.blend(red, Image.eval(blue, lambda level: 255 - level), 0.5), lambda level: level > 150)
+    _, top, _, bottom = yellow.getbbox()
+    assert 860 < top < bottom < 920
+
+
+@pytest.mark.parametrize(("content", "number"), [(two_lines(), 2), (b"No PDF.", 1)], ids=["page", "file"])
+def test_what_cannot_be_drawn_is_refused(content, number):
+    with pytest.raises(InputError):
+        page_picture(content, number, "")
