@@ -78,6 +78,18 @@ def test_a_job_that_was_taken_for_free_calls_no_model(project, server):
     assert report(project)["status"] == "accepted"
 
 
+def test_a_series_of_cells_leads_to_one_payment_for_what_is_built_on_them(project, server):
+    tickets(project, 5, lot("north", needs="label"))
+    project.run(script=disputing())
+    server.requests.clear()
+    page = Page(project.out)
+    for number in range(1, 6):
+        page.act(**cell(number, "refund"))
+    assert (server.requests, "needs a model" in page.part("notices")) == ([], True)
+    page.act(action="resume")
+    assert [request.model for request in server.of("worker")] == ["medium"]
+
+
 def test_failed_lots_are_retried(project):
     failed(project).act(action="retry")
     assert report(project)["status"] == "verified"

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from tour.api.applying import before_and_after
 from tour.api.options import Options
-from tour.decide.decider import Decider
+from tour.decide.decider import decision_on
 from tour.decide.price import Price, price_of
 from tour.decide.requests import AcceptRequest
+from tour.decide.run_at_hand import RunAtHand
 from tour.engine.state import State
 from tour.page.jobs import Job
 from tour.page.reader import ReadOnlyRecord, RunReader
@@ -45,6 +46,8 @@ def terms_of(job: Job, reader: RunReader, options: Options) -> Terms | None:
         return Terms(job, root=str(options.root or state.root), paths=tuple(after))
     if job.request:
         _try_out(job, reader)
+    if job.cells:  # the run then pauses before any call, so a series of cells leads to one price and one payment
+        return None
     price = price_of(job.request, state, retry_failed=job.retry_failed)
     if isinstance(job.request, AcceptRequest) and not price.lots:
         return None
@@ -77,7 +80,7 @@ def _try_out(job: Job, reader: RunReader) -> None:
         request = job.request_in(Path(scratch))
         assert request
         try:
-            asyncio.run(Decider(reader.folder, record, reader.state).decide(request))
+            asyncio.run(decision_on(request, RunAtHand(reader.folder, record, reader.state)))
         except InputError as error:
             raise without_scratch(error, scratch) from None
         finally:

@@ -47,7 +47,8 @@ class Downloads:
         image = render_image(content)
         if image and image.media_type:
             return Response(content, mimetype=image.media_type)
-        png = page_picture(content, request.args.get("page", 1, type=int), request.args.get("quote", ""))
+        number = request.args.get("page", 1, type=int)
+        png = page_picture(content, number, request.args.get("quote", ""), only_near=bool(request.args.get("near")))
         return Response(png, mimetype="image/png")
 
     def _zipped(self, changes: Changes) -> bytes:

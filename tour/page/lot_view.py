@@ -16,11 +16,13 @@ from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.page.file_view import FileView, file_views
 from tour.page.jobs import version_of
-from tour.page.sources import SourceView, source_of_evidence, view_of
+from tour.page.sources import NEAR, SourceView, source_of_evidence, view_of
+from tour.report.excerpts import Reach
 from tour.schema.attempt import Changes, Outcome, Ruling
 from tour.schema.status import LotKind, LotStatus
 
 MOST_MARKS = 500
+_OWN_LINE = Reach(characters=60, lines=1)
 
 
 class Mark(NamedTuple):
@@ -107,8 +109,12 @@ class LotDetail:
         return sorted(rulings, key=lambda ruling: (ruling.passed, not ruling.is_close))
 
     def evidence_for(self, ruling: Ruling) -> list[SourceView]:
-        sources = [source_of_evidence(found, self.lot, self.state, self.library) for found in ruling.evidence]
-        return [view_of(source, self.library) for source in sources]
+        """The deliverable is on show beside them, so its own quotes get little context."""
+        views = []
+        for found in ruling.evidence:
+            source = source_of_evidence(found, self.lot, self.state, self.library)
+            views.append(view_of(source, self.library, _OWN_LINE if found.kind == "deliverable" else NEAR))
+        return views
 
     @property
     def marks(self) -> list[Mark]:

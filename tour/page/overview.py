@@ -104,10 +104,9 @@ class Overview:
     @property
     def can_go_on(self) -> bool:
         has_stopped_short = self.status in ("paused", "interrupted", "error", "unfinished")
-        is_left = self.state.started.kind == "run" and any(
-            lot.status in ("pending", "unverified") for lot in self.state.lots.values()
-        )
-        return has_stopped_short or is_left
+        lots = [*self.state.lots.values(), *filter(None, [self.state.done])]
+        is_left = any(lot.status in ("pending", "unverified") for lot in lots)
+        return has_stopped_short or (is_left and self.state.started.kind == "run")
 
     @property
     def has_failed_lots(self) -> bool:

@@ -14,25 +14,32 @@ from tour.schema.errors import InputError
 _LONGER_SIDE = 1_700  # pixels
 _MARKER = "#ffe566"
 _MARGIN = 4  # pixels around a marked line
+_NEAR = 220  # pixels
 _FEWEST_WORDS = 4
 _pdfium = threading.Lock()  # it is not thread-safe, even for two different documents
 
 
-def page_picture(pdf: bytes, number: int, quote: str) -> bytes:
-    """A PNG. Pages count from 1."""
+def page_picture(pdf: bytes, number: int, quote: str, *, only_near: bool = False) -> bytes:
+    """A PNG. Pages count from 1. With `only_near`, it is the strip of the page around the passage, if that is found."""
     try:
         with _pdfium, closing(pypdfium2.PdfDocument(pdf)) as document:
             if not 1 <= number <= len(document):
                 raise InputError(f"this PDF has no page {number}")
-            picture = _marked(document[number - 1], quote)
+            picture, marks = _drawn(document[number - 1], quote)
     except pypdfium2.PdfiumError as error:
         raise InputError(f"this PDF cannot be drawn: {error}") from None
+    picture = ImageChops.multiply(picture, marks)
+    marked_area = ImageChops.invert(marks).getbbox()
+    if only_near and marked_area:
+        _, top, _, bottom = marked_area
+        picture = picture.crop((0, max(top - _NEAR, 0), picture.width, min(bottom + _NEAR, picture.height)))
     png = io.BytesIO()
     picture.save(png, "PNG", compress_level=1)
     return png.getvalue()
 
 
-def _marked(page: Any, quote: str) -> Image.Image:
+def _drawn(page: Any, quote: str) -> tuple[Image.Image, Image.Image]:
+    """The page, and a white sheet of the same size with the marks."""
     with closing(page.render(scale=_LONGER_SIDE / max(page.get_size()))) as bitmap:
         picture = bitmap.to_pil().convert("RGB")
         to_pixels = bitmap.get_posconv(page).to_bitmap
@@ -41,7 +48,7 @@ def _marked(page: Any, quote: str) -> Image.Image:
             xs, ys = zip(to_pixels(left, bottom), to_pixels(right, top), strict=True)  # the page may be turned
             box = (min(xs) - _MARGIN, min(ys) - _MARGIN, max(xs) + _MARGIN, max(ys) + _MARGIN)
             ImageDraw.Draw(marks).rectangle(box, fill=_MARKER)
-    return ImageChops.multiply(picture, marks)
+    return picture, marks
 
 
 def _lines_of(quote: str, text_page: Any) -> list[tuple[float, float, float, float]]:

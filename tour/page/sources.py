@@ -15,7 +15,7 @@ from tour.schema.attempt import Evidence
 from tour.tables.cells import Passage
 from tour.tables.items import Item
 
-NEAR = Reach(characters=320, lines=6)
+NEAR = Reach(characters=160, lines=5)
 FAR = Reach(characters=100_000, lines=100_000)
 _PAGE = re.compile(r"\bpage (\d+)")
 
