@@ -16,6 +16,7 @@ from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.workspace import Library, Workspace
+from tour.journal.scratch import ScratchJournal
 from tour.journal.sqlite import Journal
 from tour.measure.audit_decisions import acceptance_faults, undecided_cells
 from tour.measure.audit_samples import recomputed_samples, reported_sample_faults, screening_faults
@@ -23,9 +24,8 @@ from tour.measure.audit_tables import MOST_QUOTE_CHARACTERS, cell_faults, checke
 from tour.sandbox.commands import Commands
 from tour.schema import paths
 from tour.schema.attempt import Checks, Outcome
-from tour.schema.errors import TourError
 from tour.schema.status import DELIVERING
-from tour.schema.text import digest, one_line
+from tour.schema.text import one_line
 from tour.schema.version import FIRST_RELEASE
 from tour.tables.row_checks import RowCheckCannotRun, row_faults
 
@@ -46,7 +46,7 @@ class Audit:
 
 
 async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False) -> Audit:
-    with Journal(folder) as journal, _ScratchJournal(journal) as scratch:
+    with Journal(folder) as journal, ScratchJournal(journal, knows_steps=False) as scratch:  # so commands run again
         state = State.of(journal.events())
         auditor = _Auditor(folder, state, Library(scratch))
         auditor.check_deliverables()
@@ -68,20 +68,6 @@ async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False
         finally:
             await commands.close()
     return auditor.result
-
-
-class _ScratchJournal(Journal):
-    """Reads a run's files but knows none of its steps, so that commands run again. What it records stays in memory."""
-
-    def __init__(self, run: Journal) -> None:
-        super().__init__(None, write=True)
-        self._run = run
-
-    def get(self, hash: str) -> bytes:
-        data = super().get(hash) if self.has(hash) else self._run.get(hash)
-        if digest(data) != hash:
-            raise TourError(f"the journal in {self._run.folder} was altered: {hash[:12]} is not that file")
-        return data
 
 
 class _Auditor:
