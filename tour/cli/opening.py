@@ -21,7 +21,7 @@ def open_page(
     flags: Flags,
 ) -> None:
     """Review a run in your browser: see each passage in its source, and accept, correct, reject or revise."""
-    require_extra("page", "flask", "waitress", "pypdfium2", "PIL")
+    require_extra("page", "flask", "waitress")
     from tour.api import Options
     from tour.page.server import serve
 

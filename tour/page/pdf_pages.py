@@ -1,7 +1,6 @@
 """The picture of one page of a PDF, with a passage marked on it."""
 
 import io
-import threading
 from contextlib import closing
 from typing import Any
 
@@ -9,6 +8,7 @@ import pypdfium2
 from PIL import Image, ImageChops, ImageDraw
 
 from tour.checks.quotes import find_in_text
+from tour.documents.pdfium import opened_pdf
 from tour.schema.errors import InputError
 
 _LONGER_SIDE = 1_700  # pixels
@@ -16,16 +16,16 @@ _MARKER = "#ffe566"
 _MARGIN = 4  # pixels around a marked line
 _NEAR = 220  # pixels
 _FEWEST_WORDS = 4
-_pdfium = threading.Lock()  # it is not thread-safe, even for two different documents
 
 
 def page_picture(pdf: bytes, number: int, quote: str, *, only_near: bool = False) -> bytes:
     """A PNG. Pages count from 1. With `only_near`, it is the strip of the page around the passage, if that is found."""
     try:
-        with _pdfium, closing(pypdfium2.PdfDocument(pdf)) as document:
+        with opened_pdf(pdf) as document:
             if not 1 <= number <= len(document):
                 raise InputError(f"this PDF has no page {number}")
-            picture, marks = _drawn(document[number - 1], quote)
+            with closing(document[number - 1]) as page:
+                picture, marks = _drawn(page, quote)
     except pypdfium2.PdfiumError as error:
         raise InputError(f"this PDF cannot be drawn: {error}") from None
     picture = ImageChops.multiply(picture, marks)
