@@ -117,7 +117,7 @@ def test_comments_and_marks_are_shown():
 
 
 def test_an_attachment_is_named():
-    assert "annex.csv" in changed(pdf(PROSE), lambda writer: writer.add_attachment("annex.csv", b"1")).warning
+    assert "annex.csv" in changed(pdf(PROSE), lambda writer: writer.add_attachment("annex.csv", b"1")).notes[0]
 
 
 def test_a_file_that_opens_without_a_password_is_read():

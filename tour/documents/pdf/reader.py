@@ -28,15 +28,15 @@ def render_pdf(data: bytes) -> Document:
 
 def _document(pdf: Any) -> Document:
     check_page_count(len(pdf))
-    warnings = list(_unread_parts(pdf))
+    notes = tuple(_unread_parts(pdf))
     pdf.init_forms()
     kinds: list[PageKind] = []
     text = join_within_limit(_page_texts(pdf, kinds))
     scanned = [str(number) for number in _scanned_pages(kinds)]
     if not scanned:
-        return Document("rendered", text, "; it ".join(warnings), pages=len(pdf))
+        return Document("rendered", text, pages=len(pdf), notes=notes)
     scan = f"is a scan (no text on page {some(scanned, _MOST_NAMED)}): models see it, but code cannot check its quotes"
-    return Document("scan", text, "; it ".join([scan, *warnings]), media_type="application/pdf", pages=len(pdf))
+    return Document("scan", text, scan, media_type="application/pdf", pages=len(pdf), notes=notes)
 
 
 def _page_texts(pdf: Any, kinds: list[PageKind]) -> Iterator[str]:
