@@ -20,7 +20,7 @@ from tests.project import lot, ruling, using, working
 def test_a_tools_error_says_how_to_recover(project, server, tool, arguments, told):
     project.write("a.txt", "same été same".encode("cp1252"))
     project.grid(retries=0)
-    project.task(lot("a", writes="a.txt", materials="a.txt"))
+    project.task(lot("a", writes="a.txt", materials="a.txt"), encoding="cp1252")
     assert project.run(script=using((tool, arguments))).lots == {"a": "failed"}
     assert told in server.requests[1].last
 

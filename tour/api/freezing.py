@@ -12,12 +12,14 @@ from tour.files.snapshot import MaterialPicker
 from tour.files.workspace import Files, Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.llm.keys import keys_of
+from tour.plan.editing import edited_as_source
 from tour.plan.rules import CheckedPlan
 from tour.schema import paths
 from tour.schema.addresses import host_of
 from tour.schema.arguments import RunArguments, TaskArguments
 from tour.schema.attempt import Fetched
 from tour.schema.errors import InputError, Problem
+from tour.schema.reading import ReadingRules
 from tour.schema.task import Task
 from tour.schema.text import some
 
@@ -67,8 +69,9 @@ async def freeze(
         snapshot = picker.freeze(journal)
         snapshot |= {path: page.entry for path, page in fetched.items()}
         snapshot |= {path: journal.put_file(data) for path, data in intake.added.items()}
-        files = Workspace(Library(journal), journal.save(Files, snapshot))
-        frozen = Frozen(files, fetched, picker.notes, picker.warnings)
+        library = Library(journal, rules=ReadingRules(task.encoding, edited_as_source(task.lots)))
+        files = Workspace(library, journal.save(Files, snapshot))
+        frozen = Frozen(files, fetched, picker.notes, [*intake.source.warnings, *picker.warnings])
         if isinstance(intake.arguments, TaskArguments):
             surveyed = survey(frozen.files)
             frozen.warnings += surveyed.warnings

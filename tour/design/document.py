@@ -32,6 +32,8 @@ class Design:
     @classmethod
     def load(cls, journal: Record, path: str, entry: Entry) -> "Design":
         saved = decode(journal.get(entry.hash)) or DecodedText()
+        for note in saved.notes:
+            journal.note(f"{path} {note}")
         return cls(path, entry, saved)
 
     @property

@@ -7,7 +7,7 @@ from tour.checks.symbols import is_source
 from tour.design.readme import Readme
 from tour.files.workspace import Workspace
 from tour.schema import paths
-from tour.schema.encoding import DecodedText, decode
+from tour.schema.encoding import DecodedText
 from tour.schema.text import fingerprint
 
 _DIGEST_LENGTH = 12
@@ -84,7 +84,7 @@ def _readme_paths(files: Workspace) -> dict[str, str]:
 
 
 def _read_readme(files: Workspace, path: str) -> Readme:
-    saved = decode(files.read(path)) if files.entry(path) else None
+    saved = files.decoded(path) if files.entry(path) else None
     return Readme(path, saved or DecodedText())
 
 

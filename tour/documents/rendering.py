@@ -6,6 +6,7 @@ Stored runs hold quotes from that text and offsets into it, so the same bytes mu
 import gc
 import re
 import warnings
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from tour.documents.document import Document
@@ -18,6 +19,7 @@ from tour.schema.text import one_line
 WEB_FOLDER = "_web/"
 WORKBOOKS = (".xlsx", ".xlsm")
 RENDERED = (".pdf", ".docx", *WORKBOOKS)
+MARKUP = (".eml", ".ipynb", ".rtf")
 # Both .doc and .xls start with these bytes, and so does a newer Office file that has a password.
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 # A piece of a split file keeps the file's name, but holds our own text of it, which starts with a marker.
@@ -33,7 +35,13 @@ def format_of(path: str) -> str:
     return ""
 
 
-def render(data: bytes, suffix: str) -> Document:
+def markup_of(path: str) -> str:
+    """The same for a text file that has a renderer too, and that can be read either way."""
+    suffix = PurePosixPath(path).suffix.lower()
+    return suffix if suffix in MARKUP else ""
+
+
+def render(data: bytes, suffix: str, encoding: str = "") -> Document:
     """Read a file, given the suffix from `format_of`. A damaged file gives a warning; a huge one raises TooLarge."""
     if suffix in RENDERED:
         return _parse_or_warn(data, suffix)
@@ -42,12 +50,15 @@ def render(data: bytes, suffix: str) -> Document:
         return image
     if data.startswith(_OLD_OFFICE_SIGNATURE):
         return Document("binary", warning="is in an old Office format; save it as .docx or .xlsx")
-    decoded = decode(data)
+    decoded = decode(data, encoding)
     if decoded is None:
         return Document("binary")
+    notes = decoded.notes
+    if decoded.is_guess:
+        notes = tuple(f"{note}; if that is wrong, give the task an `encoding`" for note in notes)
     if suffix == ".html":
-        return render_html(decoded.text)
-    return Document("text", decoded.text)
+        return replace(render_html(decoded.text), notes=notes)
+    return Document("text", decoded.text, notes=notes)
 
 
 def _parse_or_warn(data: bytes, suffix: str) -> Document:

@@ -14,7 +14,6 @@ from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.faults import Unfinished
 from tour.schema.attempt import CheckResult, Outcome, Work
-from tour.schema.encoding import decode
 from tour.schema.events import CanaryEnded, CanaryResult
 from tour.schema.job import Job
 from tour.schema.text import count
@@ -72,7 +71,7 @@ class Canaries:
         for path, entry in outcome.work.changes.items():
             if not entry or files.document(path).kind != "text":
                 continue
-            decoded = decode(files.read(path))
+            decoded = files.decoded(path)
             for altered, change in _alterations(decoded.raw if decoded else "", sources):
                 changes = outcome.work.changes | {path: self.client.record.put_file(altered.encode())}
                 work = outcome.work.model_copy(update={"changes": changes})

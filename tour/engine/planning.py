@@ -9,6 +9,7 @@ from tour.files.workspace import Workspace
 from tour.journal.questions import KEY_PREFIX, User
 from tour.journal.record import Record
 from tour.llm.client import Client
+from tour.plan.editing import edited_as_source
 from tour.plan.estimate import estimate, price_advice
 from tour.plan.planner import Planner
 from tour.plan.rules import CheckedPlan
@@ -36,7 +37,14 @@ def adopt(plan: Plan, state: State, files: Workspace, record: Record, earlier: E
         raise Failed(f"the plan cannot run: {result.faults[0].message}", result.faults[0].hint)
     if state.started.task.lots:  # they are recorded with the task already
         plan = plan.model_copy(update={"lots": []})
-    planned = Planned(key="planned", plan=plan, lots=result.lots, groups=result.groups, estimate=_NOT_YET_PRICED)
+    planned = Planned(
+        key="planned",
+        plan=plan,
+        lots=result.lots,
+        groups=result.groups,
+        estimate=_NOT_YET_PRICED,
+        as_source=edited_as_source(result.lots),
+    )
     remaining = remaining_after_reuse(planned, result, state, earlier) if earlier else {}
     settings = state.settings
     cost = estimate(result, state.cost, budget=settings.budget, batch=settings.batch, remaining=remaining)

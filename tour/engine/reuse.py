@@ -10,6 +10,7 @@ from tour.engine.lots import AttemptRecord
 from tour.engine.state import State
 from tour.files.workspace import Library, Workspace
 from tour.journal.record import Record
+from tour.journal.scratch import ScratchJournal
 from tour.journal.sqlite import Journal
 from tour.plan.placeholders import as_glob
 from tour.schema import paths
@@ -58,9 +59,9 @@ def earlier_run(folder: str, task: Task, files: Workspace) -> Iterator[EarlierRu
     if not folder or not Path(folder).exists():
         yield None
         return
-    with Journal(Path(folder)) as journal:
+    with Journal(Path(folder)) as journal, ScratchJournal(journal) as scratch:
         state = State.of(_comparable(journal.events(), task))
-        old_files = Workspace(Library(journal), state.started.snapshot)
+        old_files = Workspace(Library(scratch), state.started.snapshot)
         yield EarlierRun(state, _changed_materials(old_files, state.started.task, files, task), journal)
 
 
@@ -84,7 +85,15 @@ def _changed_materials(old: Workspace, old_task: Task, new: Workspace, new_task:
         files, task = (old, old_task) if path in old_files else (new, new_task)
         if _is_task_file(path, files, task.goal) or _serves_only_a_check(path, task):
             del changed[path]
+    if old_task.encoding != new_task.encoding:
+        changed |= {path: (None, new_files[path]) for path in _read_otherwise(old, new)}
     return changed
+
+
+def _read_otherwise(old: Workspace, new: Workspace) -> list[str]:
+    """With another `encoding`, the same bytes can be another text."""
+    in_both = old.all().keys() & new.all().keys()
+    return [path for path in in_both if old.decoded(path) and old.document(path).text != new.document(path).text]
 
 
 def _serves_only_a_check(path: str, task: Task) -> bool:

@@ -6,17 +6,23 @@ The snapshot never changes: a lot's changes are layers above it, and the topmost
 import unicodedata
 from bisect import bisect_left
 from collections import ChainMap, OrderedDict
+from functools import cached_property
 
 from tour.documents.document import Document
 from tour.documents.limits import TooLarge
-from tour.documents.rendering import format_of, render
+from tour.documents.rendering import format_of, markup_of, render
 from tour.journal.record import Record
 from tour.schema import paths
 from tour.schema.attempt import Changes, Entry
+from tour.schema.encoding import DecodedText, decode
+from tour.schema.events import Planned, Started
+from tour.schema.reading import ReadingRules
 from tour.schema.text import fingerprint
+from tour.schema.version import FIRST_RELEASE
 
 Files = dict[str, Entry]
 EVERYTHING = "**"
+RENDERING_PREFIX = "text/"  # of the keys of steps; the hash of the file follows
 _MAX_CACHED_CHARACTERS = 8_000_000
 _DOCUMENT_OVERHEAD = 500  # what a document costs in memory besides its text, counted in characters
 _LAST_CHARACTER = "\U0010ffff"
@@ -25,13 +31,40 @@ _LAST_CHARACTER = "\U0010ffff"
 class Library:
     """Reads snapshots and documents from a run's store, keeping the latest in memory."""
 
-    def __init__(self, record: Record, root: paths.AnyPath = "") -> None:
+    def __init__(self, record: Record, root: paths.AnyPath = "", rules: ReadingRules | None = None) -> None:
+        """`rules` is for a record that does not hold the run's start and plan."""
         self.record = record
+        self._rules = rules
         self.root = paths.from_disk(root)  # where commands see the files, so a model may name them from there
         self._snapshots: dict[str, Files] = {}
         self._names: dict[str, list[str]] = {}
         self._documents: OrderedDict[tuple[str, str], Document] = OrderedDict()  # by hash and format, oldest first
         self._cached_characters = 0
+
+    @cached_property
+    def encoding(self) -> str:
+        """That of text which is not Unicode, if the task names it."""
+        if self._rules is not None:
+            return self._rules.encoding
+        return self._started.task.encoding if self._started else ""
+
+    @property
+    def rules(self) -> ReadingRules:
+        if self._rules is not None:
+            return self._rules
+        if self._started and self._started.version == FIRST_RELEASE:  # it read no markup
+            self._rules = ReadingRules(as_source=(EVERYTHING,))
+            return self._rules
+        planned = self.record.recall("planned")
+        if not isinstance(planned, Planned):
+            return ReadingRules(self.encoding)
+        self._rules = ReadingRules(self.encoding, planned.as_source)
+        return self._rules
+
+    @cached_property
+    def _started(self) -> Started | None:
+        started = self.record.recall("started")
+        return started if isinstance(started, Started) else None
 
     def snapshot(self, hash: str) -> Files:
         if hash not in self._snapshots:
@@ -53,22 +86,28 @@ class Library:
 
     def within_limits(self, path: str, hash: str) -> Document:
         """Like `document`, but a file that is too large to read raises TooLarge."""
-        suffix = format_of(path)
+        suffix = self._format_of(path)
         document = self._documents.get((hash, suffix))
         if document is None:
             document = self._render(hash, suffix)
             self._cache((hash, suffix), document)
         return document
 
+    def _format_of(self, path: str) -> str:
+        markup = markup_of(path)
+        if markup and not paths.matches_any(self.rules.as_source, path):
+            return markup
+        return format_of(path)
+
     def _render(self, hash: str, suffix: str) -> Document:
         """What a parser gives is stored, so that a run keeps one text even if the parser changes."""
         if not suffix:
-            return render(self.record.get(hash), suffix)
-        key = f"text/{hash}{suffix}"
+            return render(self.record.get(hash), suffix, self.encoding)
+        key = f"{RENDERING_PREFIX}{hash}{suffix}"
         stored = self.record.recalled(key, Document)
         if stored is not None:
             return stored
-        document = render(self.record.get(hash), suffix)
+        document = render(self.record.get(hash), suffix, self.encoding)
         return self.record.remember(key, Document, document)
 
     def _cache(self, key: tuple[str, str], document: Document) -> None:
@@ -110,6 +149,10 @@ class Workspace:
 
     def read(self, path: str) -> bytes:
         return self.library.record.get(self[path].hash)
+
+    def decoded(self, path: str) -> DecodedText | None:
+        """A text file with all that an edit needs; None if it is binary."""
+        return decode(self.read(path), self.library.encoding)
 
     def document(self, path: str) -> Document:
         return self.library.document(path, self[path].hash)

@@ -16,9 +16,10 @@ from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.workspace import Library, Workspace
-from tour.journal.scratch import ScratchJournal
 from tour.journal.sqlite import Journal
 from tour.measure.audit_decisions import acceptance_faults, undecided_cells
+from tour.measure.audit_journal import AuditJournal
+from tour.measure.audit_releases import check_may_have_passed, quote_may_have_passed
 from tour.measure.audit_samples import recomputed_samples, reported_sample_faults, screening_faults
 from tour.measure.audit_tables import MOST_QUOTE_CHARACTERS, cell_faults, checked_passages, joining_fault
 from tour.sandbox.commands import Commands
@@ -42,11 +43,11 @@ class Audit:
     checks: int = 0
     samples: int = 0
     faults: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # the checks that fail on what the user accepted
+    notes: list[str] = field(default_factory=list)  # what fails on what the user accepted, or under newer rules
 
 
 async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False) -> Audit:
-    with Journal(folder) as journal, ScratchJournal(journal, knows_steps=False) as scratch:  # so commands run again
+    with Journal(folder) as journal, AuditJournal(journal) as scratch:  # so commands run again
         state = State.of(journal.events())
         auditor = _Auditor(folder, state, Library(scratch))
         auditor.check_deliverables()
@@ -78,6 +79,7 @@ class _Auditor:
         self._state = state
         self._library = library
         self._jobs = JobBuilder(state, library.snapshot(state.started.snapshot))
+        self._is_of_first_release = state.started.version == FIRST_RELEASE
         self._samples = recomputed_samples(state, library.record)
         self.result = Audit(samples=len(self._samples))
 
@@ -86,6 +88,9 @@ class _Auditor:
 
     def _note(self, text: str) -> None:
         self.result.notes.append(f"as the user accepted it, {text}")
+
+    def _note_newer_rules(self, text: str) -> None:
+        self.result.notes.append(f"under rules that are newer than this run, {text}")
 
     def check_deliverables(self) -> None:
         hashes = {path: entry.hash for path, entry in self._state.deliverables.items() if entry}
@@ -142,9 +147,14 @@ class _Auditor:
     def _check_quote(self, evidence: dict[str, Any], lot: LotState) -> None:
         if evidence["kind"] != "unchecked":
             self.result.quotes += 1
-        if not _was_cited(evidence, lot) or not _is_at_its_line(evidence, self._library):
-            quote = one_line(evidence["quote"], MOST_QUOTE_CHARACTERS)
-            self._fault(f"{lot.id}: “{quote}” is not at {evidence['file']}:{evidence['line']}")
+        if _was_cited(evidence, lot) and _is_at_its_line(evidence, self._library):
+            return
+        quote = one_line(evidence["quote"], MOST_QUOTE_CHARACTERS)
+        finding = f"{lot.id}: “{quote}” is not at {evidence['file']}:{evidence['line']}"
+        if self._is_of_first_release and quote_may_have_passed(evidence, lot, self._library):
+            self._note_newer_rules(finding)
+        else:
+            self._fault(finding)
 
     async def check_families(self) -> None:
         for family in self._state.graph.families.values():
@@ -195,14 +205,19 @@ class _Auditor:
     async def _run_checks_of(self, lot: LotState, outcome: Outcome, commands: Commands) -> None:
         job = self._jobs.last_job(lot)
         inputs = Workspace(self._library, job.snapshot, job.inherited)
-        is_of_first_release = self._state.started.version == FIRST_RELEASE
-        checks = await Checker(job, inputs, commands, passes_on_nothing=is_of_first_release).run(outcome.work)
+        checks = await Checker(job, inputs, commands, passes_on_nothing=self._is_of_first_release).run(outcome.work)
         self.result.checks += len(checks)
         excused = Excuses(lot, outcome.work, self._state).in_checks(Checks(results=checks)).waived
         for check in checks:
-            if check.status != "passed":
-                report = self._note if lot.acceptance or check in excused else self._fault
-                report(f"{lot.id} {check.id} {check.status}: {one_line(check.detail)}")
+            if check.status == "passed":
+                continue
+            finding = f"{lot.id} {check.id} {check.status}: {one_line(check.detail)}"
+            if lot.acceptance or check in excused:
+                self._note(finding)
+            elif self._is_of_first_release and check_may_have_passed(check, job, outcome, inputs):
+                self._note_newer_rules(finding)
+            else:
+                self._fault(finding)
 
 
 def _files_under(folder: Path) -> dict[str, Path]:

@@ -98,7 +98,7 @@ def _size(path: str, files: Workspace) -> str:
 def _size_as_table(path: str, files: Workspace) -> str:
     rows = 0
     header: tuple[str, ...] = ()
-    for piece in split_rows(path, files.read(path), ROWS_AT_A_TIME):
+    for piece in split_rows(path, files.read(path), ROWS_AT_A_TIME, files.library.encoding):
         rows += len(piece.rows)
         header = piece.header
     return f"{count(rows, 'row')}; columns: {some([one_line(name, 40) for name in header], MAX_HEADINGS)}"

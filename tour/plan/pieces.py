@@ -48,7 +48,8 @@ class Cutter:
 
     def _rows(self, file: str, size: int) -> Iterator[Piece]:
         record = self.files.library.record
-        for number, piece in enumerate(split_rows(file, self.files.read(file), size), 1):
+        pieces = split_rows(file, self.files.read(file), size, self.files.library.encoding)
+        for number, piece in enumerate(pieces, 1):
             self.notes += piece.notes
             rows = ""
             if self.family.columns:

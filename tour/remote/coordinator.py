@@ -7,10 +7,12 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import cached_property
 
 from tour.engine.budget import headroom
 from tour.engine.state import State
 from tour.engine.steps import LocalPerformer, Performer
+from tour.files.workspace import RENDERING_PREFIX
 from tour.journal import tracing
 from tour.journal.sqlite import Journal
 from tour.llm.client import Client
@@ -24,8 +26,10 @@ from tour.remote.watch import WorkerWatch
 from tour.remote.workflows import Workflows
 from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.errors import TourError
+from tour.schema.events import Step
 from tour.schema.excerpts import Scouting
 from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
+from tour.schema.version import __version__
 from tour.tools.environment import Environment
 
 
@@ -136,5 +140,15 @@ class _Coordinator:
             hosts=sorted(self.environment.named_hosts),
             network=commands.network,
             longest_replies=self.state.spending.longest_replies,
+            reading=self.environment.library.rules,
+            renderings=self._earlier_renderings,
             trace=tracing.current(),
         )
+
+    @cached_property
+    def _earlier_renderings(self) -> dict[str, str]:
+        """A worker renders each file itself, which gives the same text only if its release began the run."""
+        if self.state.started.version == __version__:
+            return {}
+        steps = [event for event in self.journal.events() if isinstance(event, Step)]
+        return {step.key: step.value for step in steps if step.key.startswith(RENDERING_PREFIX)}

@@ -15,6 +15,7 @@ from temporalio.envconfig import ClientConfig
 from tour.schema.errors import TourError
 from tour.schema.fields import Data
 from tour.schema.job import CheckStep, Job, ScoutStep, VerifyStep, WorkStep
+from tour.schema.reading import ReadingRules
 from tour.schema.routing import Routing
 from tour.schema.text import one_line
 
@@ -41,6 +42,8 @@ class Order(Data):
     hosts: list[str]  # those that the user's own task names
     network: bool
     longest_replies: dict[str, int] = {}  # so that a worker starts with the room that was needed
+    reading: ReadingRules = ReadingRules()
+    renderings: dict[str, str] = {}  # the texts that an earlier release stored, each a hash by the key of its step
     trace: dict[str, str] = {}
 
 

@@ -9,7 +9,7 @@ from tour.journal.sqlite import Journal
 from tour.remote.protocol import Order, Ticket
 from tour.remote.store import LogEntry, SharedStore
 from tour.schema.errors import OutOfBudget
-from tour.schema.events import CallEnded, CallStarted, Event
+from tour.schema.events import CallEnded, CallStarted, Event, Step
 
 _ROUNDING_USD = 1e-9
 
@@ -32,6 +32,8 @@ class SharedRecord(Record):
         for event in self._catch_up():
             if event.key:
                 self._events_by_key[event.key] = event
+        for key, hash in self.order.renderings.items():
+            self._events_by_key[key] = Step(key=key, value=hash)
 
     def put(self, data: bytes) -> str:
         hash = self._cache.put(data)

@@ -32,6 +32,7 @@ class Transfer:
         """Upload an order with the files that it needs, and give its hash."""
         order_hash = self._journal.save(Order, order)
         hashes = {order_hash} | self._inputs_of(order.step.job) | self._work_given_to(order.step)
+        hashes.update(order.renderings.values())
         async with self._uploading:
             unsent = hashes - self._in_store
             await in_thread(lambda: self._upload(unsent))

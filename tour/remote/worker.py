@@ -132,7 +132,8 @@ class _TicketRunner:
             ledger = Ledger(ticket.amount, record.spent)
             room = ReplyRoom(parallel=1, longest_replies=order.longest_replies)
             client = Client(record, ledger, order.routing, job.task.limits, self.providers, room=room)
-            environment = Environment(Library(record, commands.root), commands, frozenset(order.hosts))
+            library = Library(record, commands.root, order.reading)
+            environment = Environment(library, commands, frozenset(order.hosts))
             performer = LocalPerformer(client, environment, checks_here=False)
             try:
                 if needs_sandbox(order.step):

@@ -6,9 +6,7 @@ An edit keeps the file's encoding, byte-order mark and line ends, and changes no
 import codecs
 import re
 from collections import Counter
-from dataclasses import dataclass
-
-from tour.schema.legacy_encodings import guess_encoding
+from dataclasses import dataclass, replace
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -20,13 +18,7 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16-le",
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x06\x0e-\x19\x1c-\x1f]")
-_NON_ASCII = re.compile(r"[^\x00-\x7f]")
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")  # what "surrogateescape" makes of a byte that is not UTF-8
-
-# Text has at most one zero byte or control character in this many.
-_CHARACTERS_PER_CONTROL = 50
-_SAMPLE_CHARACTERS = 8000
+_REPLACEMENT_CHARACTER = "\ufffd"
 
 
 @dataclass(frozen=True)
@@ -37,6 +29,16 @@ class DecodedText:
     encoding: str = "utf-8"
     mark: bytes = b""  # the byte-order mark, if there is one
     body: bytes = b""  # the bytes after the mark
+    is_guess: bool = False  # the file is not Unicode, and nobody named its encoding
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Why the text may not be what its author wrote. Each reads on from the name of the file."""
+        if self.is_guess:
+            return (f"is not Unicode, and was read as {self.encoding}",)
+        if _REPLACEMENT_CHARACTER in self.raw and self.raw.encode(self.encoding, "replace") != self.body:
+            return (f"has bytes that are not valid {self.encoding}, which are shown as {_REPLACEMENT_CHARACTER}",)
+        return ()
 
     @property
     def text(self) -> str:
@@ -79,76 +81,38 @@ class DecodedText:
         return len(text.encode(self.encoding, "replace"))
 
 
-def decode(data: bytes) -> DecodedText | None:
-    """None for a binary file. A byte-order mark decides, then UTF-8; guessing comes last."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return _decode_marked(data.removeprefix(mark), encoding, mark)
-    if data.count(0) * _CHARACTERS_PER_CONTROL > len(data):
-        return _decode_unmarked_utf16(data)
-    try:
-        return DecodedText(data.decode("utf-8"), "utf-8", body=data)
-    except UnicodeDecodeError:
-        return _decode_legacy(data)
-
-
-def _decode_marked(body: bytes, encoding: str, mark: bytes) -> DecodedText | None:
-    try:
-        return DecodedText(body.decode(encoding), encoding, mark, body)
-    except UnicodeDecodeError:
-        errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    text = _mend_stray_bytes(body.decode(encoding, errors))
-    if _looks_binary(text):
+def decode(data: bytes, encoding: str = "") -> DecodedText | None:
+    """None for a binary file. `encoding` is the user's word on what is not Unicode, which is otherwise guessed."""
+    detected = _detect(data)
+    if detected is None:
         return None
-    return DecodedText(text, encoding, mark, body)
+    if detected.startswith("utf"):
+        return _decode_as(data, detected)
+    if data.isascii() and not detected.startswith("iso2022"):
+        return _decode_as(data, "utf-8")  # so that a letter which an edit adds is saved as Unicode
+    if encoding:
+        return _decode_as(data, encoding)
+    return replace(_decode_as(data, detected), is_guess=True)
 
 
-def _decode_unmarked_utf16(data: bytes) -> DecodedText | None:
-    """In UTF-16, Latin text has a zero for most of its high bytes."""
-    if len(data) % 2 != 0:
-        return None
-    for encoding, high_bytes in [("utf-16-le", data[1::2]), ("utf-16-be", data[::2])]:
-        if high_bytes.count(0) <= len(high_bytes) / 2:
-            continue
-        text = data.decode(encoding, "replace")
-        if not _CONTROL_CHARACTER.search(text):
-            return DecodedText(text, encoding, body=data)
-    return None
+def _detect(data: bytes) -> str | None:
+    import chardet
+
+    detection = chardet.detect(
+        data.replace(b"\x1b[", b" ["),  # a log's colour codes do not make it binary
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+        # With those of DOS and the old Macs among the candidates, short Windows files are misread.
+        encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO,
+        compat_names=False,
+    )
+    return detection["encoding"]
 
 
-def _decode_legacy(data: bytes) -> DecodedText | None:
-    """Decode what has no mark and is not valid UTF-8."""
-    if b"\0" in data:
-        return None
-    as_utf8 = data.decode("utf-8", "surrogateescape")
-    if _is_mostly_utf8(as_utf8):
-        encoding = "utf-8"
-        text = _mend_stray_bytes(as_utf8)
-    else:
-        encoding = guess_encoding(data)
-        text = data.decode(encoding, "replace")
-    if _looks_binary(text):
-        return None
-    return DecodedText(text, encoding, body=data)
-
-
-def _is_mostly_utf8(text: str) -> bool:
-    stray = len(_STRAY_BYTE.findall(text))
-    valid = len(_NON_ASCII.findall(text)) - stray
-    return valid > stray
-
-
-def _mend_stray_bytes(text: str) -> str:
-    """A few invalid bytes in UTF-8 were most likely pasted in from Windows."""
-
-    def as_windows(stray: re.Match[str]) -> str:
-        byte = stray[0].encode("utf-8", "surrogateescape")
-        return byte.decode("cp1252", "replace")
-
-    return _STRAY_BYTE.sub(as_windows, text)
-
-
-def _looks_binary(text: str) -> bool:
-    sample = text[:_SAMPLE_CHARACTERS]
-    controls = len(_CONTROL_CHARACTER.findall(sample))
-    return controls * _CHARACTERS_PER_CONTROL > len(sample)
+def _decode_as(data: bytes, encoding: str) -> DecodedText:
+    """The byte-order mark is kept apart, so that an edit can save the file in the same order."""
+    for mark, marked_encoding in _BYTE_ORDER_MARKS.items():
+        if encoding.startswith("utf") and data.startswith(mark):
+            body = data.removeprefix(mark)
+            return DecodedText(body.decode(marked_encoding, "replace"), marked_encoding, mark, body)
+    return DecodedText(data.decode(encoding, "replace"), encoding, body=data)

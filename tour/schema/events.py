@@ -147,6 +147,7 @@ class Planned(Event):
     lots: list[Lot]  # each after those that it needs; one that still has `for_each` expands during the run
     groups: dict[str, list[str]] = {}  # the lots of each family that is known already
     estimate: Estimate
+    as_source: tuple[str, ...] = ()  # see ReadingRules
 
 
 class LotAdded(Event):

@@ -9,7 +9,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from tour.schema.encoding import decode
+from tour.schema.encoding import DecodedText, decode
 from tour.schema.errors import InputError, Problem, suggest
 from tour.schema.text import one_line
 from tour.schema.yaml_parser import YamlParser
@@ -43,6 +43,7 @@ class Source:
     name: str
     data: Any = None
     places: dict[Location, str] = field(default_factory=dict)  # each as "file:line:column"
+    warnings: list[str] = field(default_factory=list)
 
     def where(self, *location: str | int) -> str:
         """The place of a value or, if it is not in the file, of the nearest one that would hold it."""
@@ -97,6 +98,10 @@ def _innermost_key(location: Location) -> str:
 
 def read_text(path: Path) -> str:
     """The text of a file that the user named. Raises InputError if it is missing, too large or binary."""
+    return _read_decoded(path).text
+
+
+def _read_decoded(path: Path) -> DecodedText:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -108,11 +113,14 @@ def read_text(path: Path) -> str:
     decoded = decode(data)
     if decoded is None:
         raise InputError(f"{path} is not a text file", "save it as plain text")
-    return decoded.text
+    return decoded
 
 
 def read_yaml(path: Path) -> Source:
-    return parse_yaml(read_text(path), str(path))
+    decoded = _read_decoded(path)
+    source = parse_yaml(decoded.text, str(path))
+    source.warnings += [f"{path} {note}; if that is wrong, save it as UTF-8" for note in decoded.notes]
+    return source
 
 
 def parse_yaml(text: str, name: str) -> Source:

@@ -1,5 +1,6 @@
 """The task file: a goal and its lots."""
 
+import codecs
 import re
 from typing import Annotated, Any, Literal
 
@@ -37,6 +38,16 @@ def _file(path: str) -> str:
     if path.endswith("/") or path == "." or "*" in path:
         raise fault(f'"{path}" is not the name of one file', "use `writes` for a folder or a glob")
     return path
+
+
+def _encoding(name: str) -> str:
+    if not name:
+        return name
+    try:
+        b"\xe9".decode(name, "replace")  # Python also has codecs that give no text, such as base64
+    except (LookupError, ValueError):
+        raise fault(f'"{name}" is not a known encoding', "use a name such as cp1252, latin-2 or shift_jis") from None
+    return codecs.lookup(name).name
 
 
 LotId = Annotated[str, AfterValidator(_lot_id)]
@@ -155,6 +166,9 @@ class Task(UserFileModel):
     goal: Sentence
     root: str = Field(default=".", description="What paths are relative to; nothing outside it is read or written.")
     materials: Annotated[list[Material], OneOrMany] = Field(default=[], description="Files, folders, globs or URLs.")
+    encoding: Annotated[str, AfterValidator(_encoding)] = Field(
+        default="", description="Of the text files that are not Unicode; by default each one's is guessed."
+    )
     design: Pattern | None = Field(default=None, description="A design document to build.")
     constraints: Annotated[list[Sentence], OneOrMany] = Field(default=[], description="Given to every model.")
     answers: str = Field(default="", description="Questions about the task, with your answers. Given to every model.")

@@ -17,7 +17,7 @@ from tour.sandbox.commands import Commands
 from tour.sandbox.copies import PrivateCopy
 from tour.sandbox.process import CommandResult
 from tour.schema.attempt import Changes, Entry
-from tour.schema.encoding import LINE_END, DecodedText, decode
+from tour.schema.encoding import LINE_END, DecodedText
 from tour.schema.errors import TourError
 from tour.schema.task import Lot, Task
 from tour.schema.text import some
@@ -77,7 +77,7 @@ class Editor(AsyncExitStack):
     async def edit_file(self, call: ToolCall) -> ToolResult:
         path = existing_path(self.files, self._require_writable(call.path()))
         old = LINE_END.sub("\n", call.text("old"))
-        current = decode(self.files.read(path))
+        current = self.files.decoded(path)
         if current is None:
             raise ToolError(f'"{path}" is not a text file. Change it with `run`.')
         await _require_one_occurrence(old, current.text, path)
@@ -195,7 +195,7 @@ class Editor(AsyncExitStack):
         """The file with its encoding. One that is missing, or is no text, counts as empty."""
         if not self.files.entry(path):
             return DecodedText()
-        return decode(self.files.read(path)) or DecodedText()
+        return self.files.decoded(path) or DecodedText()
 
     def store(self, path: str, data: bytes) -> None:
         before = self.files.entry(path)

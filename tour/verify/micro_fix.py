@@ -2,7 +2,6 @@
 
 from tour.files.workspace import Workspace
 from tour.schema.attempt import MicroFix, Work
-from tour.schema.encoding import decode
 from tour.schema.paths import from_root
 
 MAX_CHARACTERS = 120
@@ -17,7 +16,7 @@ def with_micro_fix(fix: MicroFix, work: Work, inputs: Workspace) -> Work | None:
     files = inputs.with_changes(work.changes)
     if not entry or files.document(path).kind != "text":
         return None
-    decoded = decode(files.read(path))
+    decoded = files.decoded(path)
     if not decoded or not _occurs_once(fix.old, decoded.text):
         return None
     try:

@@ -23,9 +23,9 @@ class RowPiece:
     notes: tuple[str, ...] = ()  # on the first piece: what was left out or assumed; each names the file
 
 
-def split_rows(path: str, data: bytes, size: int) -> Iterator[RowPiece]:
+def split_rows(path: str, data: bytes, size: int, encoding: str = "") -> Iterator[RowPiece]:
     """Pieces of `size` rows, of which the last may be shorter. Raises CannotSplit."""
-    table = _read_table(path, data)
+    table = _read_table(path, data, encoding)
     for start in range(0, len(table), size):
         indexes = range(start, min(start + size, len(table)))
         rows = tuple(table.row(index) for index in indexes)
@@ -33,7 +33,7 @@ def split_rows(path: str, data: bytes, size: int) -> Iterator[RowPiece]:
         yield RowPiece(table.header, rows, table.as_file(indexes), notes)
 
 
-def _read_table(path: str, data: bytes) -> SourceTable:
+def _read_table(path: str, data: bytes, encoding: str) -> SourceTable:
     if not data:
         raise empty_file(path)
     suffix = PurePosixPath(path).suffix.lower()
@@ -42,7 +42,7 @@ def _read_table(path: str, data: bytes) -> SourceTable:
 
         return SheetTable(path, data)
     if suffix in JSON_SUFFIXES:
-        return JsonTable(path, table_text(path, data), suffix)
+        return JsonTable(path, table_text(path, data, encoding), suffix)
     if suffix in CSV_SUFFIXES:
-        return CsvTable(path, table_text(path, data), suffix)
+        return CsvTable(path, table_text(path, data, encoding), suffix)
     raise not_a_table(path)

@@ -35,9 +35,9 @@ def empty_file(path: str) -> CannotSplit:
     return CannotSplit(f"{path}: it is empty", "fill it, or leave it out of `for_each`")
 
 
-def table_text(path: str, data: bytes) -> str:
+def table_text(path: str, data: bytes, encoding: str) -> str:
     """The text of a file that should hold a table."""
-    decoded = decode(data)
+    decoded = decode(data, encoding)
     if decoded is None:
         raise CannotSplit(f"{path}: it is not text", "save it as CSV, as JSON, or as a workbook named .xlsx")
     text = _without_fence(decoded.text)

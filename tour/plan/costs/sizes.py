@@ -84,6 +84,6 @@ class Sizer:
             self._items[path] = 1
             if PurePosixPath(path).suffix.lower() in TABLE_SUFFIXES:
                 with suppress(CannotSplit):
-                    pieces = split_rows(path, self._files.read(path), ROWS_AT_A_TIME)
+                    pieces = split_rows(path, self._files.read(path), ROWS_AT_A_TIME, self._files.library.encoding)
                     self._items[path] = sum(len(piece.rows) for piece in pieces)
         return self._items[path]
