@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tour.design.audit import audit_references
@@ -30,3 +32,33 @@ def test_code_finds_what_the_document_says_exists_and_does_not(workspace, tmp_pa
     names = [finding.title.removeprefix("Dead link: ").removesuffix(" does not exist") for finding in audit.findings]
     assert sorted(names) == missing
     assert bool(audit.not_checked) == ("old.rb" in line)
+
+
+@pytest.mark.parametrize(
+    ("line", "severities"),
+    [
+        ("The existing `app/seats.py` does that.", ["major"]),
+        ("First modify `app/seats.py`.", ["major"]),
+        ("Create or update `app/seats.py`.", []),
+        ("A user's project may have a `setup.cfg`.", ["nit"]),
+        ("Think of `app/seats.py`.\n\nThe existing `app/seats.py` does that.", ["major"]),
+        ("The existing `dist/index.js` and `app/_version.py` stay, and so does `./dist/`.", []),
+        ("See [the build](dist/index.html).", []),
+        ("The existing `_version.py` stays.", ["major"]),
+    ],
+)
+@pytest.mark.parametrize("in_git", [False, True])
+def test_a_missing_path_is_major_only_if_claimed_and_not_ignored(workspace, tmp_path, line, severities, in_git):
+    if in_git:
+        subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    (tmp_path / "app").mkdir()
+    (tmp_path / ".gitignore").write_text("dist/\n")
+    (tmp_path / "app/.gitignore").write_text("_version.py\n")
+    audit = audit_references("design.md", line, workspace(CODE | {"design.md": line}), tmp_path)
+    assert [finding.severity for finding in audit.findings] == severities
+
+
+def test_a_document_of_the_code_as_it_is_claims_every_path_that_it_names(workspace, tmp_path):
+    line = "Seats are in `app/seats.py`."
+    audit = audit_references("design.md", line, workspace(CODE | {"design.md": line}), tmp_path, all_exist=True)
+    assert [finding.severity for finding in audit.findings] == ["major"]

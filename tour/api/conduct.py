@@ -16,6 +16,7 @@ from tour.api.signals import cancelling
 from tour.engine.budget import budget_pause
 from tour.engine.refusals import total_refusal
 from tour.engine.state import State
+from tour.files.shielding import hide_from_git
 from tour.journal import tracing
 from tour.journal.sqlite import Journal
 from tour.report.drafts import write_files
@@ -60,6 +61,7 @@ class Conductor:
     async def _work(self) -> tuple[Status, TourError | None]:
         started = self.state.started
         try:
+            hide_from_git(self.folder)
             async with equipped(self.folder, self.journal, self.state, self.options) as run:
                 try:
                     with tracing.span("run", run_id=started.run_id, kind=started.kind):

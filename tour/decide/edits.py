@@ -9,6 +9,7 @@ from pathlib import Path
 from tour.decide.run_at_hand import RunAtHand
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.files.shielding import stored_path
 from tour.files.snapshot import MAX_FILE_BYTES
 from tour.journal.record import Record
 from tour.report.folder import DELIVERABLES, DRAFTS
@@ -47,7 +48,7 @@ def edits_of(lot: LotState, run: RunAtHand) -> list[OwnFile]:
     places |= {f"{DELIVERABLES}/{path}": path for path in _paths_of(lot)}
     edits: dict[str, OwnFile] = {}
     for place, path in places.items():
-        file = folder.path / on_disk(place)
+        file = folder.path / on_disk(stored_path(folder.path, place))
         if not folder.is_edited(file):
             continue
         edit = OwnFile(path, _content_of(file), str(file), place)

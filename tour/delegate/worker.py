@@ -15,7 +15,7 @@ from tour.schema.attempt import Outcome, Work
 from tour.schema.events import Account
 from tour.schema.job import Job
 from tour.schema.task import Lot
-from tour.schema.text import unfence
+from tour.schema.text import one_line, unfence
 from tour.tools import web
 from tour.tools.editor import Editor
 from tour.tools.environment import Environment
@@ -23,6 +23,7 @@ from tour.tools.external import ExternalTools
 from tour.tools.tool import Tool
 
 SEARCHES_PER_CALL = 3
+MAX_REASON_CHARACTERS = 4_000
 
 
 async def delegate(
@@ -47,6 +48,7 @@ async def delegate(
         # In a conversation that goes on, it has seen the others already.
         to_see = start.unseen_inputs if start.transcript else briefing.fan_in(job, inputs)
         fault = ""
+        last_reply = ""
         was_refused = False
         transcript: tuple[str, ...] = ()
         try:
@@ -55,6 +57,7 @@ async def delegate(
             fault = f"The worker did not finish: {cause}."
             was_refused = isinstance(cause, RequestRefused) and is_first_start(rejected, conversation)
         else:
+            last_reply = reply.text
             if reply.to_send_back:  # the API lets no conversation go on after an empty reply
                 transcript = tuple(conversation.transcript)
             if lot.reply_file:
@@ -63,6 +66,9 @@ async def delegate(
                 except CannotWrite as cause:
                     fault = f"The reply cannot be made into {lot.reply_file}: {cause}."
         changes, dropped = editor.kept()
+    gave_up = not fault and not lot.reply_file and all(inputs.entry(path) == changes[path] for path in changes)
+    if gave_up:
+        fault = _reason_for_giving_up(last_reply)
     context = conversation.model.context
     unseen = [path for path in to_see if not briefing.has_seen(inputs, path, budget, conversation.toolbox, context)]
     return Work(
@@ -71,9 +77,16 @@ async def delegate(
         fetched=external.fetched,
         transcript=transcript,
         fault=fault,
+        gave_up=gave_up,
         unseen_inputs=tuple(unseen),
         was_refused=was_refused,
     )
+
+
+def _reason_for_giving_up(last_reply: str) -> str:
+    if not last_reply.strip():
+        return "The worker changed no file, and gave no reason."
+    return f"The worker changed no file, and said: {one_line(last_reply, MAX_REASON_CHARACTERS)}"
 
 
 def is_first_start(rejected: Outcome | None, conversation: Conversation) -> bool:

@@ -61,18 +61,19 @@ def audit_references(path: str, text: str, files: Workspace, root: Path, *, all_
         if _is_dead_link(link, checker):
             findings.append(_finding("major", f"Dead link: {link}", lines[line - 1], "It leads to no file or heading."))
 
-    reported = set()
+    missing: dict[str, FindingReply] = {}
     not_checked = set()
     for span, claim in claims:
-        if span.text in reported:
+        if span.text in missing and missing[span.text].severity == "major":
             continue
         match checker.check(span.text, claim):
             case MissingName(severity, reason):
-                reported.add(span.text)
-                findings.append(_finding(severity, f"{span.text} does not exist", lines[span.line - 1], reason))
+                if span.text not in missing or severity == "major":  # a later sentence may claim more
+                    title = f"{span.text} does not exist"
+                    missing[span.text] = _finding(severity, title, lines[span.line - 1], reason)
             case UncheckedName(file):
                 not_checked.add(f"{span.text} ({file} is in a language that is not checked, or does not parse)")
-    return ReferenceAudit(findings, not_checked)
+    return ReferenceAudit([*findings, *missing.values()], not_checked)
 
 
 def _new_names(claims: list[tuple[markdown.Span, Claim]]) -> set[str]:
@@ -97,7 +98,7 @@ def _is_dead_link(link: str, checker: ReferenceChecker) -> bool:
     target, _anchor = local_target
     if target in checker.new_names:
         return False
-    if not checker.files.entry(target) and checker.is_on_disk(target):
+    if not checker.files.entry(target) and (checker.is_on_disk(target) or checker.is_ignored(target)):
         return False
     return is_dead(link, checker.document, checker.files)
 

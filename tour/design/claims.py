@@ -56,6 +56,14 @@ _NEXT_EXISTS = re.compile(
     r"\b(?: existing | current | reuses? | already[ ](?:has|have|provides) )\b [^`]{0,30}$", _FLAGS
 )
 _PREVIOUS_EXISTS = re.compile(r"^[, ]* (?:which[ ]|that[ ])? (?:already|exists)\b", _FLAGS)
+# "Modify `a.py`": only a file that exists can be. But not "Create or update `a.py`".
+_CHANGES_NEXT = re.compile(
+    r"""
+    (?<!\bor[ ]) \b(?: modify | edit | change | update | extend | delete | remove | rename )[ ]
+    (?:the[ ])? (?:file[ ])? $
+    """,
+    _FLAGS,
+)
 _USES = re.compile(r"\b(?: calls? | calling | uses? | using | modify | extends? | via )\b", _FLAGS)
 
 _IN_FILE = re.compile(r" (?:in|from|of) `([^`]+)`")
@@ -84,6 +92,10 @@ class Claim:
     @property
     def exists(self) -> bool:
         return bool(_NEXT_EXISTS.search(self.before) or _PREVIOUS_EXISTS.search(self.after))
+
+    @property
+    def is_to_be_changed(self) -> bool:
+        return bool(_CHANGES_NEXT.search(self.before))
 
     @property
     def is_used(self) -> bool:

@@ -13,6 +13,7 @@ from pathlib import Path, PurePosixPath
 
 from tour.checks import symbols
 from tour.design.claims import Claim
+from tour.files.git_ignores import would_be_ignored
 from tour.files.workspace import Workspace
 from tour.review.findings import Severity
 from tour.schema.paths import on_disk
@@ -91,10 +92,23 @@ class ReferenceChecker:
             if self._is_new_path(path):
                 return None
             if not self._paths_like(path) and not self.is_on_disk(path):
-                return MissingName("major", f"There is no {path} in the project.")
+                return self._missing_path(path, claim)
         if symbol is None or self._is_new_symbol(symbol):
             return None
         return self._check_symbol(symbol, claim)
+
+    def _missing_path(self, path: str, claim: Claim) -> MissingName | None:
+        """A document also names examples, the files of other projects, and those that it takes to be new."""
+        if self.is_ignored(path):
+            return None
+        reason = f"There is no {path} in the project."
+        if self.all_exist or claim.exists or claim.is_to_be_changed:
+            return MissingName("major", reason)
+        return MissingName("nit", f"{reason} The document does not say that there is.")
+
+    def is_ignored(self, path: str) -> bool:
+        """Such a file, like a build's output, is there on one machine and not on another."""
+        return would_be_ignored(self.root, path.removeprefix("./"))
 
     def is_on_disk(self, path: str) -> bool:
         """The snapshot lacks folders, and the files that git ignores."""

@@ -376,6 +376,9 @@ def _after_rejection(last: AttemptRecord, outcome: Outcome, lot: LotState, state
         return _fail_or_begin_again(reason_of(outcome), last, lot, state)
     if lot.has_worker and last.reused_from:
         return _first_attempt(lot, rejected=outcome)  # reused work uses up no attempt
+    if lot.kind is LotKind.REPAIR and outcome.work.gave_up and _failed_before_the_run(state.graph[lot.owner]):
+        reason = f"What fails here failed before the run too, so the repair was not retried. {reason_of(outcome)}"
+        return _fail_or_begin_again(reason, last, lot, state)
     if lot.has_worker:
         retry = next_rung(_lowest_rung(outcome, lot), state.grid, takeover=state.task.on_exhausted == "takeover")
         if retry and retry.tier != last.attempt.tier:
@@ -383,6 +386,14 @@ def _after_rejection(last: AttemptRecord, outcome: Outcome, lot: LotState, state
         if retry:
             return DoWork(_next_key(lot), retry, rejected=outcome)
     return _fail_or_begin_again(reason_of(outcome), last, lot, state)
+
+
+def _failed_before_the_run(merged: LotState) -> bool:
+    """Whether the merged result fails only by commands that fail on the untouched files too."""
+    if merged.outcome is None:
+        return False
+    old_failures = {check.id for check in merged.outcome.checks if check.passed_before is False}
+    return old_failures.issuperset(merged.outcome.failures)
 
 
 def _lowest_rung(outcome: Outcome, lot: LotState) -> Attempt:

@@ -60,7 +60,7 @@ def with_micro_fix(outcome: Outcome, attempt: AttemptRecord) -> Outcome:
 
 def reason_of(outcome: Outcome) -> str:
     """Why it did not pass, in one line."""
-    first, *others = outcome.complaints
+    first, *others = outcome.headlines
     if others:
         return f"{one_line(first, MAX_REASON)} (and {len(others)} more)"
     return one_line(first, MAX_REASON)

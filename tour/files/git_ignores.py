@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tour.files.git import GitError, git_line, nearest_checkout, repository_top, run_git
 from tour.files.ignore_rules import Rules, ignore_rules, is_ignored, ruling_on
-from tour.schema.paths import from_disk, parents
+from tour.schema.paths import from_disk, on_disk, parents
 
 _UNTRACKED = "?"
 
@@ -128,6 +128,22 @@ class GitIgnores:
                 spec = ignore_rules(file.read_bytes(), sparing=_prefix(wanted, folder))
                 outer.rules.append((_prefix(folder, top), spec))
         return outer
+
+
+def would_be_ignored(root: Path, path: str) -> bool:
+    """Whether a rule covers a path, which need not exist. Where git cannot say, the .gitignore files are read."""
+    with suppress(GitError):
+        top = repository_top(root)
+        if top and not _is_ignored_whole(root, top):
+            asked = os.fsencode(f"./{on_disk(path)}\0")
+            return bool(run_git(root, "check-ignore", "-z", "--stdin", stdin=asked, may_find_nothing=True))
+    rules: Rules = []
+    folders = [f"{parent}/" for parent in parents(path.rstrip("/"))]
+    for folder in ["", *folders]:
+        file = root / on_disk(folder) / ".gitignore"
+        if file.is_file() and file.resolve().is_relative_to(root.resolve()):
+            rules.append((folder, ignore_rules(file.read_bytes())))
+    return is_ignored(path, rules)
 
 
 def _is_ignored_whole(folder: Path, top: Path) -> bool:

@@ -1,5 +1,6 @@
 """The part of a lot's prompt that its worker and its verifier have in common."""
 
+from tour.files.instructions import instruction_files
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.llm.deliverable import DeliverableView
 from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, listing, picture, render
@@ -14,12 +15,21 @@ MAX_EARLIER_LOTS = 40
 
 def shared_blocks(job: Job, inputs: Workspace, budget: PromptBudget, *, is_cached: bool) -> list[Block]:
     """What other lots have too. It comes first, so that they can all read it from the cache."""
+    instructions = project_instructions(inputs, budget)
     shown = budget.show(inputs, inputs.select(*job.shared))
     names = inputs.library.names(job.snapshot)
     others = ""
     if len(names) > len(job.shared):
         others = listing(Workspace(inputs.library, job.snapshot), names)
-    return budget.blocks(render("llm/task", task=job.task, shown=shown, others=others), shared=is_cached)
+    text = render("llm/task", task=job.task, instructions=instructions, shown=shown, others=others)
+    return budget.blocks(text, shared=is_cached)
+
+
+def project_instructions(files: Workspace, budget: PromptBudget) -> str:
+    """They come from the snapshot, so that no lot can write the rules by which work is judged. Empty if it has none."""
+    snapshot = Workspace(files.library, files.snapshot, looked_at=files.looked_at)
+    shown = budget.show(snapshot, instruction_files(snapshot))
+    return render("llm/instructions", shown=shown) if shown else ""
 
 
 def own_materials(job: Job, inputs: Workspace, budget: PromptBudget, large: int = LARGE_FILE_BYTES) -> str:

@@ -15,6 +15,7 @@ from tour.engine.jobs import JobBuilder
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import hash_of
+from tour.files.shielding import original_path
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.measure.audit_decisions import acceptance_faults, undecided_cells
@@ -94,7 +95,7 @@ class _Auditor:
 
     def check_deliverables(self) -> None:
         hashes = {path: entry.hash for path, entry in self._state.deliverables.items() if entry}
-        files = _files_under(self._folder / "deliverables")
+        files = _files_under(self._folder, "deliverables")
         self.result.files = len(hashes)
         for path, hash in hashes.items():
             if path not in files:
@@ -211,7 +212,7 @@ class _Auditor:
         for check in checks:
             if check.status == "passed":
                 continue
-            finding = f"{lot.id} {check.id} {check.status}: {one_line(check.detail)}"
+            finding = f"{lot.id} {check.id} {check.status}: {one_line(check.headline)}"
             if lot.acceptance or check in excused:
                 self._note(finding)
             elif self._is_of_first_release and check_may_have_passed(check, job, outcome, inputs):
@@ -220,11 +221,12 @@ class _Auditor:
                 self._fault(finding)
 
 
-def _files_under(folder: Path) -> dict[str, Path]:
+def _files_under(run_folder: Path, name: str) -> dict[str, Path]:
     files = {}
-    for file in folder.rglob("*"):
+    for file in (run_folder / name).rglob("*"):
         if not file.is_dir():
-            files[paths.from_disk(file.relative_to(folder))] = file
+            path = original_path(paths.from_disk(file.relative_to(run_folder)))
+            files[path.removeprefix(f"{name}/")] = file
     return files
 
 

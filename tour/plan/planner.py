@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User
+from tour.llm.briefing import project_instructions
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation
 from tour.llm.faults import Unfinished
@@ -133,6 +134,7 @@ def task_message(
         task=task,
         grid=grid,
         files=overview(files),
+        instructions=project_instructions(files, budget),
         design=budget.show(files, [task.design] if task.design else []),
         short_files=budget.show(files, short_files(files)),
         relative_prices=relative_prices(grid),

@@ -188,7 +188,7 @@ def _broken_check(lot_id: str, check: CheckResult) -> str:
     result = "no longer passes" if check.status == "failed" else "could not be run again"
     return (
         f"Lot {lot_id} changed the work of lot {earlier_id}, whose check {number} ({check.criterion}) {result}: "
-        f"{one_line(check.detail)}."
+        f"{one_line(check.headline)}."
     )
 
 

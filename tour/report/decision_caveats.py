@@ -39,7 +39,7 @@ def _failed_checks(lot: LotState) -> Iterator[str]:
 
 def _fault(check: CheckResult) -> str:
     verb = "fails" if check.status == "failed" else "could not be checked against"
-    return f"{verb} {check.id} ({one_line(check.criterion)}): {one_line(check.detail).removesuffix('.')}."
+    return f"{verb} {check.id} ({one_line(check.criterion)}): {one_line(check.headline).removesuffix('.')}."
 
 
 def _changed_inputs(lot: LotState, state: State) -> Iterator[str]:

@@ -11,6 +11,7 @@ from tour.engine.assembly import Assembly
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import replace_file
+from tour.files.shielding import hide_from_test_runners, stored_path
 from tour.files.workspace import Library
 from tour.journal.record import Record
 from tour.report.folder import DELIVERABLES, DRAFTS, VERSIONS, RunFolder
@@ -18,31 +19,33 @@ from tour.schema.attempt import Changes
 from tour.schema.paths import on_disk
 
 
-def draft_path(family: LotState) -> str:
+def draft_path(family: LotState, folder: Path) -> str:
     """Within the run's folder."""
-    return f"{DRAFTS}/{family.id}/{family.lot.reply_file}"
+    return stored_path(folder, f"{DRAFTS}/{family.id}/{family.lot.reply_file}")
 
 
 def has_draft(family: LotState, folder: Path) -> bool:
     if not family.joins or family.delivers:
         return False
-    return (folder / on_disk(draft_path(family))).is_file()
+    return (folder / on_disk(draft_path(family, folder))).is_file()
 
 
 def draft_of(lot: LotState, folder: Path) -> str | None:
     """Within the run's folder: its one file, or else the folder that has them all."""
     if lot.joins:
-        return draft_path(lot) if has_draft(lot, folder) else None
+        return draft_path(lot, folder) if has_draft(lot, folder) else None
     if lot.delivers or lot.last_work is None:
         return None
     written = [path for path, entry in lot.last_work.changes.items() if entry]
-    place = f"{DRAFTS}/{lot.id}/{written[0]}" if len(written) == 1 else f"{DRAFTS}/{lot.id}"
+    place = f"{DRAFTS}/{lot.id}"
+    if len(written) == 1:
+        place = stored_path(folder, f"{place}/{written[0]}")
     return place if (folder / on_disk(place)).exists() else None
 
 
 def write_files(path: Path, record: Record, state: State) -> None:
     folder = RunFolder(path, record, state)
-    _keep_versions(path, record, state)
+    _keep_versions(folder, record, state)
     (path / DELIVERABLES).mkdir(exist_ok=True)
     folder.fill(DELIVERABLES, state.deliverables)
     folder.fill(DRAFTS, _drafts_of_lots(state) | _drafts_of_families(folder, record, state))
@@ -74,15 +77,16 @@ def _drafts_of_families(folder: RunFolder, record: Record, state: State) -> Chan
     return drafts
 
 
-def _keep_versions(path: Path, record: Record, state: State) -> None:
+def _keep_versions(folder: RunFolder, record: Record, state: State) -> None:
     """`versions/N/` has what the Nth decision replaced. The report names the old value of a cell that it set."""
     delivered = state.deliverables
     for decided in state.decisions.records:
         replaced = {name: entry for name, entry in decided.delivered_before.items() if delivered.get(name) != entry}
         if decided.decision.cells:
             replaced = {f"edited/{name}": entry for name, entry in decided.taken.items()}
+        hide_from_test_runners(folder.path, replaced)
         for name, entry in replaced.items():
-            file = path / VERSIONS / str(decided.number) / on_disk(name)
+            file = folder.file(f"{VERSIONS}/{decided.number}", name)
             if entry and not file.exists():
                 replace_file(file, record.get(entry.hash), entry.mode)
 

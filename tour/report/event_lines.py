@@ -80,7 +80,7 @@ def progress_line(event: events.Event, state: State) -> str | None:
         case events.AttemptStarted():
             return f"{event.lot}: running"
         case events.AttemptEnded() if event.outcome.status == "rejected":
-            complaints = "; ".join(event.outcome.complaints)
+            complaints = "; ".join(event.outcome.headlines)
             return f"{event.lot}: rejected: {one_line(complaints)}"
         case events.LotEnded(status="screened"):
             return None  # thousands may end at once, and the line of their sample speaks for them

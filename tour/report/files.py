@@ -27,8 +27,8 @@ def write_reports(folder: Path, record: Record, state: State, junit: AnyPath | N
     report = summarise(state, record, folder)
     first = first_screen(report, state, folder)
     _write(folder / "report.json", _json_report(report))
-    _write(folder / "report.md", _markdown_report(report, state, first))
-    _write(folder / "report.html", html_report(report, state, record, first))
+    _write(folder / "report.md", _markdown_report(report, state, first, folder))
+    _write(folder / "report.html", html_report(report, state, record, first, folder))
     hashes = {name: hash_of(folder / name) for name in REPORT_FILES}
     record.emit(Reported(files=hashes))
     if junit:
@@ -47,7 +47,7 @@ def _write(file: Path, parts: Iterable[str]) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _markdown_report(report: Json, state: State, first: FirstScreen) -> Iterator[str]:
+def _markdown_report(report: Json, state: State, first: FirstScreen, folder: Path) -> Iterator[str]:
     template = templates("tour.report").get_template("report.md")
     sections = sections_of(report, state)
     lots = [lot for section in sections for lot in section.lots]
@@ -57,7 +57,7 @@ def _markdown_report(report: Json, state: State, first: FirstScreen) -> Iterator
     return template.generate(
         report=report,
         first=first,
-        link_to=_link_to,
+        link_to=partial(_link_to, folder),
         sections=sections,
         lots=lots,
         reading_of=partial(reading_of_lot, state=state),
@@ -65,8 +65,8 @@ def _markdown_report(report: Json, state: State, first: FirstScreen) -> Iterator
     )
 
 
-def _link_to(deliverable: str) -> Markdown:
-    return Markdown(f"[{escape(deliverable)}]({deliverable_url(deliverable)})")
+def _link_to(folder: Path, deliverable: str) -> Markdown:
+    return Markdown(f"[{escape(deliverable)}]({deliverable_url(folder, deliverable)})")
 
 
 def _json_report(report: Json) -> Iterator[str]:

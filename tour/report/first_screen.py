@@ -6,9 +6,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from tour.engine.state import State
+from tour.files.shielding import stored_path
 from tour.report.asking import MOST_ASKED, Question, questions
 from tour.report.attention import Concern
 from tour.report.decisions import MOST_DECISIONS, decision_line
+from tour.report.folder import DELIVERABLES
 from tour.report.summary import Json
 from tour.schema.paths import on_disk
 
@@ -49,6 +51,7 @@ def first_screen(report: Json, state: State, folder: Path) -> FirstScreen:
     )
 
 
-def deliverable_url(path: str) -> str:
+def deliverable_url(folder: Path, path: str) -> str:
     """Relative, so that it holds when the run's folder is moved."""
-    return f"deliverables/{quote(os.fsencode(on_disk(path)))}"
+    place = stored_path(folder, f"{DELIVERABLES}/{path}")
+    return quote(os.fsencode(on_disk(place)))

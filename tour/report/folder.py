@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tour.engine.state import State
 from tour.files.apply import hash_of, replace_file
+from tour.files.shielding import hide_from_test_runners, original_path, stored_path
 from tour.journal.record import Record
 from tour.sandbox.copies import remove
 from tour.schema.attempt import Changes
@@ -22,6 +23,10 @@ class RunFolder:
         self._state = state
         self._own_hashes = _hashes_of_all_work(state)
 
+    def file(self, name: str, path: str) -> Path:
+        """Where the file `path` lies in the folder `name`."""
+        return self.path / on_disk(stored_path(self.path, f"{name}/{path}"))
+
     def is_edited(self, file: Path) -> bool:
         """Whether it holds bytes that this run neither wrote nor has taken in."""
         hash = hash_of(file)
@@ -33,18 +38,20 @@ class RunFolder:
 
     def edited_deliverables(self) -> list[str]:
         delivered = [path for path, entry in self._state.deliverables.items() if entry]
-        return [path for path in delivered if self.is_edited(self.path / DELIVERABLES / on_disk(path))]
+        return [path for path in delivered if self.is_edited(self.file(DELIVERABLES, path))]
 
     def files_in(self, name: str) -> Iterator[tuple[str, Path]]:
         """Each with its path within that folder."""
         base = self.path / on_disk(name)
         for file in sorted(base.rglob("*")):
             if file.is_file():
-                yield from_disk(file.relative_to(base)), file
+                place = original_path(from_disk(file.relative_to(self.path)))
+                yield place.removeprefix(f"{name}/"), file
 
     def fill(self, name: str, files: Changes) -> None:
         """Leave that folder with just these files, apart from the user's edits."""
         to_write = {path: entry for path, entry in files.items() if entry}
+        hide_from_test_runners(self.path, to_write)
         for path, file in self.files_in(name):
             is_current = path in to_write and to_write[path].hash == hash_of(file)
             if is_current or self.is_edited(file):
@@ -52,7 +59,7 @@ class RunFolder:
             else:
                 file.unlink()
         for path, entry in to_write.items():
-            file = self.path / name / on_disk(path)
+            file = self.file(name, path)
             if file.is_dir():
                 remove(str(file))
             replace_file(file, self._record.get(entry.hash), entry.mode)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from tour.engine.state import State
 from tour.files.workspace import Library
@@ -19,7 +20,7 @@ from tour.schema.markup import templates
 MOST_LOTS = 2_000  # beyond this, the lots that passed at once are left to report.md
 
 
-def html_report(report: Json, state: State, record: Record, first: FirstScreen) -> Iterator[str]:
+def html_report(report: Json, state: State, record: Record, first: FirstScreen, folder: Path) -> Iterator[str]:
     library = Library(record)
     nodes = nodes_of(report, state)
     sections = sections_of(report, state)
@@ -38,7 +39,7 @@ def html_report(report: Json, state: State, record: Record, first: FirstScreen) 
         graph=pictures.graph(nodes),
         excerpts=Excerpts(state, library),
         reading_of=partial(reading_of_lot, state=state),
-        deliverable_url=deliverable_url,
+        deliverable_url=partial(deliverable_url, folder),
         lot_statuses=LOT_STATUSES,
         statuses_by_tone=statuses_by_tone(),
     )

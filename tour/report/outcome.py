@@ -145,7 +145,7 @@ def problem_line(lot: LotState, folder: Path) -> str:
     if lot.reason:
         line += f": {lot.reason.removesuffix('.')}"
     if has_draft(lot, folder):
-        return f"{line}. Its draft is {folder / on_disk(draft_path(lot))}"
+        return f"{line}. Its draft is {folder / on_disk(draft_path(lot, folder))}"
     return f"{line}."
 
 

@@ -159,7 +159,7 @@ def _family(family: LotState, state: State, folder: Path) -> Json:
         "for_each": family.lot.for_each,
         "columns": {name: column.ask for name, column in family.lot.columns.items()},
         "output": family.lot.reply_file if family.joins else None,
-        "draft": draft_path(family) if has_draft(family, folder) else None,
+        "draft": draft_path(family, folder) if has_draft(family, folder) else None,
         "lots": len(members),
         "statuses": outline.count_statuses(members),
         "items": disputes.items,
@@ -229,7 +229,8 @@ def _attempt(attempt: AttemptRecord, lot: LotState, run_began: float) -> Json:
     if scout_fault(attempt):
         summary["scout_fault"] = scout_fault(attempt)
     if not attempt.outcome:
-        return summary | {"status": "unfinished", "complaints": [], "checks": [], "rulings": [], "disputes": []}
+        findings = ("complaints", "headlines", "checks", "rulings", "disputes")
+        return summary | {"status": "unfinished"} | {name: [] for name in findings}
     return summary | _outcome(attempt.outcome)
 
 
@@ -238,6 +239,7 @@ def _outcome(ended: Outcome) -> Json:
     summary: Json = {
         "status": ended.status,
         "complaints": ended.complaints,
+        "headlines": ended.headlines,
         "checks": [vars(check) | {"history": check.history} for check in ended.checks],
         "rulings": adapter(tuple[Ruling, ...]).dump_python(ended.rulings),
         "disputes": adapter(tuple[Dispute, ...]).dump_python(ended.disputes),

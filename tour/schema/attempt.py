@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from tour.schema.command_output import headline
 from tour.schema.excerpts import Reading
 from tour.schema.fields import Data
 
@@ -103,6 +104,7 @@ class Work(Data):
     transcript: tuple[str, ...] = ()  # empty if the conversation cannot go on
     looked_at: tuple[str, ...] = ()  # the paths and globs on which the work depends
     fault: str = ""  # why there is nothing to verify
+    gave_up: bool = False  # its worker could write files, and ended without changing any
     was_refused: bool = False  # the provider refused every request of its ladder so far, so nothing was done
     table: TableWork | None = None
     unseen_inputs: tuple[str, ...] = ()  # of a fan-in, the files that the worker never saw whole
@@ -123,6 +125,11 @@ class CheckResult(Data):
     status: CheckStatus
     detail: str
     passed_before: bool | None = None  # for a command: on the untouched inputs
+
+    @property
+    def headline(self) -> str:
+        """Its detail, with a command's output cut down to the error."""
+        return headline(self.detail)
 
     @property
     def history(self) -> str:
@@ -223,10 +230,14 @@ class Outcome(Data):
     @property
     def failures(self) -> dict[str, str]:
         """The complaint about each criterion that failed, by its id."""
+        return self._failures(in_brief=False)
+
+    def _failures(self, *, in_brief: bool) -> dict[str, str]:
         failures = {}
         for check in self.checks:
             if check.status == "failed":
-                failures[check.id] = f"{check.detail} [{check.criterion}]"
+                detail = check.headline if in_brief else check.detail
+                failures[check.id] = f"{detail} [{check.criterion}]"
         for ruling in self.rulings:
             if not ruling.passed:
                 failures[ruling.id] = ruling.complaint
@@ -234,10 +245,18 @@ class Outcome(Data):
 
     @property
     def complaints(self) -> list[str]:
-        complaints = [f"{id}: {text}" for id, text in self.failures.items()]
+        return self._complaints(self.reason, self.failures)
+
+    @property
+    def headlines(self) -> list[str]:
+        """The complaints, with each command's output cut down to its error."""
+        return self._complaints(headline(self.reason), self._failures(in_brief=True))
+
+    def _complaints(self, reason: str, failures: dict[str, str]) -> list[str]:
+        complaints = [f"{id}: {text}" for id, text in failures.items()]
         complaints += [dispute.complaint for dispute in self.disputes]
-        if self.reason:
-            complaints.insert(0, self.reason)
+        if reason:
+            complaints.insert(0, reason)
         return complaints
 
     @property

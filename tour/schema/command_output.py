@@ -25,6 +25,7 @@ _ERROR_LINES = [
         r"(?i)(?<!\b0 )(?<!\bno )\b(?:errors?|fatal|failed|not found|denied|no such)\b",
     )
 ]
+_ENDING = re.compile(r"exit code -?\d+|timed out after \d+ seconds|stopped after \d+ MB of output")
 _MAX_ERRORS = 2
 _MAX_LINE_LENGTH = 1000
 
@@ -37,8 +38,11 @@ def headline(failure: str) -> str:
     """The first line of a command's failure says how it ended. This adds the error in the output below it.
 
     Output begins with banners and progress, so where no line looks like an error, the last one stands for it.
+    A failure that is no command's is given back as it is.
     """
     ending, _, output = without_terminal_codes(failure).partition("\n")
+    if not _ENDING.search(ending):
+        return failure
     lines = [line[:_MAX_LINE_LENGTH] for line in output.splitlines() if line.strip()]
     if not lines:
         return ending

@@ -14,7 +14,6 @@ from tour.journal.scratch import ScratchJournal
 from tour.journal.sqlite import Journal, is_live
 from tour.report.folder import DELIVERABLES, DRAFTS, RunFolder
 from tour.schema.errors import Failed, InputError, TourError
-from tour.schema.paths import on_disk
 from tour.schema.text import some
 from tour.sharing import archive
 from tour.sharing.content import ShareBuilder
@@ -40,10 +39,11 @@ def share_run(folder: Path, file: Path, *, ignore_edits: bool, planner_text: boo
         state = State.of(journal.events())
         if state.started.kind != "run":
             raise InputError(f"{folder} is a run of `{state.started.kind}`, and only the run of a task can be shared")
-        edited = _edited_deliverables(folder, state)
+        run_folder = RunFolder(folder, journal, state)
+        edited = _edited_deliverables(run_folder, state)
         if edited and not ignore_edits:
             raise _refusal(edited, folder, state)
-        warnings = list(_warnings(edited, RunFolder(folder, journal, state), state))
+        warnings = list(_warnings(edited, run_folder, state))
         builder = ShareBuilder(state, Library(scratch), with_planners=planner_text)
         report = builder.report()
     if builder.left_out_planners:
@@ -70,12 +70,12 @@ def _may_be_replaced(file: Path) -> bool:
     return file.stat().st_size == 0 or (file.suffix.lower() == ".zip" and zipfile.is_zipfile(file))
 
 
-def _edited_deliverables(folder: Path, state: State) -> list[str]:
+def _edited_deliverables(folder: RunFolder, state: State) -> list[str]:
     """One that was deleted counts: the user may have meant not to send it."""
-    base = folder / DELIVERABLES
-    if not base.is_dir():
+    if not (folder.path / DELIVERABLES).is_dir():
         return []
-    return [path for path, entry in state.deliverables.items() if entry and hash_of(base / on_disk(path)) != entry.hash]
+    hashes = {path: entry.hash for path, entry in state.deliverables.items() if entry}
+    return [path for path, hash in hashes.items() if hash_of(folder.file(DELIVERABLES, path)) != hash]
 
 
 def _refusal(edited: list[str], folder: Path, state: State) -> Failed:

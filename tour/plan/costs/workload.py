@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from tour.files.instructions import instruction_files
 from tour.files.workspace import EVERYTHING
 from tour.plan.costs import assumptions
 from tour.plan.costs.loads import ALL, Load, Part, Remaining, WordLimits, cell_tokens
@@ -76,6 +77,7 @@ class _Measurer:
         self.whole = WholeTask(self._sizer)
         self._context = plan.grid.models[plan.grid.planner.model].context
         self._remaining = remaining
+        self._instructions = self._sizer.select(tuple(instruction_files(plan.files)))
         self._written: dict[str, float] = {}  # tokens, by lot and by family
         self._items: dict[Selection, int] = {}
 
@@ -128,6 +130,10 @@ class _Measurer:
             written = limits.deliverable(subject.tokens, items)
             if not self._needed_by[lot.id] and not self._needed_by[entry.id]:
                 self.whole.add_result(limits)
+
+        for path, size in self._instructions.files.items():
+            if path not in shared_files.files and path not in own_files.files:
+                shared += size
 
         return Load(
             lot.id,
