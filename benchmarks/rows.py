@@ -29,14 +29,18 @@ def ruling(item):
     return {"item": item, "passed": list(COLUMNS)}
 
 
+def write_task(bench, rows, output):
+    lines = (
+        f"T{n},anon{n % 97},Crossing {n} from Calais was two hours late and nobody said why\n" for n in range(rows)
+    )
+    bench.write("tickets.csv", "id,who,text\n" + "".join(lines))
+    table = {"id": "label", "for_each": "tickets.csv", "split": "rows", "mission": "Label it.", "columns": COLUMNS}
+    bench.task([table | {"output": output, "tolerate": "1%"}])
+
+
 def measure(rows, output):
     with rig(script) as bench:
-        lines = (
-            f"T{n},anon{n % 97},Crossing {n} from Calais was two hours late and nobody said why\n" for n in range(rows)
-        )
-        bench.write("tickets.csv", "id,who,text\n" + "".join(lines))
-        table = {"id": "label", "for_each": "tickets.csv", "split": "rows", "mission": "Label it.", "columns": COLUMNS}
-        bench.task([table | {"output": output, "tolerate": "1%"}])
+        write_task(bench, rows, output)
         result = bench.run("--parallel", 32)
         assert (result.code, bench.report["status"]) == (0, "accepted")
         per_row = result.seconds / rows * 1000

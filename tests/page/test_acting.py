@@ -11,6 +11,7 @@ import zipfile
 import pytest
 
 from tests.page.pages import Page, command
+from tests.plan.test_planner import planning
 from tests.project import RIGHT, WRONG, honest, lot, until, working
 from tests.tables.scripts import disputing, rows_of, tickets
 from tour.decide.requests import AcceptRequest
@@ -88,6 +89,13 @@ def test_a_series_of_cells_leads_to_one_payment_for_what_is_built_on_them(projec
     assert (server.requests, "needs a model" in page.part("notices")) == ([], True)
     page.act(action="resume")
     assert [request.model for request in server.of("worker")] == ["medium"]
+
+
+def test_the_whole_result_is_revised_through_the_planner(project, server):
+    page = opened(project, lot("north"), lot("south"))
+    server.script = planning({"lots": [{"id": "south", "mission": "Add the crossings."}]})
+    page.act(action="revise", text="Say how often it sailed.")
+    assert [request.lot for request in server.of("worker")] == ["south"]
 
 
 def test_failed_lots_are_retried(project):

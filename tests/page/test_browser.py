@@ -100,6 +100,8 @@ def test_a_passage_of_a_pdf_is_shown_on_its_page_even_on_a_phone(project, browse
     picture = page.locator("#source").get_by_alt_text("ada.pdf, page 2")
     expect(picture).to_have_js_property("naturalHeight", 1700)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    picture.click()
+    expect(picture).to_have_js_property("width", 900)
 
 
 def test_a_draft_is_corrected_in_the_page(project, browse):

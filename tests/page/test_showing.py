@@ -6,8 +6,10 @@ import pytest
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
+import tour
 from tests.page.pages import Page
-from tests.project import lot, using
+from tests.plan.test_planner import ONE, planning
+from tests.project import RIGHT, WRONG, lot, using, working
 from tests.tables.scripts import disputing, row_number, tabling, tickets
 from tour.page.pdf_pages import page_picture
 from tour.schema.errors import InputError
@@ -47,6 +49,33 @@ def test_an_edit_is_shown_as_a_diff(project):
     assert '<tr class="added"><td></td><td>2</td><td>The ferry carried 1,250 passengers in May, on 63' in (
         page.get(first_tab).text
     )
+
+
+def test_a_draft_has_its_tab_beside_what_was_delivered(project):
+    project.task(lot("north"), lot("south"))
+    project.run(script=working(lambda request: WRONG if request.lot == "south" else RIGHT))
+    tabs = Page(project.out).get("frame").json["tabs"]
+    assert [tab["label"] for tab in tabs] == ["north.md", "south", "Plan and lots"]
+
+
+def test_a_plan_is_shown_with_its_assumptions_and_checks_before_it_is_approved(project):
+    async def decline(question):
+        return "no"
+
+    project.task(lot("a", criteria=["Gives the count.", {"max_words": 40}]), assumptions=["May is meant."])
+    tour.run("task.yaml", out=project.out, budget=0.01, ask=decline)
+    page = Page(project.out)
+    assert "May is meant." in page.get("lots").text
+    assert "max_words: 40" in page.get("lot", lot="a").text
+    assert "Approve the plan" in page.part("notices")
+    page.act(action="resume", budget="5")
+    assert (project.out / "deliverables/a.md").read_text().strip() == RIGHT
+
+
+def test_a_run_that_only_planned_says_how_to_go_on(project):
+    project.task()
+    project.tour("plan", "task.yaml", "-o", "plan.yaml", "--out", project.out, script=planning(ONE))
+    assert "tour run plan.yaml" in Page(project.out).part("notices")
 
 
 def two_lines():

@@ -20,6 +20,7 @@ from tour.report.document_view import document_views
 
 MOST_QUEUED = 200  # the next come up as these are decided
 MOST_AT_WORK = 6
+MOST_DRAFT_TABS = 3
 
 
 class Tab(NamedTuple):
@@ -139,7 +140,7 @@ class Overview:
 
     @property
     def tabs(self) -> list[Tab]:
-        """The result comes first: tables, documents, other changes, and failing those a draft."""
+        """The result comes first: tables, documents, other changes, and the first drafts that need a person."""
         state = self.state
         tables = [family for family in state.graph.families.values() if family.lot.columns and family.members]
         tabs = [Tab(family.lot.reply_file or family.id, view_of_lot(family)) for family in tables]
@@ -147,9 +148,11 @@ class Overview:
             tabs.append(Tab(document.path, view_of_lot(document.author)))
         if set(state.deliverables) - {tab.label for tab in tabs}:
             tabs.append(Tab("All changes", "changes"))
-        if not tabs and self.concerns:
-            draft = state.graph[self.concerns[0].lot]
-            tabs.append(Tab(draft.id, view_of_lot(draft)))
+        drafts = [state.graph[concern.lot] for concern in self.concerns if not concern.item]
+        for draft in drafts[:MOST_DRAFT_TABS]:
+            view = view_of_lot(draft)
+            if view not in [tab.view for tab in tabs]:
+                tabs.append(Tab(draft.id, view))
         tabs.append(Tab("Plan and lots", "lots"))
         if state.decisions.records:
             tabs.append(Tab("Decisions", "decisions"))

@@ -21,6 +21,7 @@ from tour.report import outcome, outline
 from tour.report.caveats import caveats
 from tour.report.samples import sample_lines
 from tour.report.statuses import LOT_STATUSES
+from tour.report.summary import assumptions_of
 from tour.schema.errors import InputError
 from tour.schema.markup import templates
 
@@ -117,6 +118,7 @@ class Views:
             "lots",
             family=request.args.get("lot"),
             lines=[(line, self._detail_of(line.node)) for line in lines[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]],
+            assumptions=assumptions_of(self._state),
             notes=[*sample_lines(self._state), *caveats(self._state)],
             page=page,
             pages=pages,

@@ -53,7 +53,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "caveats": [*edits, *caveats(state)],
         "trust": list(trust_lines(state, snapshot, folder)),
         "assurance": assurance(state),
-        "assumptions": _assumptions(state),
+        "assumptions": assumptions_of(state),
         "attention": adapter(list[Concern]).dump_python(concerns),
         "decisions": decision_entries(state, folder),
         "open": list(outcome.still_open(state, folder)),
@@ -92,7 +92,7 @@ def _result(state: State) -> Json | None:
     return result
 
 
-def _assumptions(state: State) -> list[str]:
+def assumptions_of(state: State) -> list[str]:
     of_the_planner = state.planned.plan.assumptions if state.planned else []
     return distinct([*state.task.assumptions, *of_the_planner])
 

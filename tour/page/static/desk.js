@@ -41,8 +41,17 @@ export async function show({ view: newView, detail: newDetail }) {
   const isOnShow = newView === view && !isEditing() && Boolean(selectedCell());
   if (newView && !isOnShow) loads.push(showView(newView));
   await Promise.all(loads);
-  selectedCell()?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  revealSelectedCell();
   if (hasRoomForDetails.matches) find("#queue [aria-current]")?.scrollIntoView({ block: "nearest" });
+}
+
+// The first column stays in place on a wide screen, and must not cover the cell.
+function revealSelectedCell() {
+  const cell = selectedCell();
+  if (!cell) return;
+  const covered = hasRoomForDetails.matches ? cell.parentElement.cells[0].offsetWidth : 0;
+  cell.closest(".sheet").style.scrollPaddingLeft = `${covered}px`;
+  cell.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 async function showView(address, { byUser = true } = {}) {
@@ -121,6 +130,16 @@ export async function showSource(address) {
   fill(dialog, await ask(address));
   if (!dialog.open) dialog.showModal();
   find("mark", dialog)?.scrollIntoView({ block: "center" });
+}
+
+// The point that was clicked comes to the middle. From the keyboard, that is the middle of the picture.
+export function zoom(frame, { isTrusted, offsetX, offsetY, target }) {
+  const image = find("img", frame);
+  const isOnImage = isTrusted && target === image;
+  const across = isOnImage ? offsetX / image.width : 0.5;
+  const down = isOnImage ? offsetY / image.height : 0.5;
+  frame.classList.toggle("zoomed");
+  frame.scrollTo(across * frame.scrollWidth - frame.clientWidth / 2, down * frame.scrollHeight - frame.clientHeight / 2);
 }
 
 export const selectedCell = () => find("td[aria-current]", viewPlace);

@@ -65,6 +65,7 @@ const CLICKS = {
   set: (query) => desk.select(Object.fromEntries(new URLSearchParams(query))),
   step: (steps) => stepThroughQueue(Number(steps)),
   source: (address) => getSelection().isCollapsed && desk.showSource(address),
+  zoom: (_, element, event) => desk.zoom(element, event),
   editor: (address) => (closeForms(), desk.showEditor(address)),
   view: (_, element) => show(element),
   detail: (_, element) => show(element),
@@ -75,7 +76,7 @@ function onClick(event) {
   const element = event.target.closest(CLICKABLE);
   if (!element) return;
   const name = Object.keys(CLICKS).find((name) => name in element.dataset);
-  return CLICKS[name](element.dataset[name], element);
+  return CLICKS[name](element.dataset[name], element, event);
 }
 
 function onKeyInField(event) {
