@@ -6,8 +6,8 @@ from typing import Literal
 
 MARKER = re.compile(
     r"""
-      ^\[(page[ ]\d+|sheet[ ].*)\]$  # a page or a sheet, on a line of its own
-    | \[([A-Z]{1,3}\d+)\][ ]         # a cell, before its value
+      ^\[( (?:page|slide|cell|message)[ ]\d+ | sheet[ ].* )\]$  # a part of the file, on a line of its own
+    | \[( [A-Z]{1,3}\d+ (?: :[A-Z]{1,3}\d+ )? )\][ ]           # a sheet's cell or merged range, before its value
     """,
     re.MULTILINE | re.VERBOSE,
 )

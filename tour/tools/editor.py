@@ -187,9 +187,13 @@ class Editor(AsyncExitStack):
             self._refused.append(path)
             reason = "is protected" if self.task.forbids(path) else "is not yours to change"
             raise ToolError(f'"{path}" {reason}. You may change: {some(self.lot.writes, MAX_GLOBS_SHOWN)}.')
-        if format_of(path) in RENDERED:
+        if format_of(path) in RENDERED and not self._is_text(path):
             raise ToolError(f'"{path}" is not a text format. Make or change it with `run`.')
         return path
+
+    def _is_text(self, path: str) -> bool:
+        """As an export that is only named .xls is."""
+        return bool(self.files.entry(path)) and self.files.document(path).kind == "text"
 
     def _current_text(self, path: str) -> DecodedText:
         """The file with its encoding. One that is missing, or is no text, counts as empty."""

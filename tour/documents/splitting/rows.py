@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from tour.documents.rendering import WORKBOOKS
+from tour.documents.rendering import WORKBOOKS, is_text_export
 from tour.documents.splitting.csv_table import CSV_SUFFIXES, CsvTable
 from tour.documents.splitting.json_table import JSON_SUFFIXES, JsonTable
 from tour.documents.splitting.table import SourceTable, empty_file, not_a_table, table_text
@@ -37,6 +37,8 @@ def _read_table(path: str, data: bytes, encoding: str) -> SourceTable:
     if not data:
         raise empty_file(path)
     suffix = PurePosixPath(path).suffix.lower()
+    if is_text_export(data, suffix):
+        return CsvTable(path, table_text(path, data, encoding), ".txt")
     if suffix in WORKBOOKS:
         from tour.documents.splitting.sheet_table import SheetTable  # openpyxl is slow to import
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from tour.documents.document import MARKER, Document
-from tour.documents.rendering import WORKBOOKS, format_of
+from tour.documents.rendering import SLIDES, WORKBOOKS, format_of
 from tour.documents.splitting.blocks import TextBlock
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.markdown_blocks import MARKDOWN_SUFFIXES, markdown_blocks
@@ -80,17 +80,19 @@ def _check_has_text(path: str, suffix: str, document: Document) -> None:
 def _marker_lines(lines: list[str]) -> set[int]:
     markers = set()
     for index, line in enumerate(lines):
-        if line.startswith("[page ") and MARKER.fullmatch(line):
+        if line.endswith("]") and MARKER.fullmatch(line):
             markers.add(index)
     return markers
 
 
 def _blocks(lines: list[str], suffix: str) -> list[TextBlock]:
-    if suffix in MARKDOWN_SUFFIXES:
+    if suffix in MARKDOWN_SUFFIXES or suffix == ".ipynb":
         return markdown_blocks(lines)
     if suffix == ".pdf":
         return pdf_blocks(lines)
     if suffix == ".docx":
+        return word_blocks(lines)
+    if suffix in (".odt", ".rtf", *SLIDES):
         return word_blocks(lines)
     return plain_blocks(lines)
 

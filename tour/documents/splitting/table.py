@@ -27,7 +27,7 @@ class SourceTable(Protocol):
 def not_a_table(path: str) -> CannotSplit:
     return CannotSplit(
         f"{path}: it is not a table",
-        "`split: rows` takes a .csv, .tsv, .xlsx, .json or .jsonl file; for a document, use `split: sections`",
+        "`split: rows` takes a workbook, or a .csv, .tsv, .json or .jsonl file; for a document, use `split: sections`",
     )
 
 

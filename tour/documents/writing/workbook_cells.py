@@ -5,7 +5,7 @@ import sys
 from datetime import date, datetime
 from typing import NamedTuple
 
-from tour.documents.number_formats import format_number
+from tour.documents.sheets.number_formats import format_number
 from tour.documents.writing.values import SURE_DIGITS, exact_number, significant_digits, storable
 from tour.schema.rows import Value
 

@@ -11,9 +11,9 @@ _TOKEN = re.compile(
     | \\.                          # an escaped character
     | [_*].                        # padding: as wide as the character, or filling the cell with it
     | \[[^\]]*\]                   # a colour, a condition, or a currency and locale
-    | AM/PM
+    | AM/PM | A/P
     | General
-    | [0#?][0#?,.]* (?:E[+-]0+)?   # digits, with their separators and exponent
+    | \.?[0#?][0#?,.]*(?:E[+-]0+)? # digits, with their separators and exponent
     | y+ | m+ | d+ | h+ | s+       # a part of a date or a time
     | .                            # any other character stands for itself
     """,
@@ -23,6 +23,17 @@ _TOKEN = re.compile(
 
 def tokenize(section: str) -> list[str]:
     return _TOKEN.findall(section)
+
+
+def sections_of(number_format: str) -> list[str]:
+    """Semicolons part them, unless they are quoted."""
+    sections = [""]
+    for token in tokenize(number_format):
+        if token == ";":
+            sections.append("")
+        else:
+            sections[-1] += token
+    return sections
 
 
 def literal_text(token: str) -> str:

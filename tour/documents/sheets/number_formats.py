@@ -8,7 +8,7 @@ import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 
-from tour.documents.format_tokens import literal_text, tokenize
+from tour.documents.sheets.format_tokens import literal_text, sections_of, tokenize
 
 _SIGNIFICANT_DIGITS = 15  # all that Excel keeps
 _ANY_FLOAT = Context(prec=400)  # enough digits to write out the largest float
@@ -16,13 +16,13 @@ _DIGIT_PLACEHOLDERS = "0#?"
 _NEGATIVE_SIGNS = "-(−"
 _CONDITION = re.compile(r"\[(?P<operator>[<>=]+)(?P<bound>-?[\d.]+)\]")  # as in [>=100]
 _RELATIONS = {-1: "<", 0: "=", 1: ">"}
-_FRACTION = re.compile(r"\?/(?P<denominator>\?+)")  # as in # ??/??
+_FRACTION = re.compile(r"(?P<whole>[#0][#0,]*\\? )?[?#]+/(?P<denominator>[?#]{1,9}|[1-9]\d*)")  # as in # ??/?? or ?/8
 _SPACED_THOUSANDS = re.compile(r"[0#?]{1,3}(\s[0#?]{3})+")  # as in # ##0
 
 
 def format_number(number: float, number_format: str) -> str:
     value = Decimal(f"{number:.{_SIGNIFICANT_DIGITS}g}")
-    sections = number_format.split(";")
+    sections = sections_of(number_format)
     section = _section_for(value, sections)
     tokens = tokenize(section)
     positions = [position for position, token in enumerate(tokens) if _is_placeholder(token)]
@@ -33,20 +33,22 @@ def format_number(number: float, number_format: str) -> str:
             return text
     fraction = _FRACTION.search(section)
     if fraction:
-        return _as_fraction(value, denominator_digits=len(fraction["denominator"]))
-    has_fixed_denominator = "?/" in section
-    if has_fixed_denominator or not positions:
-        return _in_full(value)
+        return _as_fraction(value, fraction)
+    if not positions:
+        shows_only_words = '"' in section and "@" not in tokens  # as in "Yes";"No"
+        words = _literals(tokens).strip()
+        return words if shows_only_words and words else _in_full(value)
 
     start = positions[0]
     end = positions[-1] + 1
     prefix = _literals(tokens[:start])
     suffix = _literals(tokens[end:])
     magnitude = abs(value) * 100 ** tokens.count("%")
-    text = prefix + _digits(magnitude, tokens[start:end]) + suffix
+    digits = _digits(magnitude, tokens[start:end])
+    text = prefix + digits + suffix
     # A section may show a loss by its colour alone, which text cannot.
     shows_sign = section != sections[0] and _marks_negative(prefix, suffix)
-    if value < 0 and not shows_sign:
+    if value < 0 and not shows_sign and digits.strip("0.,"):
         text = f"-{text}"
     return text.strip()
 
@@ -76,7 +78,7 @@ def _meets(value: Decimal, condition: re.Match[str]) -> bool:
 
 
 def _is_placeholder(token: str) -> bool:
-    return token[0] in _DIGIT_PLACEHOLDERS or token.lower() == "general"
+    return token.removeprefix(".").startswith(tuple(_DIGIT_PLACEHOLDERS)) or token.lower() == "general"
 
 
 def _pattern(tokens: list[str]) -> str:
@@ -96,7 +98,7 @@ def _text_for_zero(tokens: list[str]) -> str | None:
     pattern = _pattern(tokens)
     if "0" in pattern:
         return None
-    shown = [token for token in tokens if token[0] not in "#?"]
+    shown = [token for token in tokens if not token.removeprefix(".").startswith(("#", "?"))]
     text = _literals(shown).strip()
     if not text:
         return None
@@ -109,13 +111,25 @@ def _in_full(value: Decimal) -> str:
     return f"{value.normalize():f}"
 
 
-def _as_fraction(value: Decimal, denominator_digits: int) -> str:
-    nearest = Fraction(abs(value)).limit_denominator(10**denominator_digits - 1)
-    whole, remainder = divmod(nearest, 1)
-    sign = "-" if value < 0 else ""
-    if whole and remainder:
-        return f"{sign}{whole} {remainder}"
-    return f"{sign}{nearest}"
+def _as_fraction(value: Decimal, pattern: re.Match[str]) -> str:
+    magnitude = Fraction(abs(value))
+    if pattern["denominator"].isdigit():
+        denominator = int(pattern["denominator"])
+        numerator = round(magnitude * denominator)
+    else:
+        nearest = magnitude.limit_denominator(10 ** len(pattern["denominator"]) - 1)
+        numerator, denominator = nearest.as_integer_ratio()
+    whole, remainder = divmod(numerator, denominator)
+    if not remainder:
+        digits = str(whole)
+    elif whole and pattern["whole"]:
+        digits = f"{whole} {remainder}/{denominator}"
+    else:
+        digits = f"{numerator}/{denominator}"
+    prefix = _literals(tokenize(pattern.string[: pattern.start()]))
+    suffix = _literals(tokenize(pattern.string[pattern.end() :]))
+    sign = "-" if value < 0 and not _marks_negative(prefix, suffix) else ""
+    return f"{sign}{prefix}{digits}{suffix}".strip()
 
 
 def _digits(magnitude: Decimal, tokens: list[str]) -> str:
@@ -134,12 +148,12 @@ def _digits(magnitude: Decimal, tokens: list[str]) -> str:
 
 def _fill_pattern(magnitude: Decimal, pattern: str, *, spaced: bool = False) -> str:
     """Round and pad a number to a pattern such as `#,##0.00`. With `spaced`, spaces group the thousands."""
-    mantissa, exponent_mark, _ = pattern.upper().partition("E")
+    mantissa, _, exponent_pattern = pattern.upper().partition("E")
     unscaled = mantissa.rstrip(",")
     whole_pattern, _, decimal_pattern = unscaled.partition(".")
     places = len(decimal_pattern)
-    if exponent_mark:
-        return f"{float(magnitude):.{places}E}"
+    if exponent_pattern:
+        return _with_exponent(magnitude, len(whole_pattern), places, exponent_pattern)
 
     trailing_commas = len(mantissa) - len(unscaled)  # each divides by a thousand
     scaled = magnitude / 1000**trailing_commas
@@ -150,9 +164,21 @@ def _fill_pattern(magnitude: Decimal, pattern: str, *, spaced: bool = False) -> 
     # A `0` in the pattern shows a digit even where the number needs none.
     whole = whole.zfill(whole_pattern.count("0"))
     decimals = decimals.rstrip("0").ljust(decimal_pattern.count("0"), "0")
+    if whole == "0" and decimals and "0" not in whole_pattern:
+        whole = ""
     if spaced:
         whole = whole.replace(",", " ")
     return f"{whole}.{decimals}" if decimals else whole
+
+
+def _with_exponent(magnitude: Decimal, whole_digits: int, places: int, exponent_pattern: str) -> str:
+    """With several digits before the point, as in `##0.0E+0`, the exponent is a multiple of their number."""
+    step = max(whole_digits, 1)
+    rounded = Decimal(f"{magnitude:.{places + step - 1}E}")
+    exponent = rounded.adjusted() // step * step if rounded else 0
+    mantissa = magnitude.scaleb(-exponent).quantize(Decimal(10) ** -places, ROUND_HALF_UP, _ANY_FLOAT)
+    sign = "-" if exponent < 0 else exponent_pattern[0].removeprefix("-")
+    return f"{mantissa:f}E{sign}{abs(exponent):0{exponent_pattern.count('0')}}"
 
 
 def _fill_mask(digits: str, mask: str) -> str:

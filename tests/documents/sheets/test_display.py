@@ -2,7 +2,7 @@ import datetime
 
 import pytest
 
-from tour.documents.sheets import displayed
+from tour.documents.sheets.display import displayed
 
 
 @pytest.mark.parametrize(
@@ -32,6 +32,30 @@ from tour.documents.sheets import displayed
         (datetime.datetime(2026, 3, 4), "[$-409]d mmmm yyyy;@", "4 March 2026"),
         (datetime.datetime(2026, 3, 4, 15, 5), "dd/mm/yyyy h:mm AM/PM", "04/03/2026 3:05 PM"),
         (datetime.timedelta(hours=30, minutes=5), "[h]:mm", "30:05"),
+        (datetime.timedelta(hours=-1.5), "[h]:mm", "-1:30"),
+        (datetime.timedelta(hours=-1.5), "[h]:mm;-[h]:mm", "-1:30"),
+        (datetime.timedelta(hours=-1.5), r"[h]:mm;[Red]\(h:mm\)", "(1:30)"),
+        (datetime.timedelta(minutes=-30), "[HH]:MM:SS", "-00:30:00"),
+        (datetime.timedelta(hours=1.5), "[mm]:ss", "90:00"),
+        (datetime.timedelta(hours=1.5), '[h]" h "mm" min"', "1 h 30 min"),
+        (datetime.timedelta(seconds=75.168), "[m]:ss.0", "1:15.2"),
+        (datetime.time(0, 1, 15, 168_000), "mm:ss.00", "01:15.17"),
+        (datetime.time(9, 29, 59, 997_000), "hh:mm", "09:30"),
+        (0.312, ".000", ".312"),
+        (1.5, ".00", "1.50"),
+        (0, ".000", ".000"),
+        (0.124, ".0%", "12.4%"),
+        (-0.001, "0.00", "0.00"),
+        (12345, "##0.0E+0", "12.3E+3"),
+        (9.999, "0.00E+00", "1.00E+01"),
+        (0.00012, "0.0E-0", "1.2E-4"),
+        (1.3, "# ?/8", "1 2/8"),
+        (1.75, "?/?", "7/4"),
+        (-1.75, '# ?/?" in"', "-1 3/4 in"),
+        (5, '0" a;b"', "5 a;b"),
+        (-5, '"Yes";"No"', "No"),
+        (5, ";;;", "5"),
+        (5, "@", "5"),
         (True, "General", "TRUE"),
     ],
 )
