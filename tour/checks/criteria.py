@@ -1,26 +1,18 @@
 """Runs a lot's mechanical criteria on its work. Each check passes, fails, or could not run."""
 
-import errno
-import re
 from dataclasses import dataclass
 
 from tour.checks.blank import is_blank, is_blank_file
+from tour.checks.command.check import CommandCheck
 from tour.checks.mechanical import BY_NAME
 from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
-from tour.sandbox.process import CommandResult
 from tour.schema.attempt import Changes, CheckResult, CheckStatus, Work
 from tour.schema.criteria import Criterion
-from tour.schema.events import Doing
 from tour.schema.job import Job
 from tour.schema.status import LotKind
-from tour.schema.text import one_line, some
-
-EXIT_NOT_FOUND = 127
-_MISSING_PROGRAM = re.compile(r"([^\s:]+): (?:command )?not found$")
-_NO_SPACE = re.compile(r"no space left on device|disk quota exceeded|database or disk is full", re.IGNORECASE)
-_FULL_DISK = "the disk is full; free some space, or set TMPDIR to a larger disk, and resume"
+from tour.schema.text import some
 
 
 @dataclass
@@ -32,8 +24,9 @@ class Checker:
 
     def start_baselines(self) -> None:
         """Each command also runs on the untouched inputs, which need not wait for the work."""
-        for command in self.job.lot.commands:
-            self.commands.check(command, self.inputs)
+        for criterion in self.job.lot.criteria:
+            if criterion.command:
+                self.commands.check(criterion.command, self.inputs, reports=criterion.junit or "")
 
     async def run(self, work: Work) -> tuple[CheckResult, ...]:
         files = self.inputs.with_changes(work.changes)
@@ -46,12 +39,12 @@ class Checker:
     async def result_of(self, id: str, criterion: Criterion, files: Workspace, work: Work) -> CheckResult:
         """One check on `files`. Its sources are this lot's inputs, and what `work` fetched."""
         status: CheckStatus = "passed"
-        passed_before = None
+        findings = {}
         try:
             if criterion.command:
-                result, baseline = await self._run_command(criterion.command, files)
-                passed_before = baseline.passed
-                detail = self._judge_command(criterion.command, result, baseline)
+                check = CommandCheck(criterion, self.job, self.inputs, files, self.commands)
+                findings = check.findings
+                detail = await check.run()
             elif criterion.exists:
                 detail = _exists(criterion.exists, files)
             else:
@@ -65,38 +58,7 @@ class Checker:
         except CannotRun as cause:
             status = "not_run"
             detail = str(cause)
-        return CheckResult(id=id, criterion=str(criterion), status=status, detail=detail, passed_before=passed_before)
-
-    async def _run_command(self, command: str, files: Workspace) -> tuple[CommandResult, CommandResult]:
-        await self.commands.prove()
-        if self.commands.distrust:
-            raise CannotRun(self.commands.distrust)
-        self.commands.record.emit(Doing(lot=self.job.lot.id, what=one_line(f"check {command}", 80)))
-        try:
-            result = await self.commands.check(command, files)
-            baseline = await self.commands.check(command, self.inputs)
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise CannotRun(_FULL_DISK) from None
-            raise
-        if _ran_out_of_disk(result):
-            raise CannotRun(_FULL_DISK)
-        return result, baseline
-
-    def _judge_command(self, command: str, result: CommandResult, baseline: CommandResult) -> str:
-        if result.output.startswith("bwrap: ") and baseline.output.startswith("bwrap: "):
-            raise CannotRun(f"the sandbox could not start it: {one_line(result.output)}")
-        missing = _MISSING_PROGRAM.search(result.output.strip())
-        if result.code == EXIT_NOT_FOUND and missing and self._is_lack_of_this_machine(missing[1], command, baseline):
-            raise CannotRun(f"{missing[1]} is not found in the sandbox; put it on PATH, or its folder in `mount`")
-        if not result.passed:
-            raise Fails(str(result))
-        return str(result)
-
-    def _is_lack_of_this_machine(self, program: str, command: str, baseline: CommandResult) -> bool:
-        """Then it is not the worker's fault, and no retry would bring it."""
-        is_lots_own = "/" in program and self.job.task.lets_write(self.job.lot, program.removeprefix("./"))
-        return not is_lots_own and (program in command.split() or f"{program}: " in baseline.output)
+        return CheckResult(id=id, criterion=str(criterion), status=status, detail=detail, **findings)
 
     async def _check_files(self, criterion: Criterion, files: Workspace, work: Work) -> str:
         pattern = criterion.file or self.job.lot.checked_file or ""
@@ -134,13 +96,6 @@ class Checker:
         """It may rely on what lots computed, but not on itself, nor on a source that a lot rewrote."""
         originals: Changes = dict(self.inputs.library.snapshot(self.job.snapshot))
         return merged.with_changes({path: None}, originals)
-
-
-def _ran_out_of_disk(result: CommandResult) -> bool:
-    """A command may hide the error, or pass because of it. One that cleans up leaves only its message."""
-    if result.left_disk_full:
-        return True
-    return not result.passed and _NO_SPACE.search(result.output) is not None
 
 
 def _exists(pattern: str, files: Workspace) -> str:

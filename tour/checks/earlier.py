@@ -45,9 +45,10 @@ async def _results_of(earlier: EarlierLot, checker: Checker, work: Work) -> Asyn
     earlier_inputs = Workspace(checker.inputs.library, job.snapshot, earlier.inherited)
     earlier_work = Work(fetched=earlier.fetched)
     changed = checker.inputs.with_changes(work.changes)
-    for number, criterion in earlier.lot.numbered.items():
-        if not _is_affected(criterion, earlier, job, work):
+    for number, written in earlier.lot.numbered.items():
+        if not _is_affected(written, earlier, job, work):
             continue
+        criterion = written.model_copy(update={"fails_before": False})  # that was proved, on the code before its lot
         id = f"{earlier.lot.id}.{number}"
         # A command has no sources, and is compared with this lot's inputs.
         runner = checker if criterion.command else Checker(earlier_job, earlier_inputs, checker.commands)
@@ -70,5 +71,12 @@ def _is_affected(criterion: Criterion, earlier: EarlierLot, job: Job, work: Work
     if job.may_break_earlier_checks:  # every command runs on the merged result anyway
         return False
     # A test that was written to fail, as `! X`, is meant to be undone by the lot that makes `X` pass.
-    is_own = criterion.command.removeprefix("! ") in job.lot.commands or criterion.command in job.lot.commands
+    if criterion.negated_command in map(str.strip, job.lot.commands):
+        return False
+    is_own = any(_covers(own, criterion) for own in job.lot.criteria)
     return not is_own and any(path in work.changes for path in earlier.files)
+
+
+def _covers(own: Criterion, earlier: Criterion) -> bool:
+    """An exit code alone would not show that a test has vanished."""
+    return own.command == earlier.command and (not earlier.junit or own.junit == earlier.junit)

@@ -1,5 +1,8 @@
 """Lots that pass alone can fail together. This builds the lot that checks the merged result, and its repair."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
 from tour.engine.lots import LotState
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
@@ -16,13 +19,33 @@ def merged_lot(merged: LotState, state: State) -> Lot | None:
     """Its criteria are the task's `done`, then each distinct command of a lot. None if there are none."""
     lots = list(state.graph.deliverers_of(merged.needs))
     criteria = _done_criteria(lots, state)
-    known = {criterion.command for criterion in criteria}
-    commands = distinct(command for lot in filter(_sees_whole_files, lots) for command in lot.lot.commands)
-    criteria += [Criterion(command=command) for command in commands if command not in known]
+    known = {(criterion.command, criterion.junit) for criterion in criteria}
+    for command, junit in dict.fromkeys(_lasting_commands(lots, state)):
+        if (command, junit) not in known:
+            criteria.append(Criterion(command=command, junit=junit))
     if not criteria:
         return None
     writes = distinct(pattern for lot in lots for pattern in lot.lot.writes)
     return Lot(id=merged.id, mission=state.task.goal, tier=state.grid.default, writes=writes, criteria=criteria)
+
+
+def _lasting_commands(lots: list[LotState], state: State) -> Iterator[tuple[str, str | None]]:
+    """Each with its `junit`. A lot's `fails_before` was about the code that it started from, so that is left behind."""
+    having: dict[str, list[LotState]] = defaultdict(list)
+    for lot in lots:
+        for command in lot.lot.commands:
+            having[command.strip()].append(lot)
+    of_done = {criterion.command.strip() for criterion in state.task.done if criterion.command}
+
+    def is_meant_to_be_undone(criterion: Criterion, lot: LotState) -> bool:
+        """A test that was written to fail, as `! X`, must pass in the end if something later asks for `X`."""
+        command = criterion.negated_command
+        return command in of_done or any(state.graph.is_ancestor(lot.id, later.id) for later in having[command])
+
+    for lot in filter(_sees_whole_files, lots):
+        for criterion in lot.lot.criteria:
+            if criterion.command and not is_meant_to_be_undone(criterion, lot):
+                yield criterion.command, criterion.junit
 
 
 def _sees_whole_files(lot: LotState) -> bool:

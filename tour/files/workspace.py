@@ -126,8 +126,8 @@ class Workspace:
         self.snapshot = snapshot
         self.layers = layers
         self.looked_at = set() if looked_at is None else looked_at
-        originals = library.snapshot(snapshot)
-        self._entries: ChainMap[str, Entry | None] = ChainMap(*reversed(layers), originals)  # type: ignore[arg-type]
+        self.originals = library.snapshot(snapshot)
+        self._entries: ChainMap[str, Entry | None] = ChainMap(*reversed(layers), self.originals)  # type: ignore[arg-type]
 
     def with_changes(self, *layers: Changes) -> "Workspace":
         """This workspace with more changes on top. Later changes to `layers` show through."""
@@ -213,11 +213,10 @@ class Workspace:
     @property
     def tree(self) -> str:
         """A fingerprint that is the same for any two workspaces of one snapshot that hold the same files."""
-        originals = self.library.snapshot(self.snapshot)
         changes: Changes = {}
         for layer in self.layers:
             changes.update(layer)
-        differences = {path: entry for path, entry in changes.items() if entry != originals.get(path)}
+        differences = {path: entry for path, entry in changes.items() if entry != self.originals.get(path)}
         return fingerprint(self.snapshot, differences)
 
     def _starting_with(self, prefix: str) -> list[str]:

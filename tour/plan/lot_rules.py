@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tour.checks.command.conventions import is_test
 from tour.checks.mechanical.data import schema_validator
 from tour.checks.subject import CannotRun
 from tour.documents.writing.replies import text_suffix_of
@@ -38,6 +39,9 @@ class LotRules:
             if criterion.takes_file and not criterion.file and not lot.checked_file:
                 message = f"`{criterion.check}` needs a `file`, since the lot has no `output`"
                 yield PlanFault(("criteria", index), message)
+            if criterion.fails_before and lot.writable and all(map(is_test, lot.writable)):
+                message = "`fails_before` can never pass in a lot that may change only tests"
+                yield PlanFault(("criteria", index), message, "give it to the lot that changes the code")
             yield from self.source_faults(criterion, ("criteria", index), lot)
 
     def _worker_faults(self, lot: Lot) -> Iterator[PlanFault]:
@@ -73,7 +77,7 @@ class LotRules:
             is_reply = pattern not in lot.writes
             place = ("output",) if is_reply else ("writes",)
             target = self.files.target_of(pattern)
-            if self.task.forbids(pattern):
+            if self.task.forbids(pattern, self.files.originals):
                 yield PlanFault(place, f'"{pattern}" is protected, and no lot may change it')
             elif target:
                 yield PlanFault(place, f'"{pattern}" is a link, and nothing is written through one', f'name "{target}"')

@@ -28,13 +28,17 @@ class PlannedCriterion(Data):
     check: str = JUDGE
     value: str = ""
     file: str = ""
+    fails_before: bool = False
+    junit: str = ""
 
     def as_written(self) -> dict[str, Any]:
         """The criterion as a task file would have it. Raises FaultyReply if there is no such check."""
         check = self.check.strip().lower() or JUDGE
         if check not in _KNOWN_CHECKS:
             raise FaultyReply([f'unknown check "{self.check}"; {suggest(check, _KNOWN_CHECKS)}'])
-        written = {"text": self.text or None, "file": self.file or None}
+        written: dict[str, Any] = {"text": self.text or None, "file": self.file or None}
+        written["fails_before"] = self.fails_before
+        written["junit"] = self.junit.strip() or None
         if check != JUDGE:
             written[check] = self._value_for(check)
         return written

@@ -7,7 +7,7 @@ from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.engine.tolerance import count_disputes
-from tour.report import batches, unseen
+from tour.report import batches, proofs, unseen
 from tour.report.decision_caveats import decision_caveats
 from tour.report.outline import family_of
 from tour.report.reading import reading_of, scout_fault, share
@@ -26,6 +26,7 @@ def caveats(state: State) -> Iterator[str]:
 
     yield from batches.left_open(state)
     yield from _uncaught_canaries(state.canaries)
+    yield from _weak_proofs(lots_and_merged, state)
     yield from decision_caveats(state)
     yield from _accepted_families(state)
     if pilot.is_pilot(state):
@@ -76,6 +77,14 @@ def _name_of(lot: LotState, state: State) -> str:
     """The lots of a family that grew are alike, and can be thousands, so the family's name stands for them."""
     family = family_of(lot, state)
     return family.id if family and family.grows else lot.id
+
+
+def _weak_proofs(lots: list[LotState], state: State) -> Iterator[str]:
+    yield from proofs.warnings([(_name_of(lot, state), check) for lot in lots for check in proofs.passes_of(lot)])
+    merged = state.done
+    if merged and merged.delivers:
+        lots = list(state.graph.lots_of(merged.members)) or [merged]  # its repair, if it had one
+    yield from proofs.still_failing([check for lot in lots for check in proofs.passes_of(lot)])
 
 
 def _without_a_verifier(lots: list[LotState], state: State) -> Iterator[str]:

@@ -117,6 +117,9 @@ class Work(Data):
 
 
 CheckStatus = Literal["passed", "failed", "not_run"]
+# How a command fared on the old code. Only "failed" says that a test ran there, and failed.
+Before = Literal["passed", "failed", "not_started", "not_loaded", "not_mended", "passed_with_new_tests"]
+ChangeToTest = Literal["deleted", "changed", "new settings", "new"]  # the most suspect first
 
 
 class CheckResult(Data):
@@ -125,6 +128,10 @@ class CheckResult(Data):
     status: CheckStatus
     detail: str
     passed_before: bool | None = None  # for a command: on the untouched inputs
+    before: Before | None = None  # where `passed_before` does not tell it all
+    changed_tests: dict[str, ChangeToTest] = {}  # of a command that passes: its tests, their settings and its scripts
+    still_failing: tuple[str, ...] = ()  # the tests that do not count, since they failed before
+    flaky: tuple[str, ...] = ()  # the tests that passed in one run of two
 
     @property
     def headline(self) -> str:
@@ -135,14 +142,23 @@ class CheckResult(Data):
     def history(self) -> str:
         if self.passed_before is None or self.status == "not_run":
             return ""
-        return _HISTORIES[self.passed_before, self.status]
+        on_inputs = "passed" if self.passed_before else "failed"
+        return _HISTORIES[self.before or on_inputs, self.status]
 
 
 _HISTORIES = {
-    (True, "passed"): "passed before too, so it only guards against regression",
-    (False, "passed"): "failed before, passes now",
-    (True, "failed"): "passed before, fails now",
-    (False, "failed"): "failed before too",
+    ("passed", "passed"): "passed before too, so it only guards against regression",
+    ("passed", "failed"): "passed before, fails now",
+    ("failed", "passed"): "failed before, passes now",
+    ("failed", "failed"): "failed before too",
+    ("not_started", "passed"): "ran no test on the old code, passes now",
+    ("not_started", "failed"): "ran no test on the old code",
+    ("not_loaded", "passed"): "did not load or compile on the old code, passes now",
+    ("not_loaded", "failed"): "did not load or compile on the old code",
+    ("not_mended", "passed"): "mends no failing test, so it only guards against regression",
+    ("not_mended", "failed"): "",
+    ("passed_with_new_tests", "passed"): "passes on the old code too with the new tests or scripts, so it shows no fix",
+    ("passed_with_new_tests", "failed"): "shows no fix",
 }
 
 

@@ -28,6 +28,8 @@ class Criterion(UserFileModel):
 
     text: Sentence | None = None
     file: Pattern | None = None
+    fails_before: bool = Field(default=False, description="The command must fail on the old code with the new tests.")
+    junit: Pattern | None = Field(default=None, description="The command's JUnit report, to compare test by test.")
 
     # Every field from here on is a check.
     exists: Pattern | None = None
@@ -78,11 +80,18 @@ class Criterion(UserFileModel):
         checks = self._checks()
         if len(checks) > 1:
             raise fault(f"a criterion has one check, not {' and '.join(checks)}", "make a criterion of each")
+        if self._options() and not self.command:
+            raise fault(f"`{self._options()[0]}` goes with a `command`", "put both in one criterion")
+        if self.junit and (self.junit == "." or self.junit.endswith(("/", "/**")) or self.junit == "**"):
+            raise fault(f'`junit` takes a file or a glob, not the folder "{self.junit}"', "write it like reports/*.xml")
         if not checks and not self.text:
             raise fault("a criterion needs a sentence or a check", f"the checks are {', '.join(CHECKS)}")
         if self.value is False:
             raise fault(f'"{self.check}: false" checks nothing', "write true, or remove the criterion")
         return self
+
+    def _options(self) -> list[str]:
+        return [name for name in _OPTIONS_OF_COMMAND if getattr(self, name)]
 
     def _checks(self) -> list[str]:
         values = vars(self)
@@ -107,6 +116,14 @@ class Criterion(UserFileModel):
         return self.figures_from or []
 
     @property
+    def negated_command(self) -> str:
+        """The `X` of a command `! X`. Empty for any other criterion."""
+        match (self.command or "").split(maxsplit=1):
+            case ["!", command]:
+                return command.strip()
+        return ""
+
+    @property
     def named_file(self) -> str | None:
         return self.file or self.exists
 
@@ -118,6 +135,8 @@ class Criterion(UserFileModel):
         parts = []
         if self.check:
             parts.append(f"{self.check}: {_as_written(self.value)}")
+        for option in self._options():
+            parts.append(f"{option}: {_as_written(getattr(self, option))}")
         if self.file:
             parts.append(f"file: {self.file}")
         rule = ", ".join(parts)
@@ -134,8 +153,10 @@ def _as_written(value: object) -> str:
     return str(value)
 
 
+_OPTIONS_OF_COMMAND = ("fails_before", "junit")
+_NOT_CHECKS = ("text", "file", *_OPTIONS_OF_COMMAND)
 _FIELD_OF_CHECK = {
-    field.alias or name: name for name, field in Criterion.model_fields.items() if name not in ("text", "file")
+    field.alias or name: name for name, field in Criterion.model_fields.items() if name not in _NOT_CHECKS
 }
 CHECKS = tuple(_FIELD_OF_CHECK)
 Criteria = Annotated[

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Container
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator
@@ -22,6 +23,7 @@ from tour.schema.fields import (
     listed,
     sentence,
 )
+from tour.schema.protection import ExistingFiles, Protections
 
 # The ids of the two lots that code builds.
 DONE = "done"
@@ -176,7 +178,9 @@ class Task(UserFileModel):
         default=[], description="What is taken to be so where the task is silent. Given to every model."
     )
     done: Criteria = Field(default=[], description="Criteria for the merged result.")
-    protect: Annotated[list[Pattern], OneOrMany] = Field(default=[], description="Globs that no lot may change.")
+    protect: Protections = Field(
+        default=[], description="Globs that no lot may change. With `existing: GLOB`, new files may be added."
+    )
     mount: Annotated[list[Pattern], OneOrMany] = Field(
         default=[], description="Ignored folders that commands see read-only."
     )
@@ -194,16 +198,24 @@ class Task(UserFileModel):
         default=[], description="With lots, no planner is called."
     )
 
-    def forbids(self, path: str) -> bool:
-        """Whether no lot may change `path`. Case is ignored, as some file systems do."""
-        guarded = [*self.protect, *self.mount]
+    def forbids(self, path: str, originals: Container[str] = ()) -> bool:
+        """Whether no lot may change `path`. `originals` are the paths of the snapshot.
+
+        Case is ignored, as some file systems do.
+        """
+        guarded = list(self.mount)
+        for protected in self.protect:
+            if not isinstance(protected, ExistingFiles):
+                guarded.append(protected)
+            elif path in originals:
+                guarded += protected.existing
         if self.design:
             guarded.append(self.design)
         return paths.in_git(path) or paths.matches_any(map(str.lower, guarded), path.lower())
 
-    def lets_write(self, lot: Lot, path: str) -> bool:
+    def lets_write(self, lot: Lot, path: str, originals: Container[str] = ()) -> bool:
         is_its_own = path == lot.reply_file or paths.matches_any(lot.writes, path)
-        return is_its_own and not self.forbids(path)
+        return is_its_own and not self.forbids(path, originals)
 
     def verification_of(self, lot: Lot) -> Verification:
         return lot.verify or self.verify

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.report.proofs import passes_of
 from tour.report.reading import reading_of
 from tour.report.samples import sample_lines
 from tour.schema.text import count, some
@@ -46,8 +47,18 @@ def _about_lots(state: State) -> Iterator[str]:
     yield from _naming("The verifier read little or none of some sources in", barely_read)
     with_gaps = (lot for lot in delivering if lot.lot.allow_missing and state.basis_of(lot).inputs.gaps)
     yield from _naming("Done without some of the lots that they need", with_gaps)
+    yield from _about_tests([*delivering, state.done] if state.done else delivering)
     with_waivers = (lot for lot in delivering if lot.outcome and lot.outcome.waived)
     yield from _naming("A check failed and was waived in", with_waivers)
+
+
+def _about_tests(lots: list[LotState]) -> Iterator[str]:
+    changed = (lot for lot in lots if any(check.changed_tests for check in passes_of(lot)))
+    yield from _naming("A command passes after its tests or their configuration changed in", changed)
+    flaky = (lot for lot in lots if any(check.flaky for check in passes_of(lot)))
+    yield from _naming("A command passed only when it was run again in", flaky)
+    failing = (lot for lot in lots if any(check.still_failing for check in passes_of(lot)))
+    yield from _naming("Tests that failed before the work still fail in", failing)
 
 
 def _has_only_checks(lot: LotState) -> bool:

@@ -173,7 +173,7 @@ class Editor(AsyncExitStack):
         return copy.collect(litter.includes)
 
     def _may_change(self, path: str) -> bool:
-        return self.task.lets_write(self.lot, path) and not self.inputs.target_of(path)
+        return self.task.lets_write(self.lot, path, self.inputs.originals) and not self.inputs.target_of(path)
 
     def _require_writable(self, name: str) -> str:
         """The path of a text file that the lot may write. A try at a forbidden one is noted for the report."""
@@ -185,7 +185,7 @@ class Editor(AsyncExitStack):
             raise ToolError(f'"{path}" is a link. Change "{target}" instead.')
         if not self._may_change(path):
             self._refused.append(path)
-            reason = "is protected" if self.task.forbids(path) else "is not yours to change"
+            reason = "is protected" if self.task.forbids(path, self.inputs.originals) else "is not yours to change"
             raise ToolError(f'"{path}" {reason}. You may change: {some(self.lot.writes, MAX_GLOBS_SHOWN)}.')
         if format_of(path) in RENDERED and not self._is_text(path):
             raise ToolError(f'"{path}" is not a text format. Make or change it with `run`.')

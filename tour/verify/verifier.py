@@ -1,9 +1,9 @@
 """One verification: a new conversation that holds nothing which the worker said or thought."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from tour.checks.command.conventions import may_bear_on_tests
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
@@ -26,22 +26,6 @@ from tour.verify.evidence import EvidenceFinder
 from tour.verify.source_view import SourceView
 from tour.verify.unseen import DeliverableReading
 from tour.verify.verdict import VerdictReply, VerdictValidator, required_ids
-
-_TEST_OR_ITS_SETTINGS = re.compile(
-    r"""
-    # A word for tests, anywhere in the path.
-    (?i: (^|[/_.-]) (tests?|specs?|testing|testdata|fixtures?|snapshots?|conftest|sitecustomize) ([/_.-]|$) )
-    | Tests?\.\w+$
-    # A file that says how tests are run, or that could stand in for their runner.
-    | (^|/) (
-        pytest\.ini | tox\.ini | setup\.(cfg|py) | pyproject\.toml | noxfile\.py | \.coveragerc
-        | package\.json | \.mocharc.* | (jest|vitest|karma|playwright)\.conf.*
-        | Makefile | Cargo\.toml | pom\.xml | build\.gradle.* | \.github/.* | \.ci/.*
-        | (pytest|unittest)(\.py|/.*)
-    )$
-    """,
-    re.VERBOSE,
-)
 
 
 def prompt_version() -> str:
@@ -144,20 +128,21 @@ class Verifier:
             fetched=view.fetched(budget),
             origins=work.fetched,
             checks=checks,
-            tests=self._changed_tests(work),
+            tests=self._changed_tests(work, checks),
             earlier=briefing.earlier_criteria(job),
             ids=required_ids(job.lot),
         )
         return shared + budget.blocks(text)
 
-    def _changed_tests(self, work: Work) -> list[str]:
+    def _changed_tests(self, work: Work, checks: tuple[CheckResult, ...]) -> list[str]:
         if not self.job.lot.writes:
             return []
-        return [path for path in work.changes if self._is_part_of_testing(path)]
+        flagged = {path for check in checks for path in check.changed_tests}
+        return [path for path in work.changes if path in flagged or self._is_part_of_testing(path)]
 
     def _is_part_of_testing(self, path: str) -> bool:
         is_run_by_a_check = any(path in command for command in self.job.lot.commands)
-        return is_run_by_a_check or bool(_TEST_OR_ITS_SETTINGS.search(path))
+        return is_run_by_a_check or may_bear_on_tests(path)
 
 
 async def _after_reading(

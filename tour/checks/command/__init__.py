@@ -1,0 +1,1 @@
+"""The `command` check, and what tells whether its pass proves anything."""
