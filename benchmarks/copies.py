@@ -9,7 +9,7 @@ import time
 from benchmarks.rig import TOUR, rig
 from tests.project import RIGHT, lot
 from tour.engine.state import State
-from tour.files.workspace import Files
+from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.sandbox.copies import PrivateCopy
 
@@ -51,11 +51,11 @@ with rig(lambda _: RIGHT) as bench:
         )
     copy, ours, theirs = bench.base / "copy", [], []
     with Journal(bench.base / "with") as journal:
-        files = journal.load(Files, State.of(journal.events()).started.snapshot)
+        workspace = Workspace(Library(journal), State.of(journal.events()).started.snapshot)
         for _ in range(7):
             theirs.append(timed(lambda: subprocess.run(["cp", "-a", bench.root, copy], check=True), copy))
             copy.mkdir()
-            ours.append(timed(lambda: PrivateCopy(copy, journal).sync(files), copy))
+            ours.append(timed(lambda: PrivateCopy(copy, journal).sync(workspace), copy))
     print(
         f"preparing a folder: {statistics.median(ours):.2f} s; cp -a: {statistics.median(theirs):.2f} s (medians of 7)"
     )

@@ -16,8 +16,11 @@ COMMAND = [{"command": "make test"}]
 
 @pytest.fixture
 def stays(journal, store):
-    placement = Placement("run", journal, store)
-    return lambda step: asyncio.run(placement.stays_at_home(step))
+    def stays_at_home(step):
+        placement = Placement("run", journal, store, keeps_commands=bool(step.job.task.mount))
+        return asyncio.run(placement.stays_at_home(step))
+
+    return stays_at_home
 
 
 def after_a_lot_with_a_command(job, kind):

@@ -67,4 +67,4 @@ def test_output_keeps_its_head_and_tail_and_memory_is_capped(project, server):
 )
 def test_a_timeout_fails_but_a_missing_program_could_not_run(project, command, status):
     coding(project, command, limits={"command_seconds": 1})
-    assert project.run(script=coder(MEND)).lots == {"fix": status}
+    assert project.run("--no-preflight", script=coder(MEND)).lots == {"fix": status}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tour.api.freezing import named_hosts
 from tour.api.options import Options
+from tour.api.provisions import read_grants
 from tour.engine.batch_performer import BatchPerformer
 from tour.engine.run import Run
 from tour.engine.state import State
@@ -51,7 +52,7 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
             batcher.take_up(state.spending.batches.values(), gives_up_if_gone=options.retry_failed)
             client.recall_from_batches = batcher.recall
 
-        commands = _commands(journal, state, network=options.network, sandbox=not options.no_sandbox)
+        commands = _commands(journal, state, options)
         commands.sweep()
         stack.push_async_callback(commands.close)
         servers = McpServers()
@@ -72,7 +73,7 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
 
         answers = read_text(Path(options.answers)) if options.answers else ""
         user = User(journal, options.ask, answers, options.yes)
-        yield Run(folder, journal, state, client, environment, user, performer)
+        yield Run(folder, journal, state, client, environment, user, performer, has_preflight=not options.no_preflight)
         if batcher:
             await batcher.collect_all()
         if user.unused:
@@ -93,10 +94,20 @@ def _client(journal: Journal, state: State, providers: Providers, *, takes_up_le
     return client
 
 
-def _commands(journal: Journal, state: State, *, network: bool, sandbox: bool) -> Commands:
+def _commands(journal: Journal, state: State, options: Options) -> Commands:
     """A command's recorded result is recalled only in the same round, and with the same mounted files."""
     scope = f"{state.started.run_id}/{state.settings.round}"
     if state.mounts:
         scope += f"/{state.mounts}"
     at_once = state.settings.parallel if state.settings.batch else 0  # otherwise the lots in flight bound them
-    return Commands(journal, state.root, state.task, scope=scope, network=network, sandbox=sandbox, at_once=at_once)
+    return Commands(
+        journal,
+        state.root,
+        state.task,
+        scope=scope,
+        network=options.network,
+        sandbox=not options.no_sandbox,
+        at_once=at_once,
+        checkout=state.started.checkout,
+        caches=read_grants(options.mount, state.root).caches,
+    )

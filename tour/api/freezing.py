@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 
 from tour.api.intake import Intake
 from tour.api.materials import Wanted, fetch_all
+from tour.api.provisions import Provider, read_grants, refuse_keys
 from tour.api.survey import survey
 from tour.engine.pilot import check_only
+from tour.files.checkout import checkout_of
 from tour.files.snapshot import MaterialPicker
 from tour.files.workspace import Files, Library, Workspace
 from tour.journal.sqlite import Journal
@@ -19,7 +21,9 @@ from tour.schema.addresses import host_of
 from tour.schema.arguments import RunArguments, TaskArguments
 from tour.schema.attempt import Fetched
 from tour.schema.errors import InputError, Problem
+from tour.schema.paths import AnyPath
 from tour.schema.reading import ReadingRules
+from tour.schema.surroundings import Checkout, Provisions
 from tour.schema.task import Task
 from tour.schema.text import some
 
@@ -30,6 +34,8 @@ _URL = re.compile(r"https?://[^\s\"'<>\\,)]+", re.IGNORECASE)
 class Frozen:
     files: Workspace
     fetched: dict[str, Fetched]
+    checkout: Checkout
+    provisions: Provisions
     notes: list[str]
     warnings: list[str] = field(default_factory=list)
     plan: CheckedPlan | None = None
@@ -52,17 +58,25 @@ def missing_flags(intake: Intake, *, network: bool, mcp: bool) -> Iterator[Probl
 
 
 async def freeze(
-    intake: Intake, journal: Journal, *, only: Iterable[str] = (), known_problems: Iterable[Problem] = ()
+    intake: Intake,
+    journal: Journal,
+    *,
+    only: Iterable[str] = (),
+    mount: Iterable[AnyPath] = (),
+    known_problems: Iterable[Problem] = (),
 ) -> Frozen:
     """Raises InputError with all the problems that it finds, and `known_problems` with them."""
     task = intake.task
     keys = keys_of(intake.routing.grid)
-    if any(key in task.model_dump_json() for key in keys):
-        raise InputError("the task holds your API key, which is never stored", "take it out", intake.source.name)
-    picker = MaterialPicker(intake.root, [*intake.leave_out, *task.mount], keys)
+    refuse_keys(task, keys, intake.source)
+    grants = read_grants(mount, intake.root)
+    picker = MaterialPicker(intake.root, [*intake.leave_out, *task.mount, *grants.in_root], keys)
     wanted = Wanted(picker, intake.source)
     wanted.add_task(task)
-    problems = [*_mount_problems(intake), *wanted.problems]
+    checkout = checkout_of(intake.root, picker.reached)
+    provider = Provider(intake.root, checkout, list(picker.picked), grants)
+    provisions = provider.provide(task, intake.source)
+    problems = [*provider.problems, *wanted.problems]
     fetched = {} if problems else await fetch_all(wanted.urls, journal)
 
     with journal.together():
@@ -71,10 +85,11 @@ async def freeze(
         snapshot |= {path: journal.put_file(data) for path, data in intake.added.items()}
         library = Library(journal, rules=ReadingRules(task.encoding, edited_as_source(task.lots)))
         files = Workspace(library, journal.save(Files, snapshot))
-        frozen = Frozen(files, fetched, picker.notes, [*intake.source.warnings, *picker.warnings])
+        frozen = Frozen(files, fetched, checkout, provisions, picker.notes, [*intake.source.warnings, *picker.warnings])
         if isinstance(intake.arguments, TaskArguments):
             surveyed = survey(frozen.files)
             frozen.warnings += surveyed.warnings
+            frozen.warnings += _no_materials(task, frozen)
             problems += surveyed.problems
         if task.lots:
             problems += _check_lots(intake, frozen)
@@ -86,11 +101,14 @@ async def freeze(
     return frozen
 
 
-def _mount_problems(intake: Intake) -> Iterator[Problem]:
-    for index, mount in enumerate(intake.task.mount):
-        folder = (intake.root / mount).resolve()
-        if not folder.is_dir() or intake.root not in folder.parents or paths.in_git(mount):
-            yield Problem(f'"{mount}" is not a folder inside the root', "", intake.source.where("mount", index))
+def _no_materials(task: Task, frozen: Frozen) -> Iterator[str]:
+    """In a repository, people expect their code to be there without saying so."""
+    sees_too_little = task.may_run_commands or not frozen.files.all()
+    if frozen.checkout.is_repository and not task.materials and sees_too_little:
+        yield (
+            "the task has no `materials`, so models and commands see no file of this repository that it does not name; "
+            "add `materials: .` to give them all that git sees"
+        )
 
 
 def _check_lots(intake: Intake, frozen: Frozen) -> list[Problem]:

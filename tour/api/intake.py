@@ -4,16 +4,15 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from tour.api.provisions import USUAL_MOUNTS
 from tour.review.reviewer import PERSONAS_FOLDER, read_personas
 from tour.schema import paths
-from tour.schema.arguments import Arguments, PlanArguments, RunArguments
+from tour.schema.arguments import Arguments, PlanArguments, RunArguments, TaskArguments
 from tour.schema.errors import InputError
 from tour.schema.paths import AnyPath
 from tour.schema.reader import Source, read_text, read_yaml
 from tour.schema.routing import Routing, find_grid, load_routing
 from tour.schema.task import Task
-
-_USUAL_MOUNTS = (".venv", "node_modules")
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,9 @@ def read_task(
     grid_file = ""
     if routing.file and _is_inside(Path(routing.file), trusted_folders):
         grid_file = str(Path(routing.file).resolve())
-    arguments = RunArguments(solo=solo, personas=read_personas(root / PERSONAS_FOLDER), grid_file=grid_file)
+    task_file = "" if is_design else paths.from_disk(folder / file.name)
+    personas = read_personas(root / PERSONAS_FOLDER)
+    arguments = RunArguments(solo=solo, personas=personas, grid_file=grid_file, task_file=task_file)
 
     # The task file is no material of itself, or each edit to it would change the inputs of every lot.
     leave_out = []
@@ -69,9 +70,8 @@ def read_for_plan(file: Path, output: Path, *, root_flag: AnyPath | None, grid_f
     if is_other_file or output.resolve() in (file.resolve(), Path(intake.routing.file).resolve()):
         raise InputError(f"the plan cannot be written over {output}", "name another file with -o")
     assert isinstance(intake.arguments, RunArguments)
-    arguments = PlanArguments(
-        personas=intake.arguments.personas, grid_file=intake.arguments.grid_file, plan_file=str(output.resolve())
-    )
+    shared = intake.arguments.model_dump(include=set(TaskArguments.model_fields))
+    arguments = PlanArguments(**shared, plan_file=str(output.resolve()))
     return replace(intake, arguments=arguments)
 
 
@@ -114,6 +114,6 @@ def _task_to_build(design: Path, root_flag: AnyPath | None) -> Source:
         "root": str(root),
         "materials": ["."],
         "design": path,
-        "mount": [name for name in _USUAL_MOUNTS if (root / name).is_dir()],
+        "mount": [name for name in USUAL_MOUNTS if (root / name).is_dir()],
     }
     return Source(str(design), task)

@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import os
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,18 @@ from tour.schema.paths import AnyPath
 from tour.schema.reader import read_text
 from tour.tools.mcp_servers import read_servers
 
-_NOT_KEPT_BY_A_RUN = ("yes", "apply", "network", "no_sandbox", "auto_accept", "mcp", "temporal", "store", "junit")
+_NOT_KEPT_BY_A_RUN = (
+    "yes",
+    "apply",
+    "network",
+    "no_sandbox",
+    "no_preflight",
+    "auto_accept",
+    "mcp",
+    "temporal",
+    "store",
+    "junit",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +46,7 @@ class Options:
     replay: AnyPath | None = None
     retry_failed: bool = False
     solo: bool = False
+    no_preflight: bool = False
     canaries: int | None = None
     junit: AnyPath | None = None
     # These grant trust, so none is ever read from a file or kept for a resume.
@@ -41,6 +54,7 @@ class Options:
     root: AnyPath | None = None
     network: bool = False
     no_sandbox: bool = False
+    mount: Sequence[AnyPath] = ()
     mcp: AnyPath | None = None
     temporal: str | None = None
     store: str | None = None
@@ -56,6 +70,8 @@ class Options:
     def __post_init__(self) -> None:
         only = (self.only,) if isinstance(self.only, str) else tuple(self.only)
         object.__setattr__(self, "only", only)
+        mount = (self.mount,) if isinstance(self.mount, str | os.PathLike) else tuple(self.mount)
+        object.__setattr__(self, "mount", mount)
 
     def validate(self) -> None:
         """Raises InputError. Files are read here only to find their faults before anything is spent."""
@@ -90,6 +106,8 @@ class Options:
                 words.append(f"--{name.replace('_', '-')}")
             if value and value is not True:
                 words.append(str(value))
+        for place in self.mount:
+            words += ["--mount", str(place)]
         return shlex.join(words)
 
 

@@ -13,6 +13,8 @@ from tour.api.conduct import Conductor
 from tour.api.freezing import freeze, missing_flags
 from tour.api.intake import Intake
 from tour.api.options import Options
+from tour.api.provisions import provisions_fingerprint
+from tour.api.reprovisioning import Reprovisioning
 from tour.api.result import Result
 from tour.decide.decider import decision_on
 from tour.decide.naming import with_whole_ids
@@ -20,19 +22,23 @@ from tour.decide.requests import DecisionRequest
 from tour.decide.run_at_hand import RunAtHand
 from tour.engine.pilot import check_only_in
 from tour.engine.state import State
+from tour.files.workspace import Library
 from tour.journal.folders import REPORTS, find_run, new_run_id
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME, Journal
 from tour.llm.turns import Recording
 from tour.plan.solo import solo_task
-from tour.sandbox.mounts import mounts_fingerprint
 from tour.schema import paths
+from tour.schema.arguments import Arguments, RunArguments
 from tour.schema.errors import GOOD_ENDS, InputError, TourError
 from tour.schema.events import Event, Opened, Settings, Started
 from tour.schema.grid import PLANNER_TIER
 from tour.schema.paths import AnyPath
 from tour.schema.routing import Routing, load_routing
+from tour.schema.surroundings import Provisions
+from tour.schema.task import Task
 from tour.schema.text import some
 from tour.schema.version import __version__
+from tour.threads import in_thread
 
 _OUR_FILES = ("report.md", "report.json", "report.html", "plan.yaml", "deliverables")
 
@@ -56,11 +62,11 @@ async def start(intake: Intake, options: Options) -> Result:
 async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journal, options: Options) -> list[Event]:
     """Freeze the input and record the start, all or none of it."""
     lacking = missing_flags(intake, network=options.network, mcp=bool(options.mcp))
-    frozen = await freeze(intake, journal, only=options.only, known_problems=lacking)
+    frozen = await freeze(intake, journal, only=options.only, mount=options.mount, known_problems=lacking)
     replayed = None
     if options.replay:
         replayed = recording.load(Path(options.replay), intake.task, frozen.files.all())
-    mounts = mounts_fingerprint(intake.root, intake.task.mount)
+    opened = await _opened(intake.arguments, intake.root, intake.task, frozen.provisions, settings, options)
     with _recording(journal) as recorded:
         started = Started(
             key="started",
@@ -71,15 +77,14 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             root=paths.from_disk(intake.root),
             folder=journal.place,
             snapshot=frozen.files.snapshot,
+            checkout=frozen.checkout,
             fetched=frozen.fetched,
             recording=journal.save(Recording, replayed) if replayed else "",
             replay_note=replayed.note if replayed else "",
             seed=replayed.seed if replayed and replayed.seed else secrets.token_hex(),
         )
         journal.emit(started)
-        journal.emit(
-            Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
-        )
+        journal.emit(opened)
         if replayed:
             for key, answer in replayed.answers.items():
                 journal.remember(key, str, answer)
@@ -111,21 +116,33 @@ async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None
             check_only_in(options.only, state.graph)
         settings = _with_flags(settings, options, is_replay=bool(state.started.recording))
         _check_batches(state, settings, options)
-        mounts = mounts_fingerprint(state.root, state.task.mount)
+        reprovisioning = Reprovisioning(state)
+        provisions = reprovisioning.provisions(Library(journal).names(state.started.snapshot), options.mount)
         at_hand = RunAtHand(folder, journal, state)
         decided = await decision_on(request, at_hand) if request else None
         if decided and settings.only:  # a pilot takes in the lots that the user decides on
             settings = settings.model_copy(update={"only": (*settings.only, *decided.accepted, *decided.complaints)})
 
+        opened = await _opened(state.started.arguments, state.root, state.started.task, provisions, settings, options)
         with _recording(journal) as recorded:
-            journal.emit(
-                Opened(settings=settings, sandboxed=not options.no_sandbox, mounts=mounts, assumes_yes=options.yes)
-            )
+            journal.emit(opened)
             if decided:
                 journal.emit(decided)
-            for warning in at_hand.warnings:
+            for note in reprovisioning.notes:
+                journal.note(note, warning=False)
+            for warning in (*reprovisioning.warnings, *at_hand.warnings):
                 journal.note(warning)
         return await Conductor(folder, journal, state, options).conduct(recorded)
+
+
+async def _opened(
+    arguments: Arguments, root: Path, task: Task, provisions: Provisions, settings: Settings, options: Options
+) -> Opened:
+    mounts = ""
+    if isinstance(arguments, RunArguments):  # no other kind of run has results that rest on them
+        mounts = await in_thread(lambda: provisions_fingerprint(root, task, provisions))
+    sandboxed = not options.no_sandbox
+    return Opened(settings=settings, sandboxed=sandboxed, provisions=provisions, mounts=mounts, assumes_yes=options.yes)
 
 
 @contextmanager

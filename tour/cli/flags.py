@@ -36,6 +36,8 @@ _FLAGS = {
     "root": _Flag(Path, "DIR", "What paths are relative to, and all that may be read."),
     "network": _Flag(bool, None, "Let commands, link checks and web tools go out."),
     "no_sandbox": _Flag(bool, None, "Run commands with all your rights."),
+    "mount": _Flag(list[Path], "DIR", "Show commands this too, such as a cache outside the root. May be repeated."),
+    "no_preflight": _Flag(bool, None, "Do not try the commands before the work, nor pause for what they lack."),
     "mcp": _Flag(Path, "FILE", "A JSON file of mcpServers whose tools lots may use."),
     "temporal": _Flag(str, "HOST:PORT", "The Temporal server through which attempts go to workers."),
     "store": _Flag(str, "URL", "The folder or s3:// address that coordinator and workers share."),

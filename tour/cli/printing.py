@@ -35,6 +35,9 @@ def print_check(task_file: Path, checked: CheckedTask) -> None:
         lots = outline.fold_families(checked.lots, checked.groups, checked.written)
         terminal.say(out, terminal.plan(lots, checked.estimate, checked.budget))
         size = terminal.plan_size(lots, checked.estimate)
+    for command, result in checked.commands.items():
+        ending = "passes" if result.passed else f"fails ({result.ending})"
+        terminal.say(out, [f"on the untouched files, `{one_line(command)}` {ending}"])
     for note in checked.notes:
         terminal.say(out, [f"note: {note}"])
     for warning in checked.warnings:

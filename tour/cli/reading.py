@@ -37,7 +37,7 @@ def show(
         show_run(folder)
 
 
-@command(app, "tour audit", ["network", "no_sandbox"])
+@command(app, "tour audit", ["network", "no_sandbox", "mount"])
 def audit(
     run: Annotated[
         str,
@@ -70,6 +70,7 @@ def _audit_archive(file: Path, junit: Path | None) -> list[str]:
 
 
 def _audit_run(run: str, junit: Path | None, flags: Flags) -> list[str]:
+    from tour.api.provisions import read_grants
     from tour.api.signals import blocking
     from tour.cli.printing import audit_scope, print_audit, write_audit_as_junit
     from tour.cli.states import state_of
@@ -77,8 +78,10 @@ def _audit_run(run: str, junit: Path | None, flags: Flags) -> list[str]:
     from tour.measure.audit import audit as audit_run
 
     folder = find_run(run)
-    result = blocking(audit_run(folder, **flags))
-    print_audit(result, state_of(folder))
+    state = state_of(folder)
+    grants = read_grants(flags.pop("mount", []), state.root)
+    result = blocking(audit_run(folder, caches=grants.caches, **flags))
+    print_audit(result, state)
     if junit:
         write_audit_as_junit(result.faults, audit_scope(result), folder.name, junit, result.notes)
     return result.faults

@@ -14,6 +14,7 @@ from tour.schema.text import count, printable
 
 OutputOption = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write it.")]
 
+_OF_COMMANDS = ["network", "no_sandbox", "mount", "no_preflight"]
 _WHILE_RUNNING = [
     "yes",
     "answers",
@@ -24,8 +25,7 @@ _WHILE_RUNNING = [
     "reuse",
     "canaries",
     "root",
-    "network",
-    "no_sandbox",
+    *_OF_COMMANDS,
     "mcp",
     "temporal",
     "store",
@@ -53,7 +53,9 @@ def run(task: TaskArgument, *, flags: Flags) -> None:
     launch(flags, partial(api.run, task))
 
 
-@command(app, "tour plan task.yaml -o plan.yaml", [*OF_ANY_RUN, "yes", "answers", "replay", "root", "network", "mcp"])
+@command(
+    app, "tour plan task.yaml -o plan.yaml", [*OF_ANY_RUN, "yes", "answers", "replay", "root", *_OF_COMMANDS, "mcp"]
+)
 def plan(task: TaskArgument, output: OutputOption = Path("plan.yaml"), *, flags: Flags) -> None:
     """Write a task file with its lots, to edit and run."""
     from tour.api.intake import read_for_plan
@@ -62,9 +64,9 @@ def plan(task: TaskArgument, output: OutputOption = Path("plan.yaml"), *, flags:
     launch_new(flags, lambda options: read_for_plan(task, output, root_flag=options.root, grid_flag=options.routing))
 
 
-@command(app, "tour check task.yaml", ["routing", "root", "only", "batch", "network", "no_sandbox", "mcp"])
+@command(app, "tour check task.yaml", ["routing", "root", "only", "batch", *_OF_COMMANDS, "mcp"])
 def check(task: TaskArgument, *, flags: Flags) -> None:
-    """Validate a task, its grid and its materials. Calls no model."""
+    """Validate a task, its grid and its materials, and try its commands. Calls no model."""
     from tour.api.check import check_task
     from tour.api.options import Options
     from tour.api.signals import blocking

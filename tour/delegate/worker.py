@@ -1,6 +1,8 @@
 """A worker's attempt at a lot. Its prompt stands alone: it sees no other lot's conversation."""
 
+import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 
 from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.replies import Reply, converter_for, text_suffix_of
@@ -11,6 +13,7 @@ from tour.llm.conversation import Conversation
 from tour.llm.faults import RequestRefused, Unfinished
 from tour.llm.prompts import Block, PromptBudget, fixed, render, text_block
 from tour.llm.toolbox import Toolbox
+from tour.sandbox.process import CommandResult
 from tour.schema.attempt import Outcome, Work
 from tour.schema.events import Account
 from tour.schema.job import Job
@@ -51,8 +54,9 @@ async def delegate(
         last_reply = ""
         was_refused = False
         transcript: tuple[str, ...] = ()
+        baselines = {} if start.transcript else await _baselines(job, environment)
         try:
-            reply = await conversation.ask(_message(job, rejected, inputs, conversation, budget))
+            reply = await conversation.ask(_message(job, rejected, inputs, conversation, budget, baselines))
         except Unfinished as cause:
             fault = f"The worker did not finish: {cause}."
             was_refused = isinstance(cause, RequestRefused) and is_first_start(rejected, conversation)
@@ -107,8 +111,25 @@ def worker_toolbox(
     return Toolbox(external.files, tools, lot.id, searches)
 
 
+async def _baselines(job: Job, environment: Environment) -> dict[str, CommandResult]:
+    """How the lot's commands end on its inputs. The checks need to know that too, so each runs only once."""
+    inputs = environment.inputs_of(job)  # a workspace of their own, since the worker has not looked at what they do
+    results = {}
+    for criterion in job.lot.criteria:
+        if criterion.command:
+            check = environment.commands.check(criterion.command, inputs, reports=criterion.junit or "")
+            with suppress(OSError):  # the checks will meet it again, and say what it is
+                results[criterion.command] = await asyncio.shield(check)
+    return results
+
+
 def _message(
-    job: Job, rejected: Outcome | None, inputs: Workspace, conversation: Conversation, budget: PromptBudget
+    job: Job,
+    rejected: Outcome | None,
+    inputs: Workspace,
+    conversation: Conversation,
+    budget: PromptBudget,
+    baselines: dict[str, CommandResult],
 ) -> list[Block]:
     if conversation.transcript:  # it knows the lot already
         return [text_block(render("delegate/rejected", job=job, rejected=rejected, deliverable=""))]
@@ -118,7 +139,14 @@ def _message(
         deliverable = briefing.deliverable(job, inputs, rejected.work.changes, budget)
         rejection = "\n\n" + render("delegate/rejected", job=job, rejected=rejected, deliverable=deliverable)
     materials = briefing.own_materials(job, inputs, budget)
-    text = render("delegate/lot", job=job, lot=job.lot, materials=materials, earlier=briefing.earlier_criteria(job))
+    text = render(
+        "delegate/lot",
+        job=job,
+        lot=job.lot,
+        materials=materials,
+        earlier=briefing.earlier_criteria(job),
+        baselines=briefing.baselines(baselines),
+    )
     return shared + budget.blocks(text + rejection)
 
 

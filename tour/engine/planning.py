@@ -4,16 +4,17 @@ from functools import partial
 
 from tour.engine.rehearsal import remaining_after_reuse
 from tour.engine.reuse import EarlierRun
+from tour.engine.run import Run
 from tour.engine.state import State
 from tour.files.workspace import Workspace
-from tour.journal.questions import KEY_PREFIX, User
+from tour.journal.questions import KEY_PREFIX
 from tour.journal.record import Record
-from tour.llm.client import Client
 from tour.plan.editing import edited_as_source
 from tour.plan.estimate import estimate, price_advice
-from tour.plan.planner import Planner
+from tour.plan.planner import Means, Planner
 from tour.plan.rules import CheckedPlan
 from tour.review.plan_review import PlanFindings, review_plan
+from tour.sandbox.process import CommandResult
 from tour.schema.arguments import TaskArguments
 from tour.schema.errors import Failed
 from tour.schema.estimate import Estimate
@@ -21,7 +22,7 @@ from tour.schema.events import Plan, Planned, PlanReview
 from tour.schema.task import Lot
 from tour.schema.text import one_line
 from tour.schema.version import FIRST_RELEASE
-from tour.tools.environment import Environment
+from tour.tools.throwaway import throwaway_run_tool
 
 _NOT_YET_PRICED = Estimate(by_role={}, by_lot={}, top_model_alone=0)
 
@@ -53,19 +54,25 @@ def adopt(plan: Plan, state: State, files: Workspace, record: Record, earlier: E
     record.emit(planned.model_copy(update={"estimate": cost}))
 
 
-async def ask_planner(
-    state: State, files: Workspace, client: Client, environment: Environment, user: User, personas: dict[str, str]
-) -> Plan:
+async def ask_planner(run: Run, personas: dict[str, str], baselines: dict[str, CommandResult]) -> Plan:
+    """`baselines` says how the task's own commands end on the untouched files."""
+    state = run.state
     task = state.started.task
+    files = run.files
     key = f"plan/{state.settings.round}"
-    advise_on_price = partial(_price_advice, key, state, client.record)
-    planner = Planner(client, key, task, files, partial(checked, state, files), advise_on_price)
-    tools = {str(tool): one_line(tool.definition["description"]) for tool in environment.mcp}
-    plan = await planner.propose(user, network=environment.commands.network, tools=tools)
-    if task.review == "never" or (task.review == "auto" and not plan.risks):
-        return plan
-    findings = await review_plan(client, f"{key}/review", plan, task, files, personas)
-    return await _revised(plan, findings, planner)
+    advise_on_price = partial(_price_advice, key, state, run.client.record)
+    async with throwaway_run_tool(files, run.environment.commands) as run_tool:
+        planner = Planner(run.client, key, task, files, partial(checked, state, files), advise_on_price, run_tool)
+        plan = await planner.propose(run.user, means_of(run, baselines))
+        if task.review == "never" or (task.review == "auto" and not plan.risks):
+            return plan
+        findings = await review_plan(run.client, f"{key}/review", plan, task, files, personas)
+        return await _revised(plan, findings, planner)
+
+
+def means_of(run: Run, baselines: dict[str, CommandResult]) -> Means:
+    tools = {str(tool): one_line(tool.definition["description"]) for tool in run.environment.mcp}
+    return Means(run.environment.commands.network, tools, run.state.task.mount, baselines)
 
 
 def _price_advice(key: str, state: State, record: Record, plan: CheckedPlan) -> str:

@@ -30,7 +30,8 @@ def remaining_after_reuse(
     planned: events.Planned, plan: CheckedPlan, state: State, earlier: EarlierRun
 ) -> dict[str, Remaining]:
     """For each lot that is spared something. `state` is the run's, in which `planned` is yet to be recorded."""
-    opened = events.Opened(settings=state.settings, mounts=state.mounts, assumes_yes=True)  # it never pauses
+    # With `assumes_yes`, it never pauses.
+    opened = events.Opened(settings=state.settings, provisions=state.provisions, mounts=state.mounts, assumes_yes=True)
     rehearsal = _Rehearsal(State.of([state.started, opened, planned]), plan, earlier)
     return rehearsal.run()
 

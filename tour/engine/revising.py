@@ -4,7 +4,7 @@ from functools import partial
 
 from tour.engine.decisions import DecisionRecord
 from tour.engine.lots import LotState
-from tour.engine.planning import checked
+from tour.engine.planning import checked, means_of
 from tour.engine.run import Run
 from tour.engine.state import State
 from tour.files.workspace import Workspace
@@ -17,7 +17,7 @@ from tour.schema.decisions import Complaint, RevisionPlanned
 from tour.schema.errors import Failed
 from tour.schema.status import LotKind
 from tour.schema.task import Lot
-from tour.schema.text import one_line
+from tour.tools.throwaway import throwaway_run_tool
 
 
 def obstacle_to_sending_back(lot: LotState, state: State) -> str:
@@ -41,21 +41,22 @@ async def plan_revisions(run: Run) -> None:
 async def _plan_revision(record: DecisionRecord, run: Run) -> None:
     state = run.state
     delivered = run.files.with_changes(state.deliverables)
-    conversation = planner_conversation(run.client, f"revision/{record.number}", delivered)
-    tools = {str(tool): one_line(tool.definition["description"]) for tool in run.environment.mcp}
-    message = task_message(state.task, delivered, conversation, network=run.environment.commands.network, tools=tools)
-    reviser = Reviser(
-        conversation,
-        existing=state.graph.nodes.keys(),
-        obstacle=lambda id: obstacle_to_sending_back(state.graph[id], state),
-        check=partial(_with_new_lots, state, run.files),
-        tool_names=tools,
-    )
-    try:
-        revision = await reviser.propose([*message, _request(record, state)])
-    except Failed:
-        run.journal.emit(RevisionPlanned(number=record.number))  # or every resume would end here
-        raise
+    means = means_of(run, baselines={})
+    async with throwaway_run_tool(delivered, run.environment.commands) as run_tool:
+        conversation = planner_conversation(run.client, f"revision/{record.number}", delivered, run_tool)
+        message = task_message(state.task, delivered, conversation, means)
+        reviser = Reviser(
+            conversation,
+            existing=state.graph.nodes.keys(),
+            obstacle=lambda id: obstacle_to_sending_back(state.graph[id], state),
+            check=partial(_with_new_lots, state, run.files),
+            tool_names=means.tools,
+        )
+        try:
+            revision = await reviser.propose([*message, _request(record, state)])
+        except Failed:
+            run.journal.emit(RevisionPlanned(number=record.number))  # or every resume would end here
+            raise
     run.journal.emit(_planned(revision, record, state, run.files))
 
 

@@ -23,6 +23,7 @@ class Run:
     environment: Environment
     user: User
     performer: Performer
+    has_preflight: bool = True
 
     @property
     def task(self) -> Task:

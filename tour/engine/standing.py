@@ -29,7 +29,7 @@ def work_holds(
 
 
 def checks_of(version: Version, lot: LotState, state: State) -> Checks | None:
-    """Checks are free, so any change at all runs them again. So does a resume, if one could not run."""
+    """Checks are free, so any change at all runs them again. So does a resume, if one could not run or failed."""
     has_own_checks = len(lot.lot.judged) < len(lot.lot.criteria)
     # A table's rows are checked as they are filled in, and a joined file's parts as they are made.
     is_checked_elsewhere = lot.lot.columns or lot.kind is LotKind.FAMILY
@@ -38,9 +38,15 @@ def checks_of(version: Version, lot: LotState, state: State) -> Checks | None:
     checks = version.checks
     if checks is None or checks.basis != state.basis_of(lot):
         return None
-    if checks.result.having("not_run") and checks.opening < state.openings:
+    if checks.opening < state.openings and _may_be_this_machines_fault(checks.result, lot):
         return None
     return checks.result
+
+
+def _may_be_this_machines_fault(checks: Checks, lot: LotState) -> bool:
+    """Without commands, a check that failed would only fail again. Those of earlier lots may be among them."""
+    may_run_commands = bool(lot.lot.commands or lot.needs)
+    return bool(checks.having("not_run")) or (may_run_commands and bool(checks.having("failed")))
 
 
 def verdict_of(version: Version, lot: LotState, state: State) -> Verdict | None:

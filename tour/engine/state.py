@@ -18,6 +18,7 @@ from tour.schema.decisions import Decided, RevisionPlanned
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
 from tour.schema.paths import on_disk
+from tour.schema.surroundings import Provisions
 from tour.schema.task import DONE, Lot, Task
 
 # The roles that serve an attempt, and what its lot is said to be doing meanwhile.
@@ -44,6 +45,7 @@ class State:
         self.canaries: list[events.CanaryEnded] = []
         self.waits: dict[str, events.Waiting] = {}
         self.sandboxed = True
+        self.provisions = Provisions()
         self.mounts: str | None = None
         self.assumes_yes = False
         self.openings = 0  # how many processes have taken the run up
@@ -176,6 +178,8 @@ class State:
     def _on_opened(self, event: events.Opened) -> None:
         self.settings = event.settings
         self.mounts = event.mounts
+        if event.provisions:
+            self._take_provisions(event.provisions)
         self.assumes_yes = event.assumes_yes
         self.sandboxed = self.sandboxed and event.sandboxed
         self.openings += 1
@@ -185,6 +189,12 @@ class State:
         self._stand_still()
         for node in self.graph.nodes.values():
             node.has_ended = False
+
+    def _take_provisions(self, provisions: Provisions) -> None:
+        """The task as written keeps its globs, and that of the lots has the plain paths."""
+        self.provisions = provisions
+        self.started = self.started.model_copy(update={"task": self.started.task.model_copy(update=provisions.keys)})
+        self.task = self.task.model_copy(update=provisions.keys | {"mount": provisions.mounted})
 
     def _stand_still(self) -> None:
         self.waits.clear()

@@ -5,7 +5,7 @@ import shlex
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from tour.engine import clearance, pilot
+from tour.engine import clearance, pilot, preflight
 from tour.engine.canaries import Canaries
 from tour.engine.driver import Driver
 from tour.engine.executor import Executor
@@ -64,6 +64,7 @@ async def run_graph(run: Run, earlier: EarlierRun | None) -> bool:
     clearance.check_tools(lots, run.environment, has_spent=bool(state.spending.tallies))
     if any(lot.needs_sandbox for lot in lots) and run.performer.is_local:
         await clearance.prove_sandbox(run.environment.commands)
+    await preflight.before_working(run)
     await clearance.ask_approval(lots, state, run.user, run.folder / PLAN_FILE)
 
     executor = Executor(state, run.journal, run.environment.library, run.performer, earlier)
@@ -77,7 +78,7 @@ async def _plan(run: Run, arguments: TaskArguments, earlier: EarlierRun | None) 
     if not run.state.planned:
         plan = _plan_at_hand(run, earlier)
         if plan is None:
-            plan = await ask_planner(run.state, run.files, run.client, run.environment, run.user, arguments.personas)
+            plan = await ask_planner(run, arguments.personas, await preflight.before_planning(run))
         adopt(plan, run.state, run.files, run.journal, earlier)
     assert run.state.planned
     write_plan(run.folder / PLAN_FILE, run.state.started, run.state.planned.plan, arguments.grid_file)

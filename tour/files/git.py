@@ -5,9 +5,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
-# Other commands can start a filter, a diff driver, an editor or a signer, and so can `ls-files --modified`.
-# Before adding one, turn off what it can start.
-_COMMANDS = ("check-ignore", "config", "ls-files", "rev-parse")
+# Other commands can start a filter, a diff driver, an editor or a signer, and so can `ls-files --modified` and
+# `describe --dirty`. Before adding one, turn off what it can start.
+_COMMANDS = ("check-ignore", "config", "describe", "ls-files", "rev-parse")
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 # These find the user's own settings. GIT_DIR and its like are left out, since they would name another repository.
 _INHERITED = (

@@ -5,6 +5,7 @@ ignores and what is likely to be secret; a file that the user names is taken as 
 """
 
 import os
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -23,6 +24,9 @@ MAX_FILES = 100_000
 MAX_FILE_BYTES = 100_000_000
 MAX_BYTES = 2_000_000_000
 CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".git", "node_modules"}
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\.github\.com/spec/v1\s+(?:ext-.{1,200}\s+){0,9}oid \S+\s+size \d+\s*"
+)
 _is_litter = paths.named_like(".DS_Store", "Thumbs.db", "desktop.ini", "~$*", ".~lock.*", "._*")
 
 
@@ -38,6 +42,8 @@ class MaterialPicker:
         self._git = GitIgnores(root)
         self._walker = _FolderWalker(root, list(leave_out), self._git, self._skip)
         self._listings: dict[str, list[str]] = {}
+        self._stray_links: set[str] = set()  # those that lead to no material
+        self._lfs_pointers: list[str] = []
 
     def add(self, pattern: str, where: str = "") -> bool:
         """Pick what `pattern` stands for; False if that is nothing."""
@@ -78,6 +84,8 @@ class MaterialPicker:
                 self._skip(path, "likely secret")
                 continue
             target = paths.from_disk(_real(_place(self.root, path)).relative_to(self.root))
+            if _LFS_POINTER.fullmatch(data):
+                self._lfs_pointers.append(path)
             entry = record.put_file(data, mode)
             files[target] = entry
             if path != target:
@@ -90,7 +98,22 @@ class MaterialPicker:
 
     @property
     def warnings(self) -> list[str]:
-        return [f"git could not say what it ignores ({fault}), so tour read its rules" for fault in self._git.faults]
+        warnings = [
+            f"git could not say what it ignores ({fault}), so tour read its rules" for fault in self._git.faults
+        ]
+        if self._lfs_pointers:
+            pointers = some(self._lfs_pointers, 10)
+            warnings.append(f"never fetched from Git LFS, so only a pointer is there: {pointers}; run `git lfs pull`")
+        return warnings
+
+    def would_take(self, path: str) -> bool:
+        """Whether the root, as a material, would bring in this file or folder."""
+        return self._walker.reaches(_place(self.root, path))
+
+    @property
+    def reached(self) -> list[str]:
+        """The picked files, and the links among them that lead to no material."""
+        return [*self.picked, *self._stray_links]
 
     def _spelling_on_disk(self, pattern: str) -> str | None:
         """The name of the file or folder that the pattern spells out; accents can be encoded in two ways."""
@@ -105,6 +128,7 @@ class MaterialPicker:
         matches = [path for path in self._listing(folder) if paths.matches(pattern, path)]
         for path in matches:
             self._pick(path, where, named=False)
+        self._stray_links.update(path for path in self._walker.stray_links if paths.matches(pattern, path))
         return bool(matches)
 
     def _listing(self, folder: str) -> list[str]:
@@ -152,6 +176,7 @@ class _FolderWalker:
         self._leave_out = leave_out
         self._git = git
         self._skip = skip
+        self.stray_links: list[str] = []  # git sees them, but what they lead to is no material
 
     def files_under(self, folder: str) -> Iterator[str]:
         prefix = f"{folder}/" if folder else ""
@@ -177,6 +202,8 @@ class _FolderWalker:
         for child in self._children(real, folder):
             path = folder + paths.from_disk(child.name)
             if child.is_symlink() and not self._admit_link(path, _real(child)):
+                if self._admit(path, Path(child), rules, wanted):
+                    self.stray_links.append(path)
                 continue
             if child.is_dir():
                 if self._admit(f"{path}/", Path(child), rules, wanted) and not _is_virtual_environment(child):
@@ -218,6 +245,10 @@ class _FolderWalker:
         if not target.is_relative_to(self._root) or not os.path.exists(target):
             self._skip(path, "outside or broken link")
             return False
+        return self.reaches(target)
+
+    def reaches(self, target: Path) -> bool:
+        """Whether a walk from the root would let this place in."""
         rules: Rules = []
         step = ""
         for part in target.relative_to(self._root).parts:

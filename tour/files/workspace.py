@@ -211,13 +211,22 @@ class Workspace:
         return ""
 
     @property
-    def tree(self) -> str:
-        """A fingerprint that is the same for any two workspaces of one snapshot that hold the same files."""
+    def untouched(self) -> "Workspace":
+        """The snapshot alone."""
+        return Workspace(self.library, self.snapshot)
+
+    @property
+    def differences(self) -> Changes:
+        """From the snapshot."""
         changes: Changes = {}
         for layer in self.layers:
             changes.update(layer)
-        differences = {path: entry for path, entry in changes.items() if entry != self.originals.get(path)}
-        return fingerprint(self.snapshot, differences)
+        return {path: entry for path, entry in changes.items() if entry != self.originals.get(path)}
+
+    @property
+    def tree(self) -> str:
+        """A fingerprint that is the same for any two workspaces of one snapshot that hold the same files."""
+        return fingerprint(self.snapshot, self.differences)
 
     def _starting_with(self, prefix: str) -> list[str]:
         """The files whose paths have this prefix, sorted. A snapshot can be large, so it is searched by bisection."""

@@ -3,14 +3,16 @@
 from tour.files.instructions import instruction_files
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.llm.deliverable import DeliverableView
-from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, listing, picture, render
+from tour.llm.prompts import LARGE_FILE_BYTES, Block, PromptBudget, fence, listing, picture, render
 from tour.llm.toolbox import Toolbox
+from tour.sandbox.process import CommandResult
 from tour.schema.attempt import Changes
 from tour.schema.job import Job
 from tour.schema.text import distinct, some
 from tour.tools.seen import characters_read
 
 MAX_EARLIER_LOTS = 40
+MAX_BASELINE_CHARACTERS = 1_500
 
 
 def shared_blocks(job: Job, inputs: Workspace, budget: PromptBudget, *, is_cached: bool) -> list[Block]:
@@ -59,6 +61,21 @@ def earlier_criteria(job: Job) -> str:
     left_out = len(earlier_lots) - MAX_EARLIER_LOTS
     if left_out > 0:
         lines.append(f"- and the files of {left_out:,} more lots")
+    return "\n".join(lines)
+
+
+def baselines(results: dict[str, CommandResult]) -> str:
+    """How commands ended before any work, with the end of the output of those that failed."""
+    lines = []
+    for command, result in results.items():
+        if result.obstacle:
+            continue
+        if result.passed:
+            lines.append(f"- `{command}` passed.")
+            continue
+        lines.append(f"- `{command}` did not pass: {result.ending}.")
+        if result.output.strip():
+            lines.append(fence(result.output[-MAX_BASELINE_CHARACTERS:], "the end of its output"))
     return "\n".join(lines)
 
 

@@ -1,6 +1,7 @@
 """Checks a finished run again, with no model: its hashes, its quotes and its checks. It changes nothing in the run."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ class Audit:
     notes: list[str] = field(default_factory=list)  # what fails on what the user accepted, or under newer rules
 
 
-async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False) -> Audit:
+async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False, caches: Sequence[Path] = ()) -> Audit:
     with Journal(folder) as journal, AuditJournal(journal) as scratch:  # so commands run again
         state = State.of(journal.events())
         auditor = _Auditor(folder, state, Library(scratch))
@@ -60,10 +61,12 @@ async def audit(folder: Path, *, network: bool = False, no_sandbox: bool = False
         commands = Commands(
             scratch,
             state.root,
-            state.started.task,
+            state.task,
             scope=f"audit-{state.started.run_id}",
             network=network,
             sandbox=not no_sandbox,
+            checkout=state.started.checkout,
+            caches=caches,
         )
         try:
             await auditor.run_checks(commands)

@@ -14,6 +14,7 @@ from tour.llm.keys import key_name, require_key
 from tour.llm.providers import Providers
 from tour.llm.stream import StreamAccumulator
 from tour.measure.shapes import small_request
+from tour.sandbox import overlays
 from tour.sandbox.commands import Commands
 from tour.schema.errors import TourError
 from tour.schema.grid import Model
@@ -104,6 +105,8 @@ async def _try_sandbox() -> Diagnosis:
             await commands.prove()
         except TourError as error:
             return _failed("sandbox", error)
+    if not overlays.can_overlay(Path(__file__).parent):
+        return Diagnosis(f"sandbox, but {overlays.NO_OVERLAYS}", cure=overlays.HOW_TO_GET_OVERLAYS)
     return Diagnosis("sandbox")
 
 

@@ -5,10 +5,11 @@ given once, and a plan goes back twice at most. Only a plan that code has accept
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from tour.files.workspace import Workspace
 from tour.journal.questions import Question, User
-from tour.llm.briefing import project_instructions
+from tour.llm import briefing
 from tour.llm.client import Client
 from tour.llm.conversation import Conversation
 from tour.llm.faults import Unfinished
@@ -21,12 +22,24 @@ from tour.plan.overview import overview, short_files
 from tour.plan.rules import CheckedPlan
 from tour.plan.tier_prices import relative_prices
 from tour.plan.wire import PlanReply, without_blanks
+from tour.sandbox.process import CommandResult
 from tour.schema.errors import Failed
 from tour.schema.events import Account, Plan
 from tour.schema.task import Task
+from tour.tools.tool import Tool
 
 MAX_SEND_BACKS = 2
 MAX_FAULTS_REPORTED = 10
+
+
+@dataclass(frozen=True)
+class Means:
+    """What this run has at its disposal, as the planner is told it."""
+
+    network: bool
+    tools: dict[str, str]  # describes the MCP tools on offer, by name
+    mounts: list[str]
+    baselines: dict[str, CommandResult]  # how the task's own commands end on the untouched files
 
 
 class Planner:
@@ -38,6 +51,7 @@ class Planner:
         files: Workspace,
         check: CheckLots,
         advise_on_price: Callable[[CheckedPlan], str],
+        run_tool: Tool,
     ) -> None:
         self.addressed: list[str] = []  # the review's findings that the last accepted plan claims to address
         self._task = task
@@ -45,16 +59,16 @@ class Planner:
         self._files = files
         self._check = check
         self._advise_on_price = advise_on_price
-        self._conversation = planner_conversation(client, key, files)
+        self._conversation = planner_conversation(client, key, files, run_tool)
         self._tool_names: list[str] = []
         self._answers = ""
         self._has_asked_user = False
         self._has_advised = False
 
-    async def propose(self, user: User, *, network: bool, tools: dict[str, str]) -> Plan:
-        """`tools` describes the MCP tools on offer, by name. Raises Failed if no valid plan comes."""
-        self._tool_names = list(tools)
-        message = task_message(self._task, self._files, self._conversation, network=network, tools=tools)
+    async def propose(self, user: User, means: Means) -> Plan:
+        """Raises Failed if no valid plan comes."""
+        self._tool_names = list(means.tools)
+        message = task_message(self._task, self._files, self._conversation, means)
         return await self._ask_for_plan(message, user)
 
     async def revise(self, findings: list[str]) -> Plan:
@@ -117,16 +131,15 @@ class Planner:
         return without_blanks(advice)
 
 
-def planner_conversation(client: Client, key: str, files: Workspace) -> Conversation:
+def planner_conversation(client: Client, key: str, files: Workspace, run_tool: Tool) -> Conversation:
     route = client.grid.planner
+    toolbox = Toolbox(files, [run_tool])
     return Conversation(
-        client, key, Account(role="planner"), route, fixed("plan/system"), Toolbox(files), schema_of(PlanReply)
+        client, key, Account(role="planner"), route, fixed("plan/system"), toolbox, schema_of(PlanReply)
     )
 
 
-def task_message(
-    task: Task, files: Workspace, conversation: Conversation, *, network: bool, tools: dict[str, str]
-) -> list[Block]:
+def task_message(task: Task, files: Workspace, conversation: Conversation, means: Means) -> list[Block]:
     grid = conversation.client.grid
     budget = PromptBudget.for_window(conversation.model.context)
     prompt = render(
@@ -134,12 +147,14 @@ def task_message(
         task=task,
         grid=grid,
         files=overview(files),
-        instructions=project_instructions(files, budget),
+        instructions=briefing.project_instructions(files, budget),
         design=budget.show(files, [task.design] if task.design else []),
         short_files=budget.show(files, short_files(files)),
         relative_prices=relative_prices(grid),
-        network=network,
-        tools=tools,
+        network=means.network,
+        tools=means.tools,
+        mounts=means.mounts,
+        baselines=briefing.baselines(means.baselines),
     )
     return budget.blocks(prompt)
 

@@ -119,13 +119,17 @@ def _is_literal(body: SyntaxNode) -> bool:
 
 def _nodes_around(offset: int, command: str) -> list[SyntaxNode]:
     """The innermost comes first."""
-    source = command.encode("ascii", errors="replace")  # one byte for each character, so that offsets agree
-    node = _parser().parse(source + b"\n").root_node.descendant_for_byte_range(offset, offset + 1)
+    node = syntax_tree(command).descendant_for_byte_range(offset, offset + 1)
     nodes = []
     while node:
         nodes.append(node)
         node = node.parent
     return nodes
+
+
+def syntax_tree(command: str) -> SyntaxNode:
+    source = command.encode("ascii", errors="replace")  # one byte for each character, so that offsets agree
+    return _parser().parse(source + b"\n").root_node
 
 
 @cache

@@ -41,7 +41,7 @@ async def coordinating(
     run_id = state.started.run_id
     temporal = await connect(address)
     store = SharedStore(store_url)
-    placement = Placement(run_id, journal, store)
+    placement = Placement(run_id, journal, store, keeps_commands=environment.commands.need_this_machine)
     transfer = Transfer(run_id, journal, environment.library, store)
     workflows = Workflows(temporal, address, journal)
     leases = Leases(run_id, journal, state.spending, client.ledger, store, transfer, workflows)
@@ -136,6 +136,7 @@ class _Coordinator:
             step=step,
             routing=self.client.routing,
             root=self.state.started.root,
+            checkout=commands.checkout,
             scope=commands.scope,
             hosts=sorted(self.environment.named_hosts),
             network=commands.network,

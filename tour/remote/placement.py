@@ -15,11 +15,12 @@ class Placement:
     run_id: str
     journal: Record
     store: SharedStore
+    keeps_commands: bool = False  # their mounts, caches or `setup` are on this machine alone
 
     async def stays_at_home(self, step: AnyStep) -> bool:
         if step.job.lot.tools:  # Only the coordinator is connected to the MCP servers.
             return True
-        if _needs_mounts(step):
+        if self.keeps_commands and _may_run_commands(step):
             return True
         if isinstance(step, CheckStep):
             return not needs_sandbox(step)  # Checks without a command are quicker than the journey.
@@ -41,7 +42,6 @@ class Placement:
         return list(itertools.takewhile(self.journal.recall, keys))
 
 
-def _needs_mounts(step: AnyStep) -> bool:
-    """Mounted folders are on this machine alone. A lot that writes files may run any command as it works."""
-    may_run_commands = bool(step.job.lot.writes) or needs_sandbox(step)
-    return bool(step.job.task.mount) and may_run_commands
+def _may_run_commands(step: AnyStep) -> bool:
+    """A lot that writes files may run any command as it works."""
+    return bool(step.job.lot.writes) or needs_sandbox(step)

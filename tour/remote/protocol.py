@@ -17,6 +17,7 @@ from tour.schema.fields import Data
 from tour.schema.job import CheckStep, Job, ScoutStep, VerifyStep, WorkStep
 from tour.schema.reading import ReadingRules
 from tour.schema.routing import Routing
+from tour.schema.surroundings import NO_CHECKOUT, Checkout
 from tour.schema.text import one_line
 
 # Every release uses the same names, so that a worker of another version gets the ticket and can say why it refuses.
@@ -38,6 +39,7 @@ class Order(Data):
     step: AnyStep = Field(discriminator="name")
     routing: Routing
     root: str
+    checkout: Checkout = NO_CHECKOUT
     scope: str  # within which a command's recorded result is recalled
     hosts: list[str]  # those that the user's own task names
     network: bool

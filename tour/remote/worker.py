@@ -151,6 +151,7 @@ class _TicketRunner:
             scope=order.scope,
             network=order.network and self.flags.network,
             sandbox=not self.flags.no_sandbox,
+            checkout=order.checkout,
         )
 
 

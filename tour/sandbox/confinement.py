@@ -12,8 +12,11 @@ from abc import ABC, abstractmethod
 from functools import cached_property
 from pathlib import Path
 
-from tour.sandbox import toolchain
+from tour.sandbox import overlays, toolchain
+from tour.sandbox.mount_points import is_copied
+from tour.sandbox.view import View
 from tour.schema.errors import TourError
+from tour.schema.paths import on_disk
 
 HOW_TO_GET_A_SANDBOX = (
     "install bubblewrap (apt install bubblewrap, dnf install bubblewrap) and allow user namespaces; "
@@ -31,26 +34,35 @@ _INHERITED = ("LANG", "LC_ALL", "LC_CTYPE", "TZ", "JAVA_HOME", "GOROOT", "PYENV_
 
 
 class Confinement(ABC):
-    """`mounts` are folders of the root that a command may read. A `scratch` folder holds its `tmp` and `home`."""
+    """`own_mounts` are the user's own mounted places. A `scratch` folder holds a command's `tmp` and `home`."""
 
     copy_is_at_root = False  # whether a command sees its copy at the root's own path
     ends_process_tree = False  # whether all that a command starts ends with it
 
-    def __init__(self, root: Path, mounts: list[str], network: bool) -> None:
+    def __init__(self, root: Path, own_mounts: tuple[Path, ...], network: bool) -> None:
         self.root = root
-        self.mounts = mounts
+        self.own_mounts = own_mounts
         self.network = network
 
     @abstractmethod
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
         """The command line that runs `arguments` confined to `copy`."""
 
-    def environment(self, scratch: Path) -> dict[str, str]:
-        inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        search_path = toolchain.search_path(self.root, self.mounts)
-        return inherited | {
-            "PATH": os.pathsep.join(map(str, search_path)),
+    def environment(self, copy: Path, scratch: Path, view: View) -> dict[str, str]:
+        top = self.root if self.copy_is_at_root else copy
+        programs = []
+        if view.is_setup:  # it may be about to make these
+            programs += [top / ".venv/bin", top / "node_modules/.bin"]
+        variables = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        for path, source in view.mounts.items():
+            seen_at = top / on_disk(path)
+            programs += [seen_at / folder.name for folder in toolchain.program_folders([source])]
+            if "/" not in path and (source / "pyvenv.cfg").is_file():
+                variables["VIRTUAL_ENV"] = str(seen_at)
+        return variables | {
+            "PATH": os.pathsep.join(map(str, toolchain.search_path(programs))),
             "HOME": str(Path.home()),
+            "PWD": str(top),
             "TMPDIR": str(scratch / "tmp"),
             "TERM": "dumb",
             "NO_COLOR": "1",
@@ -60,13 +72,13 @@ class Confinement(ABC):
 
     @cached_property
     def _toolchain(self) -> list[Path]:
-        return toolchain.toolchain(self.root, self.mounts)
+        return toolchain.toolchain(self.root, self.own_mounts)
 
 
 class Unconfined(Confinement):
     """The command runs with all the user's rights."""
 
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
         return arguments
 
 
@@ -76,18 +88,18 @@ class Bubblewrap(Confinement):
     copy_is_at_root = True
     ends_process_tree = True
 
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
         program = shutil.which("bwrap") or "bwrap"
         options = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
         if self.network:
             options.append("--share-net")
-        options += self._file_system(copy, scratch)
+        options += self._file_system(copy, scratch, view)
         return [program, *options, "--chdir", str(self.root), "--", *arguments]
 
-    def environment(self, scratch: Path) -> dict[str, str]:
-        return super().environment(scratch) | {"TMPDIR": "/tmp"}
+    def environment(self, copy: Path, scratch: Path, view: View) -> dict[str, str]:
+        return super().environment(copy, scratch, view) | {"TMPDIR": "/tmp"}
 
-    def _file_system(self, copy: Path, scratch: Path) -> list[str]:
+    def _file_system(self, copy: Path, scratch: Path, view: View) -> list[str]:
         """Later mounts cover earlier ones, so the order is what hides the home folder and the original files."""
         options: list[str | Path] = []
         for folder in toolchain.SYSTEM_FOLDERS:
@@ -98,23 +110,38 @@ class Bubblewrap(Confinement):
         options += ["--proc", "/proc", "--dev", "/dev"]
         options += ["--bind", scratch / "tmp", "/tmp"]
         if Path.home() != Path("/"):
-            options += ["--bind", scratch / "home", Path.home()]
+            options += ["--bind", view.own_home or scratch / "home", Path.home()]
+            for path, source in view.in_home.items():
+                options += overlays.mount_options(source, Path.home() / path)
         for place in toolchain.system_settings() + self._toolchain:
             options += ["--ro-bind", place, place]
+        for cache in view.caches:
+            options += overlays.cache_options(cache, keeps_changes=view.is_setup)
+        if view.git_objects:
+            options += ["--ro-bind", view.git_objects, view.git_objects]
         options += ["--bind", copy, self.root]
-        for mount in self.mounts:
-            options += ["--ro-bind", self.root / mount, self.root / mount]
+        for path, source in view.mounts.items():
+            if not view.is_setup and not is_copied(source):
+                options += overlays.mount_options(source, self.root / on_disk(path))
         return [str(option) for option in options]
 
 
 class Seatbelt(Confinement):
     """On macOS, the command sees the real file system, and a profile says what it may read and write."""
 
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
+        home = view.own_home or scratch / "home"
+        caches = [cache.place for cache in view.caches]
+        in_home = view.in_home | {
+            str(place.relative_to(Path.home())): place for place in caches if Path.home() in place.parents
+        }
+        for path, source in in_home.items():
+            _link(home / path, source)
+
         hidden = _subpaths(Path.home(), self.root, tempfile.gettempdir(), "/tmp", "/Users", "/Volumes")
-        mounted = [self.root / mount for mount in self.mounts]
-        readable = _subpaths(copy, scratch, *self._toolchain, *mounted)
-        writable = _subpaths(copy, scratch, "/dev")
+        shown = [source for source in (*view.mounts.values(), *view.in_home.values()) if not source.is_symlink()]
+        readable = _subpaths(copy, scratch, home, *self._toolchain, *shown, *caches, view.git_objects or copy)
+        writable = _subpaths(copy, scratch, home, "/dev")
         network_rule = "" if self.network else "(deny network*)"
         # Of the rules that match, the last one decides.
         profile = [
@@ -126,19 +153,25 @@ class Seatbelt(Confinement):
         ]
         return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile), *arguments]
 
-    def environment(self, scratch: Path) -> dict[str, str]:
-        return super().environment(scratch) | {"HOME": str(scratch / "home")}
+    def environment(self, copy: Path, scratch: Path, view: View) -> dict[str, str]:
+        return super().environment(copy, scratch, view) | {"HOME": str(view.own_home or scratch / "home")}
 
 
-def choose_confinement(root: Path, mounts: list[str], *, network: bool, sandbox: bool) -> Confinement:
-    mounts = toolchain.mounted_folders(root, mounts)
+def _link(link: Path, source: Path) -> None:
+    """Unless an earlier link already leads there, since nothing may be made through that."""
+    if os.path.realpath(link) == str(link) and not link.exists():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(source)
+
+
+def choose_confinement(root: Path, own_mounts: tuple[Path, ...], *, network: bool, sandbox: bool) -> Confinement:
     if not sandbox:
-        return Unconfined(root, mounts, network)
+        return Unconfined(root, own_mounts, network)
     if sys.platform == "darwin":
-        return Seatbelt(root, mounts, network)
+        return Seatbelt(root, own_mounts, network)
     if not shutil.which("bwrap"):
         raise TourError("commands need a sandbox, and bubblewrap is not installed", HOW_TO_GET_A_SANDBOX)
-    return Bubblewrap(root, mounts, network)
+    return Bubblewrap(root, own_mounts, network)
 
 
 def cure_for(output: str) -> str:

@@ -3,14 +3,15 @@
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from tour.files.snapshot import MAX_FILE_BYTES, MAX_FILES
-from tour.files.workspace import Files
+from tour.files.workspace import Files, Workspace
 from tour.journal.record import Record
 from tour.schema.attempt import Changes, Entry
 from tour.schema.paths import from_disk, on_disk, parents
+from tour.schema.surroundings import NO_CHECKOUT
 from tour.schema.text import digest
 
 _MAX_COLLECTED_FILES = 2 * MAX_FILES
@@ -19,16 +20,21 @@ _FOLDER_MODE = 0o755
 
 
 class PrivateCopy:
-    def __init__(self, folder: Path, record: Record) -> None:
+    """`links` are the symbolic links of the user's folder, as a Checkout has them."""
+
+    def __init__(self, folder: Path, record: Record, links: Mapping[str, str] = NO_CHECKOUT.links) -> None:
         self.folder = folder
         self.record = record
+        self._links = links
         self._held: Files = {}  # what the folder held after the last sync or collection
+        self._held_links: dict[str, str] = {}
         self._discarded = False
 
-    def sync(self, files: Files) -> None:
-        """Make the folder hold `files`, writing only what differs from what it held."""
+    def sync(self, workspace: Workspace) -> None:
+        """Make the folder hold a workspace, writing only what differs from what it held."""
+        files, links = _files_and_links(workspace, self._links)
         ready_folders: set[str] = set()
-        for path in self._held.keys() - files.keys():
+        for path in (self._held.keys() - files.keys()) | (self._held_links.keys() - links.keys()):
             self._make_parents(path, ready_folders)
             remove(self._place(path))
         for path, entry in files.items():
@@ -41,12 +47,20 @@ class PrivateCopy:
             if self._held:  # in a new copy, nothing can be in the way
                 remove(place)
             _create_file(place, self.record.get(entry.hash), entry.mode)
+        for path, target in links.items():
+            if path not in self._held_links and not self._discarded:
+                os.symlink(on_disk(target), self.vacate(path))
         self._held = files
+        self._held_links = links
+
+    def reach(self, path: str) -> str:
+        """The place of `path` on disk, with no link on the way to it."""
+        self._make_parents(path, set())
+        return self._place(path)
 
     def vacate(self, path: str) -> str:
         """Remove whatever is at `path`, and give its place on disk, where something new can then be made."""
-        self._make_parents(path, set())
-        place = self._place(path)
+        place = self.reach(path)
         remove(place)
         return place
 
@@ -59,7 +73,11 @@ class PrivateCopy:
 
         present: Files = {}
         refused = []
+        intact_links = {}
         for path, child in _walk(self.folder, "", is_wanted):
+            if child.is_symlink() and from_disk(os.readlink(child)) == self._held_links.get(path):
+                intact_links[path] = self._held_links[path]
+                continue
             status = child.stat(follow_symlinks=False)
             can_be_stored = stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES
             if can_be_stored and len(present) < _MAX_COLLECTED_FILES:
@@ -72,7 +90,9 @@ class PrivateCopy:
         deleted = self._held.keys() - present.keys() - set(refused)
         for path in sorted(deleted):
             changes[path] = None
+        refused += sorted(self._held_links.keys() - intact_links.keys() - present.keys() - set(refused))
         self._held = present
+        self._held_links = intact_links
         return changes, refused
 
     def discard(self) -> None:
@@ -93,8 +113,8 @@ class PrivateCopy:
 
     def _held_files_and_folders(self) -> set[str]:
         """The path of a folder ends in a slash."""
-        held_paths = set(self._held)
-        for path in self._held:
+        held_paths = {*self._held, *self._held_links}
+        for path in list(held_paths):
             for parent in parents(path):
                 held_paths.add(f"{parent}/")
         return held_paths
@@ -109,6 +129,25 @@ class PrivateCopy:
         if held and held.hash == digest(data):
             return Entry(held.hash, permissions, len(data))
         return self.record.put_file(data, permissions)
+
+
+def _files_and_links(workspace: Workspace, links: Mapping[str, str]) -> tuple[Files, dict[str, str]]:
+    """A link to a folder gives way to a real folder once a file has been written in its name."""
+    files = workspace.all()
+    if not links:
+        return files, {}
+    reached_by: dict[str, list[str]] = {link: [] for link in links}
+    for path in files:
+        for name in (path, *parents(path)):
+            if name in reached_by:
+                reached_by[name].append(path)
+    kept_links = {}
+    for link, reached in reached_by.items():
+        if all(map(workspace.target_of, reached)):
+            kept_links[link] = links[link]
+            for path in reached:
+                del files[path]
+    return files, kept_links
 
 
 def remove(place: str) -> None:

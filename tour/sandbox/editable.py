@@ -7,11 +7,20 @@ original code, and its success would say nothing of the changes.
 from collections.abc import Iterator
 from pathlib import Path
 
-from tour.sandbox.toolchain import search_path
+from tour.sandbox.toolchain import program_folders, search_path
 
 _USUAL_ENVIRONMENTS = (".venv", "venv")  # a command can name one of these without its being on PATH
 _POINTER_FILES = ("*.pth", "*.egg-link", "_*editable*.py")
 _PATH_ENDINGS = ("/", "\n", "'", '"')
+
+
+def why_distrusted(root: Path, mounts: list[str]) -> str:
+    """Empty if no install points at the files under `root`."""
+    install = next(editable_installs(root, mounts), None)
+    if install is None:
+        return ""
+    cure = "use bubblewrap, or an environment without that install"
+    return f"an editable install ({install}) points at the original files, not the copy; {cure}"
 
 
 def editable_installs(root: Path, mounts: list[str]) -> Iterator[Path]:
@@ -24,7 +33,8 @@ def editable_installs(root: Path, mounts: list[str]) -> Iterator[Path]:
 
 
 def _python_package_folders(root: Path, mounts: list[str]) -> Iterator[Path]:
-    prefixes = {folder.parent for folder in search_path(root, [*mounts, *_USUAL_ENVIRONMENTS])}
+    environments = [root / name for name in (*mounts, *_USUAL_ENVIRONMENTS)]
+    prefixes = {folder.parent for folder in search_path(program_folders(environments))}
     prefixes.add(Path.home() / ".local")
     for prefix in list(prefixes):
         prefixes.update(prefix.glob("versions/*"))  # as pyenv keeps them

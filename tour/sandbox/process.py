@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import signal
 import uuid
 from asyncio.subprocess import Process
@@ -19,6 +20,7 @@ MAX_OUTPUT_BYTES = 500_000_000
 MAX_FILE_BLOCKS = 4_000_000  # of 512 bytes
 KEPT_BYTES = 8_000  # of the head, and of the tail
 _READ_BYTES = 65_536
+_READABLE_VARIABLE = re.compile(r"\$(PATH|HOME|PWD)\b|\$\{(PATH|HOME|PWD)\}")
 _SECONDS_TO_END = 0.5  # how long a tree gets to end, before its process group is killed
 # Standard input is a pipe that only we hold: when it closes, however we ended, the watchdog ends the tree.
 # The marker in the environment finds processes that left the group. Inside bubblewrap, its PID 1 does all this.
@@ -38,15 +40,19 @@ class CommandResult:
     seconds: float = 0
     stopped: str = ""  # the limit that ended it
     left_disk_full: bool = False
+    obstacle: str = ""  # why it says nothing of the files, if it does not
     reports: dict[str, str] = field(default_factory=dict)  # the hashes of the test reports that it wrote, by path
 
     @property
     def passed(self) -> bool:
         return self.code == 0 and not self.stopped
 
+    @property
+    def ending(self) -> str:
+        return self.stopped or f"exit code {self.code}"
+
     def __str__(self) -> str:
-        ending = self.stopped or f"exit code {self.code}"
-        return f"{ending}\n{self.output}".strip()
+        return f"{self.ending}\n{self.output}".strip()
 
 
 def with_limits(command: str, limits: Limits) -> list[str]:
@@ -55,6 +61,20 @@ def with_limits(command: str, limits: Limits) -> list[str]:
     set_limits = f"ulimit -d {memory_kb}; ulimit -f {MAX_FILE_BLOCKS}; ulimit -c 0"
     script = f'{{ {set_limits}; }} 2>/dev/null; exec /bin/sh -c "$1" </dev/null'
     return ["/bin/sh", "-c", script, "sh", on_disk(command)]
+
+
+def with_variables(arguments: list[str], variables: dict[str, str], environment: dict[str, str]) -> list[str]:
+    """The command line that sets the task's variables, which may read $PATH, $HOME and $PWD of `environment`.
+
+    They are set inside the sandbox, since one such as LD_PRELOAD could take over the program that makes it.
+    """
+    if not variables:
+        return arguments
+    assignments = []
+    for name, text in variables.items():
+        value = _READABLE_VARIABLE.sub(lambda match: environment[match[1] or match[2]], on_disk(text))
+        assignments.append(f"{name}={value}")
+    return ["/usr/bin/env", *assignments, *arguments]
 
 
 def with_watchdog(arguments: list[str]) -> list[str]:

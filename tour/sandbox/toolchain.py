@@ -1,10 +1,11 @@
 """What commands need from this machine: the programs on PATH, and no more of the user's files than that."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tour.sandbox.installations import needed_by
+from tour.schema.paths import from_disk, on_disk
 
 SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store")
 # Globs for what programs read in /etc.
@@ -17,14 +18,15 @@ _SYSTEM_SETTINGS = """
 _MAX_LINK_HOPS = 5
 
 
-def search_path(root: Path, mounts: list[str]) -> list[Path]:
-    """A command's PATH: the programs in mounted folders, then those of the user's PATH, then the system's."""
-    folders = []
-    for mount in mounts:
-        for name in ("bin", ".bin"):
-            folder = root / mount / name
-            if folder.is_dir():
-                folders.append(folder)
+def program_folders(environments: Iterable[Path]) -> list[Path]:
+    """Where these mounted folders keep their programs."""
+    folders = [environment / name for environment in environments for name in ("bin", ".bin")]
+    return [folder for folder in folders if folder.is_dir() and not folder.is_symlink()]
+
+
+def search_path(first: list[Path]) -> list[Path]:
+    """A command's PATH: these folders, then those of the user's PATH, then the system's."""
+    folders = list(first)
     for entry in os.get_exec_path():
         if os.path.isabs(entry):
             folders.append(Path(os.path.normpath(entry)))
@@ -32,14 +34,15 @@ def search_path(root: Path, mounts: list[str]) -> list[Path]:
     return list(dict.fromkeys(folders))
 
 
-def mounted_folders(root: Path, mounts: list[str]) -> list[str]:
-    """The task's mounts, and a virtual environment in the root that is on PATH."""
-    folders = [mount.rstrip("/") for mount in mounts]
-    for programs in search_path(root, []):
+def mounted_places(root: Path, mounts: list[str]) -> dict[str, Path]:
+    """The real place of each of the task's mounts, and of a virtual environment in the root that is on PATH."""
+    names = [mount.rstrip("/") for mount in mounts]
+    for programs in search_path([]):
         prefix = programs.parent
         if (prefix / "pyvenv.cfg").exists() and root in prefix.parents:
-            folders.append(prefix.relative_to(root).as_posix())
-    return list(dict.fromkeys(folders))
+            names.append(from_disk(prefix.relative_to(root)))
+    places = {name: root / on_disk(name) for name in names}
+    return {name: place.resolve() for name, place in places.items() if os.path.exists(place)}
 
 
 def system_settings() -> list[Path]:
@@ -49,14 +52,18 @@ def system_settings() -> list[Path]:
     return settings
 
 
-def toolchain(root: Path, mounts: list[str]) -> list[Path]:
-    """The folders, outside the system's and the root, that the programs on PATH need. None is inside another."""
+def toolchain(root: Path, mounted: tuple[Path, ...]) -> list[Path]:
+    """The places, outside the system's and the root, that the programs on PATH need. None is inside another.
+
+    `mounted` must be the user's own folders: a link that a command has made could name any place.
+    """
     home = Path.home()
-    program_folders = _program_folders(root, mounts)
-    needed: set[Path] = set()
-    for folder in program_folders:
-        needed.update(needed_by(folder, home))
-    if home / ".cargo/bin" in program_folders:  # those programs only start the compilers that rustup keeps
+    folders, linked = _follow_links(search_path(program_folders(mounted)))
+    needed = set(linked)
+    for folder in folders:
+        if not any(folder.is_relative_to(mount) for mount in mounted):
+            needed.update(needed_by(folder, home))
+    if home / ".cargo/bin" in folders:  # those programs only start the compilers that rustup keeps
         needed.add(home / ".rustup")
 
     shown: list[Path] = []
@@ -67,25 +74,45 @@ def toolchain(root: Path, mounts: list[str]) -> list[Path]:
     return shown
 
 
-def _program_folders(root: Path, mounts: list[str]) -> set[Path]:
-    """The folders on PATH that are not the system's, and those that their links lead to."""
-    folders = set()
-    for folder in search_path(root, mounts):
-        if folder.is_dir() and not _is_system(folder):
-            folders.add(folder)
-            for program in folder.glob("*"):
-                folders.update(_folders_linked_from(program))
-    return folders
+def _follow_links(on_path: list[Path]) -> tuple[set[Path], set[Path]]:
+    """The folders of programs that are not the system's; and the other places that links in them lead to.
+
+    A virtual environment's python, or a tool that pipx installed, is a link into another `bin`, which may hold links
+    in its turn.
+    """
+    folders: set[Path] = set()
+    linked: set[Path] = set()
+    to_visit = list(on_path)
+    while to_visit:
+        folder = to_visit.pop()
+        if folder in folders or not folder.is_dir() or _is_system(folder):
+            continue
+        folders.add(folder)
+        for program in folder.glob("*"):
+            for target in _targets_of(program):
+                linked.add(_installed_as(target))
+                if target.parent.name == "bin":
+                    to_visit.append(target.parent)
+    return folders, linked
 
 
-def _folders_linked_from(program: Path) -> Iterator[Path]:
-    """A virtual environment's python, or a tool that pipx installed, is a link into another `bin`."""
+def _targets_of(program: Path) -> Iterator[Path]:
+    """Each link on the way to a program, and the program itself."""
+    if not os.path.isfile(program) or not os.access(program, os.X_OK):
+        return
     for _ in range(_MAX_LINK_HOPS):
         if not program.is_symlink():
             return
         program = Path(os.path.normpath(program.parent / os.readlink(program)))
-        if program.parent.name == "bin" and os.access(program, os.X_OK):
-            yield program.parent
+        yield program
+
+
+def _installed_as(program: Path) -> Path:
+    """The whole installation, where that can be told. Any other folder may be a private project, so it stays hidden."""
+    for folder in reversed(program.parents):
+        if folder.name == "node_modules" or folder.parent == Path("/opt"):
+            return folder
+    return program
 
 
 def _should_show(place: Path, root: Path, home: Path) -> bool:

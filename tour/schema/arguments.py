@@ -14,6 +14,7 @@ class TaskArguments(Data):
 
     personas: dict[str, str] = {}  # the user's own prompts for the reviewers of a plan, by name
     grid_file: str = ""  # for `plan.yaml` to name
+    task_file: str = ""  # from which a resume takes a changed `mount`, `setup` or `env`
 
 
 class RunArguments(TaskArguments):

@@ -18,6 +18,7 @@ from tour.schema.members import Member
 from tour.schema.routing import Routing
 from tour.schema.samples import Finding, SampleResult
 from tour.schema.status import LotStatus
+from tour.schema.surroundings import NO_CHECKOUT, Checkout, Provisions
 from tour.schema.task import Lot, Task
 from tour.schema.text import distinct
 
@@ -33,6 +34,7 @@ class Started(Event):
     root: str
     folder: str = ""  # where the run's folder was, by which a copy of the project is noticed
     snapshot: str
+    checkout: Checkout = NO_CHECKOUT
     fetched: dict[str, Fetched] = {}  # the task's URL materials
     recording: str = ""  # the hash of the recording that it replays
     replay_note: str = ""
@@ -67,7 +69,8 @@ class Opened(Event):
     type: Literal["opened"] = "opened"
     settings: Settings
     sandboxed: bool = True
-    mounts: str | None = None  # a fingerprint of the mounted folders, which no snapshot holds; format 1 took none
+    provisions: Provisions | None = None  # format 1 had only the task's `mount`
+    mounts: str | None = None  # a fingerprint of the provisions, which no snapshot holds; format 1 took none
     assumes_yes: bool = False  # --yes
 
 

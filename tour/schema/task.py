@@ -24,6 +24,7 @@ from tour.schema.fields import (
     sentence,
 )
 from tour.schema.protection import ExistingFiles, Protections
+from tour.schema.surroundings import Variables
 
 # The ids of the two lots that code builds.
 DONE = "done"
@@ -34,6 +35,12 @@ def _lot_id(text: str) -> str:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,120}", text):
         raise fault(f'"{text}" is not a valid id', "use up to 120 ASCII letters, digits, - and _")
     return text
+
+
+def _shell(command: str) -> str:
+    if "\0" in command:
+        raise fault("a command cannot hold a NUL")
+    return command.strip()
 
 
 def _file(path: str) -> str:
@@ -182,8 +189,12 @@ class Task(UserFileModel):
         default=[], description="Globs that no lot may change. With `existing: GLOB`, new files may be added."
     )
     mount: Annotated[list[Pattern], OneOrMany] = Field(
-        default=[], description="Ignored folders that commands see read-only."
+        default=[], description="Ignored folders, files or globs that commands see. What they write there is dropped."
     )
+    setup: Annotated[str, AfterValidator(_shell)] = Field(
+        default="", description="A shell command that prepares the environment, and again when a manifest changes."
+    )
+    env: Variables = Field(default={}, description="Environment variables for `setup` and every command.")
     budget: Annotated[Usd, Field(gt=0)] = Field(default=10, description="USD for the whole run.")
     routing: str = Field(default="", description="A grid file.")
     local_only: bool = Field(
@@ -197,6 +208,13 @@ class Task(UserFileModel):
     lots: Annotated[list[Lot], BeforeValidator(listed)] = Field(
         default=[], description="With lots, no planner is called."
     )
+
+    @property
+    def may_run_commands(self) -> bool:
+        """A planner may run some, and plan more."""
+        if not self.lots or any(criterion.command for criterion in self.done):
+            return True
+        return any(lot.writes or lot.needs_sandbox for lot in self.lots)
 
     def forbids(self, path: str, originals: Container[str] = ()) -> bool:
         """Whether no lot may change `path`. `originals` are the paths of the snapshot.

@@ -169,7 +169,7 @@ class Editor(AsyncExitStack):
             return replace(effect, printed=self._record.put(stdout.read()))
 
     def _collect(self, copy: PrivateCopy) -> tuple[Changes, list[str]]:
-        litter = Litter(self.inputs, self.lot.writable, self.commands.is_mounted)
+        litter = Litter(self.inputs, self.lot.writable)
         return copy.collect(litter.includes)
 
     def _may_change(self, path: str) -> bool:

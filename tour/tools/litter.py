@@ -1,6 +1,6 @@
 """Tells a lot's work from what its commands leave about: caches, and ignored files that it does not ask for."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from tour.files.ignore_rules import ignore_rules, is_ignored
 from tour.files.snapshot import CACHES
@@ -13,8 +13,7 @@ _is_leftover = paths.named_like("*.pyc", "*.egg-info", ".coverage", ".coverage.*
 class Litter:
     """`writable` are the globs that the lot may write. One that git would ignore asks for ignored files."""
 
-    def __init__(self, inputs: Workspace, writable: Iterable[str], is_mounted: Callable[[str], bool]) -> None:
-        self._is_mounted = is_mounted
+    def __init__(self, inputs: Workspace, writable: Iterable[str]) -> None:
         self._ignore_rules = []
         outermost_first = sorted(inputs.select("**/.gitignore"), key=len)
         for path in outermost_first:
@@ -24,7 +23,7 @@ class Litter:
 
     def includes(self, path: str) -> bool:
         _, _, name = path.rstrip("/").rpartition("/")
-        if name in CACHES or _is_leftover(name) or self._is_mounted(path):
+        if name in CACHES or _is_leftover(name):
             return True
         if not self._is_ignored(path):
             return False

@@ -37,6 +37,8 @@ class CommandRunner:
         result = await self.run_baseline(files, again=again)
         if _ran_out_of_disk(result):
             raise CannotRun(_FULL_DISK)
+        if result.obstacle:
+            raise CannotRun(result.obstacle)
         return result
 
     async def run_baseline(self, files: Workspace, *, again: bool = False) -> CommandResult:

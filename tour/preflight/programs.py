@@ -1,0 +1,52 @@
+"""The programs that a command needs, and those that it was seen to lack."""
+
+import re
+from collections.abc import Iterator
+
+from tour.plan.shell import SyntaxNode, syntax_tree
+from tour.sandbox.process import CommandResult
+
+EXIT_NOT_FOUND = 127
+# As dash, bash and env say it.
+_NOT_FOUND = re.compile(
+    r"(?:^|: )(?P<by_shell>[^\s:]+): (?:command )?not found$"
+    r"|\benv: ['‘]?(?P<by_env>[^\s:'’]+)['’]?: No such file or directory$"
+    r"|sh: (?:line \d+: )?(?P<by_path>[^\s:]*/[^\s:]+): No such file or directory$",
+    re.MULTILINE,
+)
+_PLAIN_NAME = re.compile(r"\w[\w.+-]*")
+# With any of these, a command may do without a program, or may find it in a way that no lookup would.
+_ALTERNATIVES = re.compile(
+    r"\|\||PATH|\(\)|(?:^|[\s;&(])(?:\.|source|eval|alias|if|case|while|until|type|which|command)\s"
+)
+
+
+def programs_of(command: str) -> list[str]:
+    """The names that it surely looks up on PATH, even if it stops before it gets to them."""
+    if _ALTERNATIVES.search(command):
+        return []
+    tree = syntax_tree(command)
+    if tree.has_error:
+        return []
+    names = [node.text.decode() for node in _command_names(tree)]
+    return [name for name in dict.fromkeys(names) if _PLAIN_NAME.fullmatch(name)]
+
+
+def _command_names(node: SyntaxNode) -> Iterator[SyntaxNode]:
+    if node.type == "command_name":
+        yield node
+    for child in node.children:
+        yield from _command_names(child)
+
+
+def lookup_command(programs: list[str]) -> str:
+    """It prints the name of each program that is missing. It always fails, since a pass would be recalled."""
+    return f'for name in {" ".join(programs)}; do command -v "$name" >/dev/null || echo "$name"; done; false'
+
+
+def missing_in(result: CommandResult) -> list[str]:
+    """The program whose absence ended the command. A script may well do without one that it tried earlier."""
+    if result.code != EXIT_NOT_FOUND:
+        return []
+    names = [match[match.lastgroup or 0] for match in _NOT_FOUND.finditer(result.output)]
+    return names[-1:]
