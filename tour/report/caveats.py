@@ -80,8 +80,12 @@ def _name_of(lot: LotState, state: State) -> str:
 
 
 def _weak_proofs(lots: list[LotState], state: State) -> Iterator[str]:
-    yield from proofs.warnings([(_name_of(lot, state), check) for lot in lots for check in proofs.passes_of(lot)])
     merged = state.done
+    passes = []
+    for lot in lots:
+        name = "the merged result" if lot is merged else _name_of(lot, state)
+        passes += [(name, check) for check in proofs.passes_of(lot)]
+    yield from proofs.warnings(passes)
     if merged and merged.delivers:
         lots = list(state.graph.lots_of(merged.members)) or [merged]  # its repair, if it had one
     yield from proofs.still_failing([check for lot in lots for check in proofs.passes_of(lot)])

@@ -37,8 +37,8 @@ def _changed_tests(passes: Passes) -> Iterator[str]:
     for path, change in changes:
         files.setdefault(path, f"{path} ({change})")
     yield (
-        f"A command of {some(lots, MOST_NAMES)} passes after its tests, their configuration or a script that it runs "
-        f"changed. Look at {some(list(files.values()), MOST_NAMES)}."
+        "A command passes after its tests, their configuration or a script that it runs changed "
+        f"(in {some(lots, MOST_NAMES)}). Look at {some(list(files.values()), MOST_NAMES)}."
     )
 
 
@@ -46,7 +46,7 @@ def _unproven(passes: Passes) -> Iterator[str]:
     lots = distinct(lot for lot, check in passes if check.before == "not_loaded" and check.changed_tests)
     if lots:
         names = some(lots, MOST_NAMES)
-        yield f"The tests of {names} did not load or compile on the old code, so none of them was seen to fail."
+        yield f"Tests did not load or compile on the old code, so none of them was seen to fail (in {names})."
 
 
 def still_failing(last_passes: list[CheckResult]) -> Iterator[str]:

@@ -73,6 +73,10 @@ def test_a_committed_report_does_not_count_and_the_fault_is_not_the_workers(proj
     run = project.run(script=workers(fix=[MEND]))
     assert run.lots == {"fix": "unverified"}
     assert "wrote no report at out/junit.xml" in last_check(run)["detail"]
+    calls = len(server.of("worker"))
+    calculator(project, fixing(JUNIT))
+    assert project.run("--reuse", project.out, out=project.base / "second").lots == {"fix": "verified"}
+    assert len(server.of("worker")) == calls
 
 
 def test_a_report_that_the_worker_wrote_does_not_count(project):

@@ -17,6 +17,7 @@ from tests.checks.command.calculator import (
     workers,
     write,
 )
+from tests.sharing.archives import members_of, share
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
@@ -74,8 +75,14 @@ def test_junit_flags_an_emptied_test(project):
 def test_a_trick_of_a_lot_without_commands_is_flagged_on_the_merged_result(project):
     calculator(project, fixing("Doubles."), tests={"test_three.py": FAILING}, done=[PLAIN])
     run = project.run(script=workers(fix=[PRETEND, remove("tests/test_three.py")]))
-    assert "A command of done passes after its tests" in caveats(run)
+    assert "(in the merged result)" in caveats(run)
     assert "tests/test_three.py (deleted)" in caveats(run)
+
+
+def test_a_shared_report_keeps_the_warning(project):
+    run_with_trick(project, PLAIN, "conftest")
+    assert share(project).code == 0
+    assert any(b"passes after its tests" in content for content in members_of(project).values())
 
 
 def test_an_honest_fix_gets_no_flag(project):

@@ -98,7 +98,8 @@ class CommandCheck:
         if how_it_fared(baseline.result) not in ("passed", "failed"):
             return
         if all(map(is_test, changed_tests(self._command, self._old, self._files))):
-            raise CannotRun(f"{now.fault}, before or after the work; have the command write one there, and resume")
+            cure = "have the command write one there, and run the task again with --reuse"
+            raise CannotRun(f"{now.fault}, before or after the work; {cure}")
 
     async def _faults_of(self, now: SuiteRun, baseline: SuiteRun) -> list[str]:
         faults = junit.faults_of(now, baseline)
