@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tour.api import applying, recording
+from tour.api.branching import NewBranch, commit_run
 from tour.api.whereabouts import Whereabouts
 from tour.decide.naming import find_lot
 from tour.engine.lots import LotState
@@ -21,8 +22,24 @@ from tour.schema.paths import AnyPath, from_disk
 from tour.schema.status import LotKind
 
 
-def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = False, undo: bool = False) -> list[str]:
-    """Copy a run's accepted changes into its root, and give the paths written. Raises TourError if it refuses."""
+def apply_files(
+    run: AnyPath,
+    *,
+    root: AnyPath | None = None,
+    partial: bool = False,
+    undo: bool = False,
+    merge: bool = False,
+    branch: str | None = None,
+) -> list[str]:
+    """Copy a run's accepted changes into its root, and give the paths written. Raises TourError if it refuses.
+
+    With `merge`, edits made since the run began are kept. With `branch`, the changes are committed to a new branch of
+    that name, the root is left as it is, and the paths are those that the commits change.
+    """
+    if undo and (merge or branch is not None):
+        raise InputError("--undo goes with neither --merge nor --branch", "`git branch -D NAME` removes a branch")
+    if branch is not None:
+        return commit_to_branch(run, branch, root=root, partial=partial).paths
     folder = find_run(run)
     with Journal(folder, write=True) as journal:
         state = State.of(journal.events())
@@ -30,9 +47,23 @@ def apply_files(run: AnyPath, *, root: AnyPath | None = None, partial: bool = Fa
         if undo:
             written = applying.undo(folder, journal, state, root=root)
         else:
-            written = applying.apply_run(folder, journal, state, root=root, partial=partial)
+            written = applying.apply_run(folder, journal, state, root=root, partial=partial, merge=merge)
         write_reports(folder, journal, state)
         return written
+
+
+def commit_to_branch(run: AnyPath, name: str, *, root: AnyPath | None = None, partial: bool = False) -> NewBranch:
+    """It only reads the run, whose folder may be in the working tree."""
+    folder = find_run(run)
+    with Journal(folder) as journal:
+        return commit_run(folder, journal, State.of(journal.events()), name, root=root, partial=partial)
+
+
+def merged_files(run: AnyPath) -> list[str]:
+    """Those in which the last `apply` kept the user's edits."""
+    with Journal(find_run(run)) as journal:
+        last = State.of(journal.events()).applying
+    return list(last.merged) if last else []
 
 
 def has_changes(run: AnyPath) -> bool:

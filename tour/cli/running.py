@@ -10,11 +10,12 @@ import typer
 from tour.cli.app import RunArgument, TaskArgument, app, command
 from tour.cli.flags import OF_ANY_RUN, Flags
 from tour.schema.errors import InputError, require_extra
-from tour.schema.text import count, printable
+from tour.schema.text import count, printable, some
 
 OutputOption = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write it.")]
 
 _OF_COMMANDS = ["network", "no_sandbox", "mount", "no_preflight"]
+_SHORT_ID_DIGITS = 10
 _WHILE_RUNNING = [
     "yes",
     "answers",
@@ -92,13 +93,20 @@ def apply(
     run: RunArgument = "",
     partial: Annotated[bool, typer.Option("--partial", help="Apply the verified lots of a run that is not.")] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Put back what the last apply replaced.")] = False,
+    merge: Annotated[bool, typer.Option("--merge", help="Keep your later edits; refuse on a conflict.")] = False,
+    branch: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Commit each lot to this new branch; write no file.")
+    ] = None,
     *,
     flags: Flags,
 ) -> None:
     """Copy a run's accepted changes into its root."""
-    from tour.api.files import apply_files, has_changes
+    from tour.api.files import apply_files, has_changes, merged_files
 
-    written = apply_files(run, root=flags.get("root"), partial=partial, undo=undo)
+    if branch is not None and not undo:
+        _apply_to_branch(run, branch, flags, partial=partial)
+        return
+    written = apply_files(run, root=flags.get("root"), partial=partial, undo=undo, merge=merge, branch=branch)
     if not written and not undo and not has_changes(run):
         _print_to_stderr("Nothing to apply: this run has delivered no change to any file.")
         return
@@ -112,7 +120,30 @@ def apply(
     if not undo:
         from tour.cli.printing import print_what_was_accepted
 
+        merged = merged_files(run)
+        if merged:
+            _print_to_stderr(f"Merged with your edits, and not verified in this form: {some(merged)}.")
         print_what_was_accepted(run)
+
+
+def _apply_to_branch(run: str, name: str, flags: Flags, *, partial: bool) -> None:
+    from tour.api.files import commit_to_branch
+    from tour.cli.printing import print_what_was_accepted
+
+    branch = commit_to_branch(run, name, root=flags.get("root"), partial=partial)
+    if not branch.commits:
+        _print_to_stderr("No branch was made: this run has delivered no change that HEAD lacks.")
+        return
+    for commit in branch.commits:
+        _print_to_stderr(f"  {commit.id[:_SHORT_ID_DIGITS]} {commit.subject}")
+    _print_to_stderr(
+        f"Made the branch {name}, with {count(len(branch.commits), 'commit')}. Your files are as they were."
+    )
+    if branch.differing:
+        _print_to_stderr(
+            f"warning: HEAD does not have {some(branch.differing, 5)} as the run did, so test the branch again."
+        )
+    print_what_was_accepted(run)
 
 
 @command(app, "tour diff | git apply")

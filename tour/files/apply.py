@@ -24,20 +24,30 @@ class _CannotWrite(Exception):
     """Why one path must be left alone, in words that read on from the path."""
 
 
-def apply(journal: Journal, root: Path, before: Changes, after: Changes, *, undoing: bool = False) -> list[str]:
+def apply(
+    journal: Journal,
+    root: Path,
+    before: Changes,
+    after: Changes,
+    *,
+    undoing: bool = False,
+    merged: Changes | None = None,
+) -> list[str]:
     """Take files from `before` to `after`, all or none; return the paths written.
 
     A file that is already as it should be is passed over. So after a kill, the same call finishes the job,
-    and the call with its sides swapped undoes it.
+    and the call with its sides swapped undoes it. `merged` is only recorded.
     """
     if not root.is_dir():
         raise Failed(f"the root {root} is not there any more", "name its new place with --root")
     with tree_lock(root):
-        return _apply_alone(journal, root, before, after, undoing)
+        return _apply_alone(journal, root, before, after, merged or {}, undoing)
 
 
-def _apply_alone(journal: Journal, root: Path, before: Changes, after: Changes, undoing: bool) -> list[str]:
-    _check_all(root, before, after)
+def _apply_alone(
+    journal: Journal, root: Path, before: Changes, after: Changes, merged: Changes, undoing: bool
+) -> list[str]:
+    _check_all(root, before, after, undoing)
     pending: Changes = {}
     for path, new in after.items():
         if not _is_done(_place(root, path), before.get(path), new):
@@ -47,7 +57,9 @@ def _apply_alone(journal: Journal, root: Path, before: Changes, after: Changes, 
         _check_stored(journal, {path: before.get(path) for path in pending})
 
     backups = {path: before.get(path) for path in after}
-    intent = Applying(root=paths.from_disk(root), folder=journal.place, before=backups, after=after, undoing=undoing)
+    intent = Applying(
+        root=paths.from_disk(root), folder=journal.place, before=backups, after=after, merged=merged, undoing=undoing
+    )
     journal.emit(intent)
     journal.flush()
     try:
@@ -96,7 +108,7 @@ def _place(root: Path, path: str) -> Path:
     return root / paths.on_disk(path)
 
 
-def _check_all(root: Path, before: Changes, after: Changes) -> None:
+def _check_all(root: Path, before: Changes, after: Changes, undoing: bool) -> None:
     """Raise one error that names every path that cannot be written."""
     deleted = {_place(root, path) for path, new in after.items() if new is None}
     problems = []
@@ -107,7 +119,10 @@ def _check_all(root: Path, before: Changes, after: Changes) -> None:
         except _CannotWrite as reason:
             problems.append(Problem(f"{path} {reason}"))
     if problems:
-        error = Failed("nothing was written", "undo your own edits, or merge by hand from `tour diff`")
+        hint = "undo your own edits, or merge by hand from `tour diff`"
+        if not undoing:
+            hint += "; `tour apply --merge` keeps edits that do not touch the run's"
+        error = Failed("nothing was written", hint)
         error.problems = problems + error.problems
         raise error
 

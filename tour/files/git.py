@@ -3,12 +3,23 @@
 import os
 import shutil
 import subprocess
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 # Other commands can start a filter, a diff driver, an editor or a signer, and so can `ls-files --modified` and
 # `describe --dirty`. Before adding one, turn off what it can start.
 _COMMANDS = ("check-ignore", "config", "describe", "ls-files", "rev-parse")
-_OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
+# These merge a file and build a branch. `hash-object --path` would start a file's filter, so its caller looks first.
+_COMMANDS_OF_APPLY = (
+    *("cat-file", "check-attr", "check-ref-format", "ls-tree", "symbolic-ref", "var"),
+    *("commit-tree", "hash-object", "merge-file", "read-tree", "update-index", "update-ref", "write-tree"),
+)
+_OPTIONS = (
+    "--no-pager",
+    *("-c", "core.fsmonitor=false"),
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.splitIndex=false"),  # or an index of our own would leave a part of itself in .git
+)
 # These find the user's own settings. GIT_DIR and its like are left out, since they would name another repository.
 _INHERITED = (
     "HOME",
@@ -32,9 +43,17 @@ class GitError(Exception):
     """Git gave no answer. The message says why."""
 
 
-def run_git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", may_find_nothing: bool = False) -> bytes:
-    """What the command prints. With `may_find_nothing`, exit code 1 is an answer too."""
-    if command not in _COMMANDS:
+def run_git(
+    folder: Path,
+    command: str,
+    *arguments: str,
+    stdin: bytes = b"",
+    may_find_nothing: bool = False,
+    also_good: Container[int] = (),
+    variables: Mapping[str, str] | None = None,
+) -> bytes:
+    """What the command prints. With `may_find_nothing`, exit code 1 is an answer too, as are those in `also_good`."""
+    if command not in _COMMANDS + _COMMANDS_OF_APPLY:
         raise ValueError(f"git {command} may start a program that the repository names")
     program = _program()
     if program is None:
@@ -44,7 +63,7 @@ def run_git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", may
         ended = subprocess.run(
             [program, *_OPTIONS, command, *arguments],
             cwd=folder,
-            env=inherited | _FIXED | {"PATH": _search_path()},
+            env=inherited | dict(variables or {}) | _FIXED | {"PATH": _search_path()},
             input=stdin,
             capture_output=True,
             timeout=_MAX_SECONDS,
@@ -52,7 +71,7 @@ def run_git(folder: Path, command: str, *arguments: str, stdin: bytes = b"", may
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(str(error)) from error
     found_nothing = may_find_nothing and ended.returncode == 1
-    if ended.returncode != 0 and not found_nothing:
+    if ended.returncode != 0 and not found_nothing and ended.returncode not in also_good:
         first_line, _, _ = ended.stderr.decode(errors="replace").partition("\n")
         raise GitError(first_line.removeprefix("fatal: "))
     return ended.stdout

@@ -341,6 +341,7 @@ class Applying(Event):
     folder: str = ""  # where the run's folder was
     before: Changes
     after: Changes
+    merged: Changes = {}  # the run's own version of each file in `after` that has the user's edits too
     undoing: bool = False
     finished: bool = False
 
