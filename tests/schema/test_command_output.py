@@ -31,6 +31,7 @@ def test_terminal_codes_are_stripped(output, plain):
         ("=== RUN TestFare\n--- FAIL: TestFare (0.00s)\nFAIL", "--- FAIL: TestFare (0.00s)"),
         ("0 errors so far\ncp: a: No such file or directory\nbye", "cp: a: No such file or directory"),
         ("error: a\nerror: a\nerror: b\nerror: c", "error: a, error: b and 1 more"),
+        ("collected 1 item / 1 error\n=== ERRORS ===\nERROR tests/test_a.py\n1 error", "ERROR tests/test_a.py"),
         ("comparing\nthe totals differ\n\n", "the totals differ"),
     ],
 )

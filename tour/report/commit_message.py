@@ -78,7 +78,7 @@ def _check_lines(check: CheckResult, result: str) -> Iterator[str]:
     yield _wrapped(f"{check.id}, checked by code, {result}: {check.criterion}", "- ")
     yield _wrapped(_gist(check), "  ")
     if check.history:
-        yield _wrapped(f"It {check.history}.", "  ")
+        yield _wrapped(f"({check.history})", "  ")
 
 
 def _gist(check: CheckResult) -> str:

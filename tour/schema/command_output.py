@@ -21,7 +21,7 @@ _ERROR_LINES = [
         r"^E {3}\s*[\w.]*(?:Error|Exception)\b",  # pytest, when it cannot import a file
         r"^\s*(?:[\w.]*(?:Error|Exception)|panic)(?: \[\w+\])?: \S",  # Python, Node, Java, Go
         r"(?:^|[:\-] )(?:fatal )?error(?:\[\w+\]| TS\d+)?: (?!test failed)",  # compilers and type checkers
-        r"^\s*(?:FAILED [^(]|FAIL:? |--- FAIL: |not ok |● |test .* FAILED$)",  # a failed test's name
+        r"^\s*(?:FAILED [^(]|ERROR |FAIL:? |--- FAIL: |not ok |● |test .* FAILED$)",  # a failed test's name
         r"(?i)(?<!\b0 )(?<!\bno )\b(?:errors?|fatal|failed|not found|denied|no such)\b",
     )
 ]
