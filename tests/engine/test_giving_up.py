@@ -44,8 +44,13 @@ def attempts_of_the_repair(server):
 
 @pytest.mark.parametrize(
     ("commands", "attempts"),
-    [(["false"], [1]), (["test ! -e a.md"], [1, 2, 3]), (["false", "test ! -e a.md"], [1, 2, 3])],
-    ids=["failed before", "passed before", "one of each"],
+    [
+        (["false"], [1]),
+        (["test ! -e a.md"], [1, 2, 3]),
+        (["false", "test ! -e a.md"], [1, 2, 3]),
+        (["sh a.md || exit 1"], [1, 2, 3]),
+    ],
+    ids=["failed before", "passed before", "one of each", "had nothing to run"],
 )
 def test_a_repair_that_gives_up_is_retried_only_for_what_the_run_broke(project, server, commands, attempts):
     require_sandbox()

@@ -39,6 +39,12 @@ def test_the_headline_of_a_failure_is_its_error(output, error):
     assert headline(f"exit code 1\n{output}") == f"exit code 1: {error}"
 
 
+def test_what_code_found_in_a_test_report_needs_no_output():
+    assert (
+        headline("1 test vanished: test_fare\nexit code 0\n== test session starts ==") == "1 test vanished: test_fare"
+    )
+
+
 @pytest.mark.parametrize("failure", ["exit code 1", "a.md: has 41 words\nerror: this line is the file's"])
 def test_a_failure_with_no_output_of_a_command_stays_as_it_is(failure):
     assert headline(failure) == failure

@@ -392,7 +392,7 @@ def _failed_before_the_run(merged: LotState) -> bool:
     """Whether the merged result fails only by commands that fail on the untouched files too."""
     if merged.outcome is None:
         return False
-    old_failures = {check.id for check in merged.outcome.checks if check.passed_before is False}
+    old_failures = {check.id for check in merged.outcome.checks if check.failed_before}
     return old_failures.issuperset(merged.outcome.failures)
 
 

@@ -79,6 +79,14 @@ def _check_lines(check: CheckResult, result: str) -> Iterator[str]:
     yield _wrapped(_gist(check), "  ")
     if check.history:
         yield _wrapped(f"({check.history})", "  ")
+    notes = {
+        "Tests or settings that the run changed": [f"{path} ({how})" for path, how in check.changed_tests.items()],
+        "Failed before too, and not counted": list(check.still_failing),
+        "Flaky": list(check.flaky),
+    }
+    for lead, names in notes.items():
+        if names:
+            yield _wrapped(f"{lead}: {some(names)}", "  ")
 
 
 def _gist(check: CheckResult) -> str:

@@ -139,6 +139,11 @@ class CheckResult(Data):
         return headline(self.detail)
 
     @property
+    def failed_before(self) -> bool:
+        """Not a command that had nothing to run until a lot wrote its tests."""
+        return self.passed_before is False and self.before not in ("not_started", "passed_with_new_tests")
+
+    @property
     def history(self) -> str:
         if self.passed_before is None or self.status == "not_run":
             return ""

@@ -38,11 +38,11 @@ def headline(failure: str) -> str:
     """The first line of a command's failure says how it ended. This adds the error in the output below it.
 
     Output begins with banners and progress, so where no line looks like an error, the last one stands for it.
-    A failure that is no command's is given back as it is.
+    If code has said what is wrong above the command's ending, that is the headline. Any other text stays as it is.
     """
     ending, _, output = without_terminal_codes(failure).partition("\n")
     if not _ENDING.search(ending):
-        return failure
+        return ending if _ENDING.search(output) else failure
     lines = [line[:_MAX_LINE_LENGTH] for line in output.splitlines() if line.strip()]
     if not lines:
         return ending
