@@ -12,7 +12,8 @@ WIDTH = 110
 
 def commands_in(group):
     """The context of each command in a group, and in the groups within it."""
-    for name, command in group.command.commands.items():
+    for name in group.command.list_commands(group):
+        command = group.command.commands[name]
         context = typer.Context(command, parent=group, info_name=name)
         if hasattr(command, "commands"):
             yield from commands_in(context)

@@ -15,6 +15,7 @@ from tour.sandbox.commands import Commands
 from tour.sandbox.process import CommandResult
 from tour.schema.errors import InputError, Problem, TourError
 from tour.schema.estimate import Estimate
+from tour.schema.reader import Source
 from tour.schema.task import Lot
 from tour.tools.mcp_servers import connected, read_servers
 
@@ -32,9 +33,9 @@ class CheckedTask:
     commands: dict[str, CommandResult]  # how each ends on the untouched files
 
 
-async def check_task(file: Path, options: Options) -> CheckedTask:
+async def check_task(given: Path | Source, options: Options) -> CheckedTask:
     """Raises InputError for a fault in the files. What a flag or this machine would mend is a warning."""
-    intake = read_task(file, root_flag=options.root, grid_flag=options.routing)
+    intake = read_task(given, root_flag=options.root, grid_flag=options.routing)
     task = intake.task
     if options.batch:
         check_providers(intake.routing, task)

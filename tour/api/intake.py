@@ -24,6 +24,7 @@ class Intake:
     source: Source
     leave_out: list[str] = field(default_factory=list)
     added: dict[str, bytes] = field(default_factory=dict)  # to the snapshot, whatever is ignored
+    needs_saving: bool = False  # the task has no file yet
 
 
 def routing_for(
@@ -36,38 +37,56 @@ def routing_for(
 
 
 def read_task(
-    file: Path, *, root_flag: AnyPath | None = None, grid_flag: AnyPath | None = None, solo: bool = False
+    given: Path | Source, *, root_flag: AnyPath | None = None, grid_flag: AnyPath | None = None, solo: bool = False
 ) -> Intake:
-    """`file` is a task file, or a design document to build."""
-    is_design = file.suffix.lower() in (".md", ".markdown")
-    source = _task_to_build(file, root_flag) if is_design else read_yaml(file)
+    """`given` is a task file, a design document to build, or a task that has no file."""
+    if isinstance(given, Source):
+        return replace(_intake(given, Path(), root_flag, grid_flag, solo=solo), needs_saving=True)
+    is_design = given.suffix.lower() in (".md", ".markdown")
+    source = _task_to_build(given, root_flag) if is_design else read_yaml(given)
+    intake = _intake(source, given.parent, root_flag, grid_flag, solo=solo)
+    file = Path(os.path.abspath(given)).parent.resolve() / given.name
+    if not is_design:
+        intake = with_task_file(intake, file)
+    if intake.task.design == given.name:
+        return intake
+    # The task file is no material of itself, or each edit to it would change the inputs of every lot.
+    return replace(intake, leave_out=[paths.from_disk(os.path.relpath(file, intake.root))])
+
+
+def with_task_file(intake: Intake, file: Path) -> Intake:
+    return replace(intake, arguments=intake.arguments.model_copy(update={"task_file": paths.from_disk(file)}))
+
+
+def _intake(
+    source: Source, parent: Path, root_flag: AnyPath | None, grid_flag: AnyPath | None, *, solo: bool
+) -> Intake:
+    """`parent` is the task's folder, as the user typed it."""
     task = source.validate(Task)
-    folder = Path(os.path.abspath(file)).parent.resolve()
+    folder = Path(os.path.abspath(parent)).resolve()
     root = _root_of(task, source, folder, root_flag)
     trusted_folders = [folder, Path.cwd(), root]
 
     named_grid = None
     if task.routing and not grid_flag:
         named_grid = _named_grid(task, source, [root, folder], trusted_folders)
-    routing = routing_for(grid_flag, file.parent, named=named_grid, local_only=task.local_only)
+    routing = routing_for(grid_flag, parent, named=named_grid, local_only=task.local_only)
     grid_file = ""
     if routing.file and _is_inside(Path(routing.file), trusted_folders):
         grid_file = str(Path(routing.file).resolve())
-    task_file = "" if is_design else paths.from_disk(folder / file.name)
-    personas = read_personas(root / PERSONAS_FOLDER)
-    arguments = RunArguments(solo=solo, personas=personas, grid_file=grid_file, task_file=task_file)
-
-    # The task file is no material of itself, or each edit to it would change the inputs of every lot.
-    leave_out = []
-    if task.design != file.name:
-        leave_out.append(paths.from_disk(os.path.relpath(folder / file.name, root)))
-    return Intake(arguments, task, root, routing, source, leave_out)
+    arguments = RunArguments(solo=solo, personas=read_personas(root / PERSONAS_FOLDER), grid_file=grid_file)
+    return Intake(arguments, task, root, routing, source)
 
 
-def read_for_plan(file: Path, output: Path, *, root_flag: AnyPath | None, grid_flag: AnyPath | None) -> Intake:
-    intake = read_task(file, root_flag=root_flag, grid_flag=grid_flag)
+def read_for_plan(
+    given: Path | Source, output: Path, *, root_flag: AnyPath | None, grid_flag: AnyPath | None
+) -> Intake:
+    intake = read_task(given, root_flag=root_flag, grid_flag=grid_flag)
+    inputs = [Path(intake.routing.file).resolve()]
+    if isinstance(given, Path):
+        inputs.append(given.resolve())
     is_other_file = output.exists() and output.suffix.lower() not in (".yaml", ".yml")
-    if is_other_file or output.resolve() in (file.resolve(), Path(intake.routing.file).resolve()):
+    if is_other_file or output.resolve() in inputs:
         raise InputError(f"the plan cannot be written over {output}", "name another file with -o")
     assert isinstance(intake.arguments, RunArguments)
     shared = intake.arguments.model_dump(include=set(TaskArguments.model_fields))

@@ -11,7 +11,7 @@ from tour.api import recording
 from tour.api.batch_rules import check_providers, temporal_error
 from tour.api.conduct import Conductor
 from tour.api.freezing import freeze, missing_flags
-from tour.api.intake import Intake
+from tour.api.intake import Intake, with_task_file
 from tour.api.options import Options
 from tour.api.provisions import provisions_fingerprint
 from tour.api.reprovisioning import Reprovisioning
@@ -21,14 +21,16 @@ from tour.decide.naming import with_whole_ids
 from tour.decide.requests import DecisionRequest
 from tour.decide.run_at_hand import RunAtHand
 from tour.engine.pilot import check_only_in
+from tour.engine.plan_file import TASK_FILE, write_task
 from tour.engine.state import State
+from tour.files.shielding import hide_from_git
 from tour.files.workspace import Library
 from tour.journal.folders import REPORTS, find_run, new_run_id
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME, Journal
 from tour.llm.turns import Recording
 from tour.plan.solo import solo_task
 from tour.schema import paths
-from tour.schema.arguments import Arguments, RunArguments
+from tour.schema.arguments import Arguments, RunArguments, TaskArguments
 from tour.schema.errors import GOOD_ENDS, InputError, TourError
 from tour.schema.events import Event, Opened, Settings, Started
 from tour.schema.grid import PLANNER_TIER
@@ -53,7 +55,9 @@ async def start(intake: Intake, options: Options) -> Result:
         check_providers(settings.routing, intake.task)
     run_id = new_run_id()
     folder = Path(options.out or REPORTS / run_id)
-    with _new_journal(folder) as journal:
+    if intake.needs_saving:
+        intake = with_task_file(intake, folder.resolve() / TASK_FILE)
+    with _new_journal(folder, also_writes=[TASK_FILE] if intake.needs_saving else []) as journal:
         first_events = await _begin(run_id, intake, settings, journal, options)
         del intake  # it knows the place of every key in the task file, which is much for a large one
         return await Conductor(folder, journal, State(), options).conduct(first_events)
@@ -92,6 +96,10 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
             journal.note(note, warning=False)
         for warning in frozen.warnings:
             journal.note(warning)
+    if intake.needs_saving and isinstance(intake.arguments, TaskArguments):
+        task_file = Path(paths.on_disk(intake.arguments.task_file))
+        hide_from_git(task_file.parent)  # first, or the task would pass for a file of the user's
+        write_task(task_file, started, intake.task, intake.arguments.grid_file)
     return recorded
 
 
@@ -218,9 +226,9 @@ def _os_errors_explained() -> Iterator[None]:
 
 
 @contextmanager
-def _new_journal(folder: Path) -> Iterator[Journal]:
+def _new_journal(folder: Path, also_writes: list[str]) -> Iterator[Journal]:
     """A run that does not get as far as its start leaves nothing behind."""
-    in_the_way = [name for name in _OUR_FILES if os.path.lexists(folder / name)]
+    in_the_way = [name for name in (*_OUR_FILES, *also_writes) if os.path.lexists(folder / name)]
     if in_the_way and not (folder / FILE_NAME).exists():
         raise InputError(f"{folder} already holds {some(in_the_way)}", "choose another --out")
     new_folders = [place for place in (folder, *folder.parents) if not os.path.lexists(place)]

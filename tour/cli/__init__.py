@@ -7,14 +7,26 @@ import atexit
 import gc
 import sys
 
-# Importing a module registers its commands, and the help lists them in this order.
-from tour.cli import running, opening, deciding, reading, sharing, tuning, designing  # isort: skip
+# Importing a module registers its commands.
+from tour.cli import applying, deciding, designing, opening, reading, running, sharing, starting, tuning
 from tour.cli.app import app
 from tour.cli.streams import make_output_harmless
 from tour.schema.errors import TourError
 from tour.schema.text import printable
 
-__all__ = ["app", "deciding", "designing", "main", "opening", "reading", "running", "sharing", "tuning"]
+__all__ = [
+    "app",
+    "applying",
+    "deciding",
+    "designing",
+    "main",
+    "opening",
+    "reading",
+    "running",
+    "sharing",
+    "starting",
+    "tuning",
+]
 
 # A run makes many objects that live to its end; the default thresholds would scan them again and again.
 _GC_THRESHOLDS = (50_000, 20, 100)

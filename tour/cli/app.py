@@ -8,14 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from tour.cli.flags import as_parameter, was_given
+from tour.cli.help import GroupedCommands
 from tour.schema.version import __version__
 
 Command = Callable[..., None]
 RunArgument = Annotated[str, typer.Argument(help="A run's folder or id. By default the latest.", show_default=False)]
-TaskArgument = Annotated[Path, typer.Argument(help="A task file, or a design document to build.")]
+OutputOption = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="Where to write it.")]
 
-_EXITS = "Exit codes: 0 verified, 1 failed, 2 bad input, 3 error, 4 paused, 130 interrupted."
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, epilog=_EXITS)
+_EXITS = "Exit codes: 0 verified or accepted, 1 failed, 2 bad input, 3 error, 4 paused, 130 interrupted."
+app = typer.Typer(
+    cls=GroupedCommands, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None, epilog=_EXITS
+)
 
 
 def command(

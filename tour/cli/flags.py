@@ -16,8 +16,12 @@ class _Flag(NamedTuple):
 
 
 _FLAGS = {
+    "goal": _Flag(str, "TEXT", "What to achieve, in place of a task file."),
+    "check": _Flag(list[str], "SHELL", "With --goal, a command that must pass on the result. May be repeated."),
+    "done": _Flag(list[str], "TEXT", "With --goal, a sentence that must be true of the result. May be repeated."),
     "out": _Flag(Path, "DIR", "The run's folder. By default reports/<run-id>."),
     "json": _Flag(bool, None, "Print report.json, and nothing else, on stdout."),
+    "events": _Flag(bool, None, "Print each event as a line of JSON, and nothing else, on stdout."),
     "yes": _Flag(bool, None, "Ask nothing: approve, and let models assume."),
     "answers": _Flag(Path, "FILE", "Answers to the questions that a run asks."),
     "budget": _Flag(str, "USD", "The most that the whole run may cost."),
@@ -44,7 +48,7 @@ _FLAGS = {
     "auto_accept": _Flag(bool, None, "Apply every proposed fix to the design, and nothing else."),
     "decisions": _Flag(Path, "FILE", "Your decision on each finding, as in the run's decisions.yaml."),
 }
-OF_ANY_RUN = ["out", "json", "budget", "routing", "junit"]
+OF_ANY_RUN = ["out", "json", "events", "budget", "routing", "junit"]
 
 
 def as_parameter(name: str) -> inspect.Parameter:

@@ -11,11 +11,12 @@ from typing import Any, NoReturn
 
 import typer
 
-from tour.api import Options, Result
+from tour.api import Event, Options, Result
 from tour.api.intake import Intake
 from tour.api.signals import blocking
 from tour.api.start import start
 from tour.cli.flags import Flags
+from tour.cli.json_output import print_json
 from tour.report import terminal
 from tour.report.live import View
 from tour.schema.errors import InputError
@@ -29,6 +30,12 @@ def api_keywords(flags: Flags) -> dict[str, Any]:
     """The flags as the keywords of the Python API."""
     keywords = dict(flags)
     keywords.pop("json", None)  # it only changes what is printed
+    if keywords.pop("events", False):
+        if flags.get("json"):
+            raise InputError(
+                "--json and --events do not go together", "after --events, `tour show --json` has the report"
+            )
+        keywords["on_event"] = _print_event
     if "budget" in flags:
         keywords["budget"] = _parse_budget(flags["budget"])
     if "only" in flags:
@@ -72,6 +79,10 @@ def launch_new(flags: Flags, read_input: Callable[[Options], Intake]) -> NoRetur
         return blocking(start(intake, options))
 
     launch(flags, action)
+
+
+def _print_event(event: Event) -> None:
+    print_json(event.model_dump(mode="json"), indent=None)
 
 
 def _print_report(file: Path) -> None:

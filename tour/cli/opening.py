@@ -9,7 +9,7 @@ from tour.cli.flags import Flags
 from tour.schema.errors import require_extra
 
 # The page can grant no trust, so whatever it starts has just these.
-_FLAGS = ["routing", "root", "network", "no_sandbox", "mcp", "parallel"]
+_FLAGS = ["routing", "root", "network", "no_sandbox", "mount", "no_preflight", "mcp", "parallel"]
 
 
 @command(app, "tour open", _FLAGS, name="open")

@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # these are slow to import, and no command needs them all
 _MAX_GOAL_CHARACTERS = 60
 
 
-def print_check(task_file: Path, checked: CheckedTask) -> None:
+def print_check(subject: str, checked: CheckedTask) -> None:
     out = terminal.console()
     size = "to be planned"
     if checked.estimate:
@@ -44,7 +44,7 @@ def print_check(task_file: Path, checked: CheckedTask) -> None:
         terminal.say(out, [terminal.text(f"warning: {warning}", "yellow")])
 
     files = count(checked.files, "file")
-    terminal.say(out, [terminal.text(f"{task_file} is valid: {files}, {size}.", "green")])
+    terminal.say(out, [terminal.text(f"{subject} is valid: {files}, {size}.", "green")])
 
 
 def print_runs(runs: Iterable[tuple[Path, State]]) -> None:

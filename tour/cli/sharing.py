@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tour.cli.app import RunArgument, app, command
+from tour.cli.json_output import JsonOption, errors_as_json, print_json
 from tour.schema.text import count
 
 if TYPE_CHECKING:
@@ -24,12 +25,17 @@ def share(
     planner_text: Annotated[
         bool, typer.Option("--planner-text", help="Also share the criteria and questions that the planner wrote.")
     ] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Pack a run's report, deliverables and quoted passages, and no other text of its materials."""
     from tour.api.sharing import share as share_run
     from tour.report import terminal
 
-    shared = share_run(run, out, ignore_edits=ignore_edits, planner_text=planner_text)
+    with errors_as_json(as_json):
+        shared = share_run(run, out, ignore_edits=ignore_edits, planner_text=planner_text)
+    if as_json:
+        print_json({"file": str(out), "fingerprint": shared.fingerprint, "warnings": shared.warnings})
+        return
     warnings = [terminal.text(f"warning: {warning}", "yellow") for warning in shared.warnings]
     terminal.say(terminal.console(stderr=True), warnings)
     files = count(len([file for file in shared.report.produced if file.sha256]), "deliverable")

@@ -5,6 +5,8 @@ import io
 import sys
 from typing import Any, TextIO
 
+from tour.schema.text import printable
+
 _READER_HAS_GONE = (errno.EPIPE, errno.ECONNRESET, errno.EIO)  # a pipe, a socket, a terminal
 
 
@@ -27,6 +29,10 @@ def make_output_harmless() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def print_to_stderr(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
 
 
 def _on_outlet(stream: TextIO) -> TextIO:

@@ -1,6 +1,5 @@
-"""The commands that set tour up, and tune its grid."""
+"""The commands that show the grid, and help to tune it."""
 
-import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,8 +8,7 @@ import typer
 
 from tour.cli.app import app, command
 from tour.cli.flags import OF_ANY_RUN, Flags
-from tour.schema.errors import EXIT_CODES, InputError
-from tour.schema.text import printable
+from tour.schema.errors import InputError
 
 if TYPE_CHECKING:
     from tour.schema.routing import Routing
@@ -29,17 +27,6 @@ class ReadingChoice(StrEnum):
     excerpts = "excerpts"
 
 
-@command(app, "tour init my-task")
-def init(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path()) -> None:
-    """Write a commented task and grid, with schemas for your editor."""
-    from tour.schema.starter import write_starter
-
-    for file in write_starter(folder):
-        print(printable(f"Wrote {file}"))
-    task_file = shlex.quote(str(folder / "task.yaml"))
-    print(printable(f"Next: edit the goal, then tour check {task_file}"))
-
-
 @command(app, "tour schema routing > routing.schema.json")
 def schema(kind: Annotated[SchemaKind, typer.Argument(help="The kind of file.")] = SchemaKind.task) -> None:
     """Print the JSON Schema of a task file or a grid."""
@@ -48,27 +35,13 @@ def schema(kind: Annotated[SchemaKind, typer.Argument(help="The kind of file.")]
     print(json_schema(kind), end="")
 
 
-@command(app, "tour doctor", ["routing"])
-def doctor(task: OptionalTask = None, *, flags: Flags) -> None:
-    """Check the key, the sandbox and each model of the grid, which is asked for one token."""
-    from tour.api.signals import blocking
-    from tour.cli.printing import print_diagnoses
-    from tour.measure.doctor import examine
-
-    in_effect = _routing_in_effect(task, flags.get("routing"))
-    diagnoses = blocking(examine(in_effect))
-    print_diagnoses(diagnoses)
-    if any(diagnosis.fault for diagnosis in diagnoses):
-        raise typer.Exit(EXIT_CODES["error"])
-
-
 @command(app, "tour routing task.yaml", ["routing"])
 def routing(task: OptionalTask = None, *, flags: Flags) -> None:
     """Print the grid in effect, and the file from which each value came."""
     from tour.cli.printing import print_grid
     from tour.schema.routing import grid_source
 
-    in_effect = _routing_in_effect(task, flags.get("routing"))
+    in_effect = routing_in_effect(task, flags.get("routing"))
     own_file = Path(in_effect.file) if in_effect.file else None
     print_grid(in_effect.grid, grid_source(own_file))
 
@@ -140,7 +113,7 @@ def calibrate(
     launch_new(flags, lambda options: read_cases(file, split, options.routing, variants))
 
 
-def _routing_in_effect(task_file: Path | None, grid_flag: Path | None) -> "Routing":
+def routing_in_effect(task_file: Path | None, grid_flag: Path | None) -> "Routing":
     """The grid that this task would get or, without one, a task in the current folder."""
     from tour.api.intake import read_task, routing_for
 

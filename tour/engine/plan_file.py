@@ -9,20 +9,28 @@ from tour.engine.state import State
 from tour.files.apply import replace_file
 from tour.schema.events import Plan, Started
 from tour.schema.reader import dump_yaml
+from tour.schema.task import Task
 
 PLAN_FILE = "plan.yaml"
+TASK_FILE = "task.yaml"  # only for a task that had no file
 
 
 def write_plan(file: Path, started: Started, plan: Plan, grid_file: str) -> None:
-    written = plan.guiding(started.task).written()
+    task = plan.guiding(started.task)
+    write_task(file, started, task.model_copy(update={"lots": task.lots or plan.lots}), grid_file)
+
+
+def write_task(file: Path, started: Started, task: Task, grid_file: str) -> None:
+    written = task.written()
     written["root"] = os.path.relpath(started.root, file.resolve().parent)
     if grid_file:
         written["routing"] = os.path.relpath(grid_file, started.root)
-    lots = written.pop("lots", None) or [lot.written() for lot in plan.lots]
-    for lot in lots:
-        _write_sentences_plainly(lot, "criteria")
     _write_sentences_plainly(written, "done")
-    replace_file(file, dump_yaml(written | {"lots": lots}).encode())
+    if task.lots:
+        written["lots"] = written.pop("lots")  # they come last
+        for lot in written["lots"]:
+            _write_sentences_plainly(lot, "criteria")
+    replace_file(file, dump_yaml(written).encode())
 
 
 def write_revised_plan(file: Path, state: State, grid_file: str) -> None:

@@ -10,9 +10,12 @@ MAX_MESSAGE_CHARACTERS = 400
 KEY = "ANTHROPIC_API_KEY"
 MIN_SECRET_LENGTH = 8  # Anything shorter is a placeholder, and would be found in ordinary text.
 _NO_KEY_HINT = (
-    f"there are three ways on: set {KEY} to your key; or give the grid's models the `base_url` of a local server; "
-    "or play a recorded run with `tour run TASK --replay FILE`, as the README does"
+    f"create a key in the Claude Console (https://platform.claude.com/settings/keys), and set {KEY} to it. "
+    "Claude's Max and Team plans come with monthly API credit, but tour never uses a subscription's login. "
+    "Without a key, try `tour demo`, play a recording with --replay, "
+    "or give the grid's models the `base_url` of a local server"
 )
+_LOGIN_TOKEN = "sk-ant-oat"  # how the OAuth token of a Claude subscription begins
 _CREDENTIALS = {
     "anthropic": KEY,
     "bedrock": "your AWS credentials",
@@ -53,6 +56,8 @@ def require_key(model: Model) -> str:
         raise TourError(f"{name} is not set", hint)
     if not (key.isascii() and key.isprintable()):
         raise TourError(f"{name} holds characters that no key has", "copy the key again")
+    if key.startswith(_LOGIN_TOKEN):
+        raise TourError(f"{name} holds a subscription's login, and not an API key", _NO_KEY_HINT)
     return key
 
 

@@ -98,28 +98,36 @@ def _innermost_key(location: Location) -> str:
 
 def read_text(path: Path) -> str:
     """The text of a file that the user named. Raises InputError if it is missing, too large or binary."""
-    return _read_decoded(path).text
+    return _decoded(_read_bytes(path), str(path)).text
 
 
-def _read_decoded(path: Path) -> DecodedText:
+def _read_bytes(path: Path) -> bytes:
+    """One byte past the limit is enough to refuse it."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            return file.read(MAX_BYTES + 1)
     except OSError as error:
         siblings = [str(other) for other in path.parent.glob(f"*{path.suffix}") if other != path]
         raise InputError(f"cannot read {path}: {error.strerror}", suggest(str(path), siblings)) from None
+
+
+def _decoded(data: bytes, name: str) -> DecodedText:
     if len(data) > MAX_BYTES:
-        raise InputError(f"{path} is larger than the limit of {MAX_BYTES // 10**6} MB")
+        raise InputError(f"{name} is larger than the limit of {MAX_BYTES // 10**6} MB")
     decoded = decode(data)
     if decoded is None:
-        raise InputError(f"{path} is not a text file", "save it as plain text")
+        raise InputError(f"{name} is not a text file", "save it as plain text")
     return decoded
 
 
 def read_yaml(path: Path) -> Source:
-    decoded = _read_decoded(path)
-    source = parse_yaml(decoded.text, str(path))
-    source.warnings += [f"{path} {note}; if that is wrong, save it as UTF-8" for note in decoded.notes]
+    return parse_yaml_bytes(_read_bytes(path), str(path))
+
+
+def parse_yaml_bytes(data: bytes, name: str) -> Source:
+    decoded = _decoded(data, name)
+    source = parse_yaml(decoded.text, name)
+    source.warnings += [f"{name} {note}; if that is wrong, save it as UTF-8" for note in decoded.notes]
     return source
 
 

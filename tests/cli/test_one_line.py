@@ -1,0 +1,125 @@
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.project import RIGHT, honest, planned
+from tests.sandbox.projects import commit_all, git
+
+GOAL = "Report on the ferry."
+
+
+def planning(request):
+    if request.role == "planner":
+        return {"lots": [planned("note")]}
+    return honest(request)
+
+
+def run_goal(project, *words):
+    return project.tour("run", "--goal", GOAL, *words, "--out", project.out, script=planning)
+
+
+def piping(monkeypatch, data):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+
+
+def test_the_paths_are_all_the_materials(project, server):
+    project.write("private.txt", "Not for this task.")
+    assert run_goal(project, project.root / "log.txt").files == {"note.md": f"{RIGHT}\n".encode()}
+    assert "log.txt" in server.of("planner")[0].text
+    assert not any("private.txt" in request.text for request in server.requests)
+
+
+@pytest.mark.parametrize("in_repository", [True, False])
+def test_with_no_paths_only_a_repository_is_the_materials(project, server, in_repository):
+    if in_repository:
+        commit_all(project)
+    run_goal(project)
+    assert ("log.txt" in server.of("planner")[0].text) == in_repository
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_checks_and_sentences_become_criteria_of_the_whole(project):
+    commit_all(project)
+    ended = project.tour("plan", "--goal", GOAL, "--check", "test -s note.md", "--done", "Tone: calm", script=planning)
+    assert ended.code == 0
+    assert yaml.safe_load(project.read("plan.yaml"))["done"] == [{"command": "test -s note.md"}, "Tone: calm"]
+    assert git(project, "status", "--short") == "?? plan.yaml\n"
+
+
+def test_the_task_is_saved_to_edit_and_run_again(project, server):
+    project.tour("run", "--goal", GOAL, "log.txt", "--out", "reports/first", script=planning)
+    saved = project.root / "reports/first/task.yaml"
+    assert "lots" not in yaml.safe_load(saved.read_text())
+    saved.write_text(saved.read_text().replace("ferry", "harbour"))
+    assert project.tour("run", saved, "--out", project.out).code == 0
+    assert "Report on the harbour." in server.of("planner")[-1].text
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_a_resume_takes_a_setup_from_the_saved_task(project):
+    assert run_goal(project, "log.txt", "--check", "my-runner").code == 4
+    with (project.out / "task.yaml").open("a") as saved:
+        saved.write("setup: mkdir -p .venv/bin && echo true > .venv/bin/my-runner && chmod +x .venv/bin/*\n")
+    assert project.resume().code == 0
+
+
+def test_a_task_file_in_the_out_folder_is_never_overwritten(project):
+    project.write("mine/task.yaml", "goal: Mine.")
+    assert project.tour("run", "--goal", GOAL, "--out", "mine").code == 2
+    assert project.read("mine/task.yaml") == "goal: Mine."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_task_comes_on_standard_input(project, monkeypatch, encoding):
+    piping(monkeypatch, f"goal: {GOAL}\r\nmaterials: log.txt\r\n".encode(encoding))
+    assert project.tour("run", "-", "--out", project.out, script=planning).code == 0
+    assert yaml.safe_load((project.out / "task.yaml").read_text())["materials"] == ["log.txt"]
+
+
+def test_a_fault_on_standard_input_names_its_line(project, monkeypatch):
+    piping(monkeypatch, b"goal: Report.\nmaterial: log.txt\n")
+    assert 'standard input:2:1: error: unknown key "material"' in project.tour("check", "-").err
+
+
+@pytest.mark.parametrize(
+    ("words", "error"),
+    [
+        ([], "there is no task"),
+        (["Report on the ferry"], "pass it with --goal"),
+        (["task.yaml", "log.txt"], "is not one task file"),
+        (["task.yaml", "--check", "true"], "go with --goal"),
+        (["--goal", " "], '"goal" is missing or empty'),
+        (["--goal", GOAL, "log.tx"], 'did you mean "log.txt"'),
+        (["--goal", GOAL, ".."], "is outside the root"),
+        (["--goal", GOAL, "-"], "do not go together"),
+        (["--goal", GOAL, "--json", "--events"], "do not go together"),
+        (["-"], "standard input is empty"),
+    ],
+)
+def test_bad_usage_names_its_cause_and_leaves_nothing(project, monkeypatch, words, error):
+    piping(monkeypatch, b"")
+    ended = project.tour("run", *words)
+    assert ended.code == 2
+    assert error in ended.err
+    assert not (project.root / "reports").exists()
+
+
+def test_events_are_lines_of_json_that_arrive_while_the_run_goes_on(project, server):
+    project.task({"id": "a", "mission": "Line\u2028break, \x9b.", "criteria": ["Gives the passenger count."]})
+    read = []
+
+    def waiting_for_the_reader(request):
+        while request.role == "worker" and "call_started" not in read:
+            read.append(json.loads(process.stdout.readline())["type"])
+        return honest(request)
+
+    server.script = waiting_for_the_reader
+    with project.spawn("run", "task.yaml", "--events", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.wait()
+        rest = [json.loads(line) for line in process.stdout.read().splitlines()]
+    assert read[:2] == ["started", "opened"]
+    assert {"type": "ended", "status": "verified"}.items() <= next(e for e in rest if e["type"] == "ended").items()

@@ -1,0 +1,69 @@
+"""What `check`, `runs` and `show` print with --json. The keys are a public format."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tour.decide.naming import with_whole_ids
+from tour.engine.state import State
+from tour.journal.sqlite import Journal, is_live
+from tour.report import outcome, outline
+from tour.schema.errors import InputError, suggest
+
+if TYPE_CHECKING:
+    from tour.api.check import CheckedTask
+
+Json = dict[str, Any]
+
+
+def of_check(checked: CheckedTask) -> Json:
+    """A task without lots has no estimate until it is planned."""
+    estimate = checked.estimate
+    lots = outline.fold_families(checked.lots, checked.groups, checked.written)
+    return {
+        "errors": [],
+        "files": checked.files,
+        "lots": [lot.written() for lot in lots],
+        "budget_usd": checked.budget,
+        "estimate_usd": estimate.total if estimate else None,
+        "top_model_alone_estimate_usd": estimate.top_model_alone if estimate else None,
+        "commands": [
+            {"command": command, "passed": result.passed, "ending": result.ending, "output": result.output}
+            for command, result in checked.commands.items()
+        ],
+        "notes": checked.notes,
+        "warnings": checked.warnings,
+    }
+
+
+def of_listed_run(folder: Path, state: State) -> Json:
+    return {
+        "folder": str(folder),
+        "run_id": state.started.run_id,
+        "kind": state.started.kind,
+        "status": "running" if is_live(folder) else outcome.status_of(state),
+        "lots": Counter(lot.status for lot in state.lots.values()),
+        "cost_usd": state.cost,
+        "goal": state.started.task.goal,
+    }
+
+
+def of_run(folder: Path, name: str = "") -> Json:
+    """The content of report.json as it would be now; or, given a name, that of one lot or family."""
+    from tour.report.summary import lots_and_merged_result, summarise
+
+    with Journal(folder) as journal:
+        state = State.of(journal.events())
+        report = summarise(state, journal, folder)
+    if is_live(folder):
+        report |= {"status": "running", "headline": "It is still running", "next": ""}
+    if not name:
+        return report
+    if not state.knows(name):
+        [name] = with_whole_ids([name], state)
+    entries: dict[str, Json] = {entry["id"]: entry for entry in (*lots_and_merged_result(report), *report["families"])}
+    if name not in entries:
+        raise InputError(f'this run has no lot "{name}"', suggest(name, entries))
+    return entries[name]
