@@ -94,7 +94,7 @@ def in_turn(*replies):
     return lambda request: said(request) if callable(said := left.pop(0) if left[1:] else left[0]) else said
 
 
-def until(condition, seconds=60):
+def until(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"

@@ -14,6 +14,10 @@ import jsonschema
 from tests import batch_server, limits
 
 CACHE_MINIMUM, CACHE_SECONDS, MOST_BREAKPOINTS = 512, 300, 4
+SEARCH = [  # the blocks of one web search
+    {"type": "server_tool_use", "id": "search_1", "name": "web_search", "input": {"query": "ferry"}},
+    {"type": "web_search_tool_result", "tool_use_id": "search_1", "content": []},
+]
 
 
 @dataclass
@@ -21,16 +25,18 @@ class Say:
     """What the script answers. `content` is text, or data to send as JSON."""
 
     content: object = ""
-    tools: list = field(default_factory=list)
+    tools: list = field(default_factory=list)  # each a name and an input; bytes are sent as they are
     stop: str = ""
     wait: float = 0  # after the first event
     think: float = 0  # before it
     status: int = 200
-    error: dict = field(default_factory=dict)
+    error: dict = field(default_factory=dict)  # that of an "error_event" is an overload, unless it is given
     headers: dict = field(default_factory=dict)
     breaks: str = ""  # "hang_up", "error_event" or "early_end"; in a batch, "expired" or "canceled"
     model: str = ""
     usage: dict = field(default_factory=dict)
+    counts_nothing: bool = False  # it reports no tokens, as some gateways do, and they are billed all the same
+    blocks: list = field(default_factory=list)  # whole ones, such as those of a search; they come before the text
     raw: bytes = b""
 
 
@@ -199,12 +205,14 @@ class Server:
         return usage | {"cache_creation_input_tokens": written - read}, keys
 
     def _charge(self, request, say):
-        """Gives the reply's text, its usage, and the prefixes that the request writes to the cache."""
+        """Gives the reply's text, the usage to report, and the prefixes that the request writes to the cache."""
         usage, prefixes = self._input_usage(request)
         text = say.content if isinstance(say.content, str) else json.dumps(say.content)
-        made = len(text + json.dumps(say.tools)) // 4 + 1
+        made = len(text + json.dumps(say.tools, default=bytes.decode)) // 4 + 1
         usage = request.usage = usage | {"output_tokens": made} | say.usage
         usage["output_tokens"] = min(usage["output_tokens"], request.body["max_tokens"])
+        if say.counts_nothing:
+            usage = dict.fromkeys(usage, 0)
         return text, usage, prefixes
 
     async def _answer_in_batch(self, batch, labels, params):
@@ -218,7 +226,7 @@ class Server:
             return request, {"type": say.breaks}
         text, usage, _ = self._charge(request, say)
         stop = say.stop or ("tool_use" if say.tools else "end_turn")
-        message = {"content": _whole(self._content(request, text, say.tools)), "stop_reason": stop, "usage": usage}
+        message = {"content": _whole(self._content(request, text, say)), "stop_reason": stop, "usage": usage}
         return request, {"type": "succeeded", "message": message | {"model": say.model or request.model}}
 
     async def _answer(self, request, say, writer):
@@ -240,9 +248,9 @@ class Server:
         writer.write(head.encode() + _frame([("message_start", {"message": message})]))
         if say.wait:
             await asyncio.sleep(say.wait)
-        events = list(self._content(request, text, say.tools))
+        events = list(self._content(request, text, say))
         if say.breaks == "error_event":
-            events.append(("error", {"error": {"type": "overloaded_error", "message": "Overloaded"}}))
+            events.append(("error", {"error": say.error or {"type": "overloaded_error", "message": "Overloaded"}}))
         elif not say.breaks:
             stop = say.stop or ("tool_use" if say.tools else "end_turn")
             events += [("message_delta", {"delta": {"stop_reason": stop}, "usage": usage}), ("message_stop", {})]
@@ -250,16 +258,19 @@ class Server:
         if say.breaks == "hang_up":
             raise ConnectionError
 
-    def _content(self, request, text, tools):
+    def _content(self, request, text, say):
         signature = request.signature(len(request.messages)) if self.strict else "unchecked"
         blocks = [({"type": "thinking", "thinking": ""}, {"type": "signature_delta", "signature": signature})]
+        blocks += [(dict(block), None) for block in say.blocks]
         blocks += [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})] * bool(text)
-        for at, (name, given) in enumerate(tools):
+        for at, (name, given) in enumerate(say.tools):
             start = {"type": "tool_use", "id": f"call_{request.turn}_{at}", "name": name, "input": {}}
-            blocks.append((start, {"type": "input_json_delta", "partial_json": json.dumps(given)}))
+            written = given.decode() if isinstance(given, bytes) else json.dumps(given)
+            blocks.append((start, {"type": "input_json_delta", "partial_json": written}))
         for index, (start, delta) in enumerate(blocks):
             yield "content_block_start", {"index": index, "content_block": start}
-            yield "content_block_delta", {"index": index, "delta": delta}
+            if delta:
+                yield "content_block_delta", {"index": index, "delta": delta}
             yield "content_block_stop", {"index": index}
 
 

@@ -53,7 +53,8 @@ def test_the_promises_hold_over_random_graphs_verdicts_faults_and_budgets(projec
         assert set(needs[request.lot]) <= set(passed), "it started before its needs"
         usage = {"output_tokens": dice.choice([10, 3000, 99_999])}
         if dice.random() < 0.2:
-            broken = [Say("x", breaks=how, usage=usage) for how in ("hang_up", "error_event", "early_end")]
+            broken = [Say("x", breaks=how, usage=usage) for how in ("hang_up", "early_end")]
+            broken.append(Say("x", breaks="error_event"))  # a provider that stops at once cannot have written much
             return dice.choice([refuse(529, "overloaded_error"), refuse(429, "rate_limit_error"), *broken])
         if request.role == "worker":
             return Say(f"{dice.choice([RIGHT, RIGHT, 'A banana.'])} Take {request.attempt}.", usage=usage)

@@ -1,8 +1,10 @@
 """Each fault goes to whoever must act on it."""
 
+import gc
 import json
 import ssl
 import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -11,10 +13,13 @@ import pytest
 from tests.project import RIGHT, free_port, honest, lot, require, using, working
 from tests.server import Say, refuse
 from tour.llm.faults import CallFault
-from tour.llm.retries import MAX_BROKEN_REPLIES, Retries
+from tour.llm.retries import MAX_BACKOFF_SECONDS, MAX_BROKEN_REPLIES, Retries
+from tour.schema.task import Limits
 
 FILTERED = refuse(400, "invalid_request_error", "Output blocked by content filtering policy")
 UNEXPLAINED = refuse(400, "invalid_request_error", "Something is amiss.")
+TOO_LONG = refuse(400, "invalid_request_error", "prompt is too long: 210000 tokens > 200000 maximum")
+NO_TOOLS = refuse(400, "invalid_request_error", "medium does not support tools")
 
 
 def refusing(fault, role, *lots):
@@ -29,8 +34,10 @@ def refusing(fault, role, *lots):
         refuse(413, "request_too_large"),
         refuse(400, "invalid_request_error", code="media_processing_failed"),
         refuse(500, "api_error", "Failed to parse tool call arguments as JSON"),
+        Say("Half", breaks="error_event", error=FILTERED.error),
+        Say(tools=[("read_file", b'{"path": "log.')]),
     ],
-    ids=["filter", "unexplained", "size", "media", "tool call"],
+    ids=["filter", "unexplained", "size", "media", "tool call", "filter in a stream", "broken tool input"],
 )
 def test_a_requests_fault_ends_only_its_lot(project, fault):
     project.task(lot("a"), lot("b"), lot("c"))
@@ -52,12 +59,23 @@ def test_a_refused_verification_uses_no_attempt(project):
     assert len(project.resume(script=honest).report["lots"][0]["attempts"]) == 1
 
 
-def test_a_refused_request_in_a_batch_ends_only_its_lot(project):
+@pytest.mark.parametrize(
+    "fault", [FILTERED, UNEXPLAINED, refuse(413, "request_too_large")], ids=["filter", "unexplained", "size"]
+)
+def test_a_refused_request_in_a_batch_ends_only_its_lot(project, fault):
     project.task(lot("a"), lot("b"))
-    assert project.run("--batch", script=refusing(FILTERED, "verifier", "a")).lots == {
-        "a": "unverified",
-        "b": "verified",
-    }
+    run = project.run("--batch", script=refusing(fault, "verifier", "a"))
+    assert (run.code, run.lots) == (1, {"a": "unverified", "b": "verified"})
+
+
+def test_a_fault_that_every_request_of_a_batch_meets_stops_the_run(project, server):
+    project.task(*(lot(f"n{number}") for number in range(4)))
+    run = project.run("--batch", script=lambda request: UNEXPLAINED)
+    assert (run.code, "refused every request of the worker" in run.err) == (3, True)
+    assert server.batches.sizes == [4]
+    server.requests.clear()
+    assert project.resume(script=honest).code == 0
+    assert {request.model for request in server.of("worker")} == {"medium"}
 
 
 @pytest.mark.parametrize("lots", [1, 12])
@@ -122,17 +140,35 @@ def test_a_proxy_that_is_down_is_named_without_its_password(project, monkeypatch
     assert "hunter2" not in run.err
 
 
-def test_a_prompt_that_the_provider_finds_too_long_goes_on_from_a_summary(project, server):
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_socks_proxy_that_the_install_cannot_use_is_named(project, monkeypatch):
+    monkeypatch.setitem(sys.modules, "socksio", None)  # so that it cannot be imported
+    monkeypatch.setenv("ALL_PROXY", f"socks5://127.0.0.1:{free_port()}")
+    project.task(lot("a"), limits={"outage_seconds": 1})
+    run = project.run()
+    gc.collect()  # a client that was only half made must go quietly
+    assert (run.code, "install the package socksio" in run.err) == (3, True)
+
+
+@pytest.mark.parametrize("flags", [[], ["--batch"]], ids=["direct", "batched"])
+def test_a_prompt_that_the_provider_finds_too_long_goes_on_from_a_summary(project, server, flags):
     def worker(request):
         if "nearly full" in request.last:
             return "I read the log."
         if request.turn == 1:
-            return refuse(400, "invalid_request_error", "prompt is too long: 210000 tokens > 200000 maximum")
+            return TOO_LONG
         return RIGHT if "I read the log." in request.text else using(("read_file", {"path": "log.txt"}))(request)
 
     project.task(lot("a"))
-    assert project.run(script=working(worker)).code == 0
-    assert {request.attempt for request in server.requests} == {1}
+    run = project.run(*flags, script=working(worker))
+    assert (run.code, len(run.report["lots"][0]["attempts"])) == (0, 1)
+    assert run.report["unconfirmed_usd"] == 0
+
+
+def test_a_first_prompt_that_the_provider_finds_too_long_goes_up_a_tier(project):
+    project.task(lot("a"))
+    run = project.run(script=lambda request: TOO_LONG if request.model == "medium" else honest(request))
+    assert (run.code, run.report["lots"][0]["attempts"][-1]["tier"]) == (0, "opus")
 
 
 def own_server(project, server, **settings):
@@ -144,6 +180,21 @@ def test_a_400_that_does_not_name_tools_takes_none_away(project, server):
     project.task(lot("a"), lot("b"))
     project.run("--parallel", "1", script=refusing(UNEXPLAINED, "worker", "a"))
     assert all(request.tools for request in server.requests)
+
+
+def test_a_server_that_names_tools_and_answers_without_them_is_sent_no_more(project, server):
+    own_server(project, server)
+    project.task(lot("a"), lot("b"))
+    run = project.run("--parallel", "1", script=working(lambda request: NO_TOOLS if request.tools else RIGHT))
+    assert (run.code, "refuses tools" in run.read("report.md")) == (0, True)
+    assert [bool(request.tools) for request in server.of("worker")] == [True, False, False]
+
+
+def test_a_400_that_names_tools_takes_none_away_if_it_comes_without_them_too(project, server):
+    own_server(project, server)
+    project.task(lot("a"), lot("b"))
+    project.run("--parallel", "1", script=refusing(NO_TOOLS, "worker", "a"))
+    assert [bool(request.tools) for request in server.of("worker", "b")] == [True]
 
 
 def test_the_grid_can_say_that_a_model_takes_no_tools_and_no_format(project, server):
@@ -171,6 +222,15 @@ def test_doctor_sends_the_real_shape_and_names_the_cure(project):
 
     checked = project.tour("doctor", script=script)
     assert (checked.code, "structured: false" in checked.out + checked.err) == (3, True)
+
+
+def test_ten_minutes_of_outage_are_waited_out_by_default():
+    retries = Retries(Limits().outage_seconds)
+    waited = 0
+    while not retries.exhausted:
+        waited += retries.wait_seconds
+        retries.add(CallFault("overloaded"))
+    assert 600 - MAX_BACKOFF_SECONDS <= waited <= 600
 
 
 def test_time_in_a_reply_that_had_begun_is_no_outage():

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from tests.project import RIGHT, honest, in_turn, lot, ruling, until, working
-from tests.server import Say
+from tests.project import RIGHT, WRONG, honest, in_turn, lot, ruling, until, working
+from tests.server import SEARCH, Say
 from tour.clock import awake_timeout
 from tour.llm.turns import Reply, without_thinking
 from tour.schema.text import unfence
@@ -49,6 +49,16 @@ def reply_of(*blocks):
     return Reply(content=list(blocks), stop="end_turn", model="", usage=None)
 
 
+def test_a_searched_and_cited_reply_is_delivered_whole_and_can_be_sent_back(project, server):
+    lines = [{"type": "text", "text": text} for text in (WRONG, "\n\n")]
+    searched = Say("So says the port.", blocks=[{"type": "text", "text": "I will search."}, *SEARCH, *lines])
+    project.task(lot("a", web=True))
+    assert project.run("--network", script=working(in_turn(searched, RIGHT))).code == 0
+    assert f"{WRONG}\n\nSo says the port." in server.of("verifier")[0].text
+    assert "I will search." not in server.of("verifier")[0].text
+    assert SEARCH[1] in server.of("worker")[1].messages[1]["content"]
+
+
 def test_white_space_between_cited_pieces_is_kept_but_not_sent_back():
     reply = reply_of(*({"type": "text", "text": text} for text in ("One.", "\n\n", "Two.")))
     assert (reply.text, len(reply.to_send_back)) == ("One.\n\nTwo.", 2)
@@ -73,6 +83,11 @@ def test_a_reply_of_thinking_alone_is_not_sent_back(project, role):
 )
 def test_a_fence_around_fences_is_told_from_several_blocks(text, expected):
     assert unfence(text) == (expected or ("", text))
+
+
+def test_a_markdown_output_loses_a_markdown_fence_around_its_own_fences(project):
+    project.task(lot("a", criteria={"min_words": 1}), verify="checks")
+    assert project.run(script=lambda request: f"```markdown\n{PAGE}\n```").files == {"a.md": f"{PAGE}\n".encode()}
 
 
 def test_a_markdown_output_keeps_a_fence_of_another_language(project):

@@ -9,6 +9,7 @@ from tour.schema.grid import Model, is_same_model
 
 OPUS = Model(input=4, output=20, max_output=128_000)
 CHECKED = {"criteria": {"min_words": 1}}
+WRITES_ALL_IT_MAY = {"output_tokens": 10**6}  # the server holds it to max_tokens
 
 
 def room(left, parallel=8, longest=0, role="worker", is_sparing=False):
@@ -58,14 +59,17 @@ def test_a_stream_that_is_cut_still_counts_at_its_whole_reservation(project):
 
 
 def test_a_server_that_counts_no_tokens_cannot_spend_past_the_ceiling(project, server):
-    nothing = dict.fromkeys(
-        ["input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"], 0
-    )
     project.task(*(lot(f"n{number}", **CHECKED) for number in range(20)), verify="checks", budget=1)
-    run = project.run(script=lambda request: Say(RIGHT, usage=nothing))
-    at_most = sum(request.body["max_tokens"] for request in server.requests) * PRICES["medium"]["output"] / 1e6
+    run = project.run(script=lambda request: Say(RIGHT, usage=WRITES_ALL_IT_MAY, counts_nothing=True))
     assert (run.code, "counts no tokens" in run.err) == (4, True)
-    assert at_most <= 1
+    assert server.bill(PRICES) <= 1
+
+
+def test_nor_can_it_in_a_batch(project, server):
+    project.task(*(lot(f"n{number}", **CHECKED) for number in range(20)), verify="checks", budget=1)
+    run = project.run("--batch", script=lambda request: Say(RIGHT, usage=WRITES_ALL_IT_MAY, counts_nothing=True))
+    assert run.code == 4
+    assert 0.5 < server.bill(PRICES) <= 1
 
 
 def test_each_step_of_a_search_is_reserved_for(project, server):

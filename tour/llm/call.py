@@ -101,7 +101,7 @@ class Call:
                 is_refused = fault.owner is Owner.REQUEST
                 self._log.failed(start, self._stream, self._most_billable(), fault.cause, is_refused=is_refused)
                 raise
-            reply = Reply(content=[], stop=OVERFLOW, model=self._request.model, usage=None)  # it is cured the same way
+            reply = too_long_reply(self._request.model)
         except asyncio.CancelledError:
             self._stream.opened = True  # The request may well have arrived.
             self._log.failed(start, self._stream, self._most_billable(), "interrupted")
@@ -152,6 +152,11 @@ class Call:
         if self._most_output is None:
             return self._reserved
         return min(self._pricing.worst_case(self._request, output=self._most_output), self._reserved)
+
+
+def too_long_reply(model: str) -> Reply:
+    """Stands for the refusal of a prompt as too long, which is cured as a reply that filled the context window is."""
+    return Reply(content=[], stop=OVERFLOW, model=model, usage=None)
 
 
 def whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> Reply:

@@ -36,6 +36,8 @@ def connect(model: Model, key: str) -> Any:
     try:
         if model.base_url:
             options |= _own_server_options(model)
+        else:  # The one that the SDK would make prints a traceback of its own if a proxy keeps it from being set up.
+            options["http_client"] = anthropic.DefaultAsyncHttpxClient()
         return client_classes[model.provider](**options)
     except ImportError as error:
         if "socks" not in str(error).lower():

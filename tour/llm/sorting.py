@@ -14,6 +14,7 @@ from urllib.request import getproxies, proxy_bypass
 from tour.llm.faults import CallFault, Owner
 from tour.llm.keys import key_name, redacted
 from tour.llm.pace import retry_after
+from tour.llm.turns import Json
 from tour.schema.grid import Model
 
 OVERLOADED = 529
@@ -50,23 +51,37 @@ _SETTINGS = _any_of(
 )
 
 
-def is_about_its_content(message: str) -> bool:
-    return bool(_ITS_CONTENT.search(message) or _BROKEN_TOOL_CALL.search(message))
-
-
 def status_fault(error: Any, model: Model) -> CallFault:
     """For an error that the provider sent."""
     status = error.status_code
     if status == HTTPStatus.OK:  # The error came as an event, in a stream that had begun well.
         status = _STATUS_BY_ERROR_TYPE.get(error.type, OVERLOADED)
-    words = f"{error.error_code or ''} {_message_in(error.body)}"
-    owner, hint = _owner_and_cure(status, words, error.error_code, model)
+    fault = _sorted_fault(status, error.type, error.error_code, _message_in(error.body), model)
+    fault.retry_after = retry_after(error.response.headers)
+    return _with_request_id(fault, _request_id(error), model)
+
+
+def batched_fault(body: Json, model: Model) -> CallFault:
+    """For an error among the results of a batch, where it has no status."""
+    error = body.get("error") or {}
+    kind = error.get("type", "")
+    code = (error.get("details") or {}).get("error_code")
+    status = _STATUS_BY_ERROR_TYPE.get(kind, HTTPStatus.INTERNAL_SERVER_ERROR.value)
+    fault = _sorted_fault(status, kind, code, _message_in(body), model)
+    return _with_request_id(fault, str(body.get("request_id") or ""), model)
+
+
+def _sorted_fault(status: int, kind: str | None, code: str | None, message: str, model: Model) -> CallFault:
+    words = f"{code or ''} {message}"
+    owner, hint = _owner_and_cure(status, words, code, model)
+    cause = f"{code or kind or 'error'} ({status})"
+    if message.strip():
+        cause += f": {redacted(message, model)}"
     return CallFault(
-        _describe(error, status, model),
+        cause,
         hint,
         status,
         owner,
-        retry_after=retry_after(error.response.headers),
         is_too_long=owner is Owner.REQUEST and bool(_TOO_LONG.search(words)),
         names_tools=bool(_TOOLS.search(words)) and not _BROKEN_TOOL_CALL.search(words),
         is_reported=True,
@@ -100,7 +115,7 @@ def _owner_and_cure(status: int, words: str, code: str | None, model: Model) -> 
 
 def _owner_of_bad_request(words: str) -> tuple[Owner, str]:
     """One that nothing explains is taken to be the request's. If every lot meets it, the run stops all the same."""
-    if _TOO_LONG.search(words) or is_about_its_content(words):
+    if _TOO_LONG.search(words) or _ITS_CONTENT.search(words):
         return Owner.REQUEST, ""
     if _RETENTION.search(words):
         return Owner.GRID, "with zero data retention this model is refused: use claude-opus-5-5"
@@ -111,13 +126,10 @@ def _owner_of_bad_request(words: str) -> tuple[Owner, str]:
     return Owner.REQUEST, ""
 
 
-def _describe(error: Any, status: int, model: Model) -> str:
-    cause = f"{error.error_code or error.type or 'error'} ({status})"
-    message = redacted(_message_in(error.body), model)
-    if message:
-        cause += f": {message}"
-    request_id = _request_id(error)
-    return f"{cause} [request {redacted(request_id, model)}]" if request_id else cause
+def _with_request_id(fault: CallFault, request_id: str, model: Model) -> CallFault:
+    if request_id:
+        fault.cause += f" [request {redacted(request_id, model)}]"
+    return fault
 
 
 def _message_in(body: object) -> str:

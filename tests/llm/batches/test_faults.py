@@ -32,10 +32,25 @@ def test_each_try_has_a_custom_id_of_its_own(project, server):
 
 def test_a_request_unserved_three_times_stops_the_run_until_a_resume(project, server):
     lots(project, 1)
-    run = project.run("--batch", script=first(*UNSERVED[:2], refuse(400, "invalid_request_error", f"no {KEY}")))
+    run = project.run("--batch", script=first(*UNSERVED[:2], refuse(500, "api_error", f"no {KEY}")))
     assert (run.code, len(server.requests)) == (3, 3)
-    assert "invalid_request_error: no [key]" in run.err
+    assert "api_error (500): no [key]" in run.err
     assert_paid_once(project.resume(), server)
+
+
+@pytest.mark.parametrize(
+    ("fault", "named"),
+    [
+        (refuse(400, "invalid_request_error", "Your credit balance is too low."), "no credit"),
+        (refuse(404, "not_found_error"), "routing.yaml:"),
+    ],
+    ids=["account", "grid"],
+)
+def test_a_fault_that_would_only_come_again_stops_the_run_after_one_round(project, server, fault, named):
+    lots(project, 2)
+    run = project.run("--batch", script=lambda request: fault)
+    assert (run.code, server.batches.sizes) == (3, [2])
+    assert named in run.err
 
 
 def test_a_reply_with_an_unknown_stop_reason_is_paid_for_and_asked_again(project, server):

@@ -109,7 +109,7 @@ def test_parallel_still_bounds_commands(project):
 
 
 def test_direct_lots_that_wait_for_money_do_not_hold_the_round_up(project, server):
-    project.task(lot("a"), lot("b"), lot("c", web=True), lot("d"), budget=0.9)
+    project.task(lot("a"), lot("b"), lot("c", web=True), lot("d"), budget=1.35)  # "c" reserves nearly all
     assert_paid_once(project.run("--batch", "--network", "--parallel", 1), server)
 
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from tour.llm.faults import CallFault
 from tour.llm.keys import redacted
-from tour.llm.sorting import OVERLOADED, connection_fault, status_fault
+from tour.llm.sorting import OVERLOADED, batched_fault, connection_fault, status_fault
 from tour.llm.stream import StreamAccumulator
 from tour.llm.turns import Json
 from tour.schema.grid import Model
@@ -27,7 +27,7 @@ class RemoteBatch(NamedTuple):
 class BatchResult(NamedTuple):
     call: str  # the request's custom_id
     reply: StreamAccumulator  # It is not `opened` unless the request was served, and so billed.
-    fault: str = ""  # why it was not served
+    fault: CallFault | None = None  # why it was not served
 
 
 class LostAnswer(CallFault):
@@ -78,11 +78,11 @@ class BatchApi:
         result = line["result"]
         if result["type"] == "succeeded":
             return BatchResult(line["custom_id"], _as_stream(result["message"]))
-        fault = result["type"]
         if result["type"] == "errored":
-            error = result["error"].get("error") or {}
-            fault = f"{error.get('type', 'error')}: {error.get('message', '')}"
-        return BatchResult(line["custom_id"], StreamAccumulator(), redacted(fault, self._model))
+            fault = batched_fault(result["error"], self._model)
+        else:
+            fault = CallFault(redacted(result["type"], self._model))
+        return BatchResult(line["custom_id"], StreamAccumulator(), fault)
 
     @contextmanager
     def _as_faults(self) -> Iterator[None]:

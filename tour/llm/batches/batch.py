@@ -8,9 +8,9 @@ from tour.journal.open_batch import OpenBatch
 from tour.journal.sqlite import Journal
 from tour.llm.batches.api import BatchResult
 from tour.llm.batches.packing import Reserved
-from tour.llm.call import whole_reply
+from tour.llm.call import too_long_reply, whole_reply
 from tour.llm.call_log import CallLog, new_call
-from tour.llm.faults import CallFault
+from tour.llm.faults import CallFault, Owner
 from tour.llm.pricing import Pricing
 from tour.llm.stream import StreamAccumulator
 from tour.llm.turns import Json, Reply, Turn
@@ -39,7 +39,7 @@ class BatchedCall:
     start: CallStarted
     key: str
     has_ended: bool = False
-    fault: str = ""  # why it ended without a reply
+    fault: CallFault | None = None  # why it ended without a reply
     cost: float = 0
 
 
@@ -87,32 +87,38 @@ class Batch:
         call = self.calls.get(result.call)
         if call is None or call.has_ended:
             return
-        if not result.reply.opened:
-            self._fail(call, result.reply, result.fault)
-            return
         try:
-            reply = whole_reply(result.reply, call.start.model, seconds=0)  # waiting counts against no limit
+            reply = _reply_in(result, call.start.model)
         except CallFault as fault:
-            self._fail(call, result.reply, fault.cause)
+            self._fail(call, result.reply, fault)
             return
-        turn = self._pending_turn(call.start).answered(reply)
-        self.log.answered(call.start, call.key, turn, at_most=call.start.reserved)
-        call.has_ended = True
         call.cost = self.log.charge(call.start, result.reply)
+        turn = self._pending_turn(call.start).answered(reply)
+        self.log.answered(call.start, call.key, turn, at_most=call.cost)
+        call.has_ended = True
 
     def close(self, *, cause: str = "", may_be_billed: bool = False) -> None:
         """Calls that have had no result end here, for this cause."""
         with self._journal.together():
             for call in self.calls.values():
                 if not call.has_ended:
-                    self._fail(call, StreamAccumulator(opened=may_be_billed), cause)
+                    self._fail(call, StreamAccumulator(opened=may_be_billed), CallFault(cause))
             self._journal.emit(BatchClosed(batch=self.opened.batch, size=self.opened.size, fault=cause))
 
-    def _fail(self, call: BatchedCall, reply: StreamAccumulator, cause: str) -> None:
+    def _fail(self, call: BatchedCall, reply: StreamAccumulator, fault: CallFault) -> None:
         call.has_ended = True
-        call.fault = cause
+        call.fault = fault
         call.cost = self.log.charge(call.start, reply)
-        self.log.failed(call.start, reply, call.cost, cause)
+        self.log.failed(call.start, reply, call.cost, fault.cause, is_refused=fault.owner is Owner.REQUEST)
 
     def _pending_turn(self, start: CallStarted) -> PendingTurn:
         return self._journal.load(PendingTurn, start.pending_turn)
+
+
+def _reply_in(result: BatchResult, model: str) -> Reply:
+    """Raises CallFault if it has none."""
+    if result.fault is None:
+        return whole_reply(result.reply, model, seconds=0)  # waiting counts against no limit
+    if result.fault.is_too_long:
+        return too_long_reply(model)
+    raise result.fault

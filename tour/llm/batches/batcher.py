@@ -6,6 +6,7 @@ caller finds it there, whichever process submitted it.
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -17,10 +18,10 @@ from tour.llm.batches.courier import NOT_SUBMITTED, Courier
 from tour.llm.batches.packing import Reserved, pack, params_of
 from tour.llm.batches.rounds import RoundKeeper
 from tour.llm.client import Client
-from tour.llm.faults import RequestRefused
+from tour.llm.faults import CallFault, Owner, RequestRefused
 from tour.llm.pricing import Pricing
 from tour.llm.request import Request
-from tour.llm.sorting import is_about_its_content
+from tour.llm.retries import refusal_error
 from tour.llm.turns import StoredTurn, Turn
 from tour.schema.errors import TourError
 from tour.schema.grid import Grid
@@ -33,7 +34,8 @@ class Batcher:
         self.rounds: RoundKeeper[Reserved] = RoundKeeper()
         self._client = client
         self._journal = journal
-        self._outcomes: dict[str, asyncio.Future[str]] = {}  # by key; each gives why its request was not served
+        # By key. Each gives why its request was not served, if it was not.
+        self._outcomes: dict[str, asyncio.Future[CallFault | None]] = {}
         self._errands: set[asyncio.Task[None]] = set()
         self._dispatching = asyncio.create_task(self._dispatch())
 
@@ -51,7 +53,14 @@ class Batcher:
             for call in batch.calls.values():
                 self._client.ledger.hold(call.start.reserved)
                 self._outcomes[call.key] = asyncio.get_running_loop().create_future()
-            self._start(self._see_through(batch, partial(Courier.take_up, gives_up_if_gone=gives_up_if_gone)))
+            self._start(self._collect_left_open(batch, gives_up_if_gone=gives_up_if_gone))
+
+    async def _collect_left_open(self, batch: Batch, *, gives_up_if_gone: bool) -> None:
+        """If some results were read before, the rest are at hand, and the lots of both go on in the same round."""
+        is_partly_read = len(batch.calls) < batch.opened.size
+        holding_open = self.rounds.expecting() if is_partly_read else nullcontext()
+        with holding_open:
+            await self._see_through(batch, partial(Courier.take_up, gives_up_if_gone=gives_up_if_gone))
 
     async def collect_all(self) -> None:
         """Wait for the batches that no lot is waiting for. They are paid for all the same."""
@@ -73,20 +82,26 @@ class Batcher:
             stored = self._recorded(request.key)
             if stored:
                 return stored
-            if is_about_its_content(fault):  # another round would only refuse it again
-                raise RequestRefused(f"the provider refused the request: {fault}")
-            if fault and fault != NOT_SUBMITTED:
+            if fault and fault.cause != NOT_SUBMITTED:
                 unserved += 1
-            if unserved == MAX_UNSERVED:
-                self._client.halt(_unserved_error(request, fault))
+                self._give_up_if_hopeless(request, fault, unserved)
             self._client.raise_if_halted()
 
-    async def _await_outcome(self, request: Request) -> str:
+    def _give_up_if_hopeless(self, request: Request, fault: CallFault, unserved: int) -> None:
+        """A round can take a day, so a fault that would only come again is not given another."""
+        if fault.owner is Owner.REQUEST:
+            raise RequestRefused(f"the provider refused the request: {fault.cause}")
+        if fault.lasting:
+            self._client.halt(refusal_error(request.model, fault, self._client.routing))
+        elif unserved == MAX_UNSERVED:
+            self._client.halt(_unserved_error(request, fault.cause))
+
+    async def _await_outcome(self, request: Request) -> CallFault | None:
         """Gives why the request was not served, if it was not."""
         with self.rounds.waiting():
             if request.key not in self._outcomes:
                 if self._client.recall(request.key):  # its batch ended while the request was being built
-                    return ""
+                    return None
                 await self._join_round(request)
             return await asyncio.shield(self._outcomes[request.key])
 
@@ -123,7 +138,7 @@ class Batcher:
         except Exception as error:
             client.halt(error)
             for request, amount in reserved:
-                self._settle(request.key, amount, cost=0, fault=NOT_SUBMITTED)
+                self._settle(request.key, amount, cost=0, fault=CallFault(NOT_SUBMITTED))
             return
         params = {call: params_of(request) for call, (request, _) in zip(batch.calls, reserved, strict=True)}
         deliver = partial(Courier.deliver, params_by_call=params, max_outage_seconds=client.limits.outage_seconds)
@@ -141,7 +156,7 @@ class Batcher:
             cost = call.cost if call.has_ended else call.start.reserved
             self._settle(call.key, call.start.reserved, cost, call.fault)
 
-    def _settle(self, key: str, reserved: float, cost: float, fault: str) -> None:
+    def _settle(self, key: str, reserved: float, cost: float, fault: CallFault | None) -> None:
         self._client.ledger.settle(reserved, cost)
         self._outcomes.pop(key).set_result(fault)
 
