@@ -2,9 +2,11 @@
 
 import asyncio
 import shlex
+import threading
+from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tour.api.applying import apply_run
@@ -31,12 +33,14 @@ class Conductor:
     journal: Journal
     state: State
     options: Options
+    _loop_thread: int = field(default_factory=threading.get_ident, init=False)
+    _unheard: deque[Event] = field(default_factory=deque, init=False)
 
     async def conduct(self, unheard: Iterable[Event]) -> Result:
         """`unheard` are the events that this process has recorded, and that the state has not seen."""
         for event in unheard:
             self._hear(event)
-        self.journal.listeners.append(self._hear)
+        self.journal.listeners.append(self._hear_on_the_loop)
         work = asyncio.create_task(self._work())
         with cancelling(work) as signals:
             try:
@@ -50,6 +54,14 @@ class Conductor:
                 self._finish("error", TourError(f"an unexpected fault, in tour or in a callback: {bug!r}"))
                 raise
             return self._finish(status, error)
+
+    def _hear_on_the_loop(self, event: Event) -> None:
+        """What a thread records, such as the text of a PDF, is heard just before the loop's own next event."""
+        self._unheard.append(event)
+        if threading.get_ident() != self._loop_thread:
+            return
+        while self._unheard:
+            self._hear(self._unheard.popleft())
 
     def _hear(self, event: Event) -> None:
         self.state.apply(event)

@@ -26,6 +26,7 @@ from tour.schema.reading import ReadingRules
 from tour.schema.surroundings import Checkout, Provisions
 from tour.schema.task import Task
 from tour.schema.text import some
+from tour.threads import in_thread
 
 _URL = re.compile(r"https?://[^\s\"'<>\\,)]+", re.IGNORECASE)
 
@@ -72,33 +73,40 @@ async def freeze(
     grants = read_grants(mount, intake.root)
     picker = MaterialPicker(intake.root, [*intake.leave_out, *task.mount, *grants.in_root], keys)
     wanted = Wanted(picker, intake.source)
-    wanted.add_task(task)
+    await in_thread(lambda: wanted.add_task(task))
     checkout = checkout_of(intake.root, picker.reached)
     provider = Provider(intake.root, checkout, list(picker.picked), grants)
     provisions = provider.provide(task, intake.source)
     problems = [*provider.problems, *wanted.problems]
     fetched = {} if problems else await fetch_all(wanted.urls, journal)
 
-    with journal.together():
-        snapshot = picker.freeze(journal)
-        snapshot |= {path: page.entry for path, page in fetched.items()}
-        snapshot |= {path: journal.put_file(data) for path, data in intake.added.items()}
-        library = Library(journal, rules=ReadingRules(task.encoding, edited_as_source(task.lots)))
-        files = Workspace(library, journal.save(Files, snapshot))
-        frozen = Frozen(files, fetched, checkout, provisions, picker.notes, [*intake.source.warnings, *picker.warnings])
-        if isinstance(intake.arguments, TaskArguments):
-            surveyed = survey(frozen.files)
-            frozen.warnings += surveyed.warnings
-            frozen.warnings += _no_materials(task, frozen)
-            problems += surveyed.problems
-        if task.lots:
-            problems += _check_lots(intake, frozen)
+    try:
+        files = await in_thread(lambda: _store_snapshot(intake, picker, fetched, journal))
+    finally:
+        picker.is_abandoned = True  # after a cancellation, the thread must let go of the journal
+    frozen = Frozen(files, fetched, checkout, provisions, picker.notes, [*intake.source.warnings, *picker.warnings])
+    if isinstance(intake.arguments, TaskArguments):
+        surveyed = await in_thread(lambda: survey(files))
+        frozen.warnings += surveyed.warnings
+        frozen.warnings += _no_materials(task, frozen)
+        problems += surveyed.problems
+    if task.lots:
+        problems += await in_thread(lambda: _check_lots(intake, frozen))
     problems += known_problems
     if problems:
         raise InputError.of(problems)
     if frozen.plan:
         check_only(only, frozen.plan.ids, growing=[lot.id for lot in frozen.plan.lots if lot.for_each])
     return frozen
+
+
+def _store_snapshot(intake: Intake, picker: MaterialPicker, fetched: dict[str, Fetched], journal: Journal) -> Workspace:
+    with journal.together():
+        snapshot = picker.freeze(journal)
+        snapshot |= {path: page.entry for path, page in fetched.items()}
+        snapshot |= {path: journal.put_file(data) for path, data in intake.added.items()}
+        rules = ReadingRules(intake.task.encoding, edited_as_source(intake.task.lots))
+        return Workspace(Library(journal, rules=rules), journal.save(Files, snapshot))
 
 
 def _no_materials(task: Task, frozen: Frozen) -> Iterator[str]:

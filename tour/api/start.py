@@ -117,7 +117,7 @@ async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None
     options.validate()
     folder = find_run(run)
     with _os_errors_explained(), Journal(folder, write=True) as journal:
-        state = State.of(journal.events())
+        state = await in_thread(lambda: State.of(journal.events()))
         settings = _carried_over(state, options.routing, retry_failed=options.retry_failed)
         if state.planned:
             options = replace(options, only=with_whole_ids(options.only, state))

@@ -9,12 +9,14 @@ from tour.checks.earlier import with_earlier_checks
 from tour.delegate.script import run_script
 from tour.delegate.table_worker import TableWorker
 from tour.delegate.worker import delegate
+from tour.files.read_ahead import read_ahead
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.faults import Unfinished
+from tour.llm.prompts import draw_scans_ahead
 from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.excerpts import Scouting
-from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
+from tour.schema.job import CheckStep, Job, ScoutStep, VerifyStep, WorkStep
 from tour.schema.status import LotKind
 from tour.schema.task import Lot
 from tour.tools.environment import Environment
@@ -48,6 +50,8 @@ class LocalPerformer:
 
     async def work(self, step: WorkStep) -> Work:
         job = step.job
+        await self._read_ahead(job)
+        await self._draw_ahead(job)
         if self.checks_here:
             Checker(job, self.environment.inputs_of(job), self.environment.commands).start_baselines()
         inputs = self.environment.inputs_of(job)
@@ -57,6 +61,7 @@ class LocalPerformer:
             work = await TableWorker(step, inputs, self.client, self.environment).work()
         else:
             work = await delegate(job, step.rejected, inputs, self.client, self.environment)
+        await read_ahead(inputs.with_changes(work.changes), work.changes)
         fault = work.fault or _emptiness(work, job.lot, inputs)
         looked_at = set(inputs.looked_at)
         if step.rejected:  # a retry is shown the rejected work, so it depends on all that did
@@ -66,15 +71,19 @@ class LocalPerformer:
         return work.model_copy(update={"fault": fault, "looked_at": tuple(sorted(looked_at))})
 
     async def check(self, step: CheckStep) -> Checks:
+        await self._read_ahead(step.job, step.work)
         checker = Checker(step.job, self.environment.inputs_of(step.job), self.environment.commands)
         checker.start_baselines()
         return await with_earlier_checks(await checker.run(step.work), checker, step.work)
 
     async def scout(self, step: ScoutStep) -> Scouting:
+        await self._read_ahead(step.job, step.work)
         return await scout(step, self.environment.inputs_of(step.job), self.client)
 
     async def verify(self, step: VerifyStep) -> Verdict:
         job = step.job
+        await self._read_ahead(job, step.work)
+        await self._draw_ahead(job)
         if job.lot.columns:
             return await judge_cells(step, self.client, self.environment)
         inputs = self.environment.inputs_of(job)
@@ -90,6 +99,16 @@ class LocalPerformer:
         if fixed_work:
             fixed_work = fixed_work.model_copy(update={"fault": _emptiness(fixed_work, job.lot, inputs)})
         return verdict.model_copy(update={"fixed_work": fixed_work, "looked_at": tuple(sorted(inputs.looked_at))})
+
+    async def _read_ahead(self, job: Job, work: Work | None = None) -> None:
+        """The files that lots have made. Those of the snapshot were read when it was taken."""
+        inputs = self.environment.inputs_of(job)
+        await read_ahead(inputs, job.inherited)
+        if work:
+            await read_ahead(inputs.with_changes(work.changes), work.changes)
+
+    async def _draw_ahead(self, job: Job) -> None:
+        await draw_scans_ahead(self.environment.inputs_of(job), [*job.shared, *job.lot.materials, *job.handed])
 
 
 def _emptiness(work: Work, lot: Lot, inputs: Workspace) -> str:

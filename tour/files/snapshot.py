@@ -36,6 +36,7 @@ class MaterialPicker:
     def __init__(self, root: Path, leave_out: Iterable[str] = (), keys: Iterable[str] = ()) -> None:
         self.root = root
         self.picked: dict[str, bool] = {}  # for each path, whether the user named the file itself
+        self.is_abandoned = False  # set from another thread, to cut `freeze` short
         self._picked_bytes = 0
         self._api_keys = secrets.encoded_forms(keys)
         self._skipped: dict[str, list[str]] = {}  # the paths left out, by the reason
@@ -76,6 +77,8 @@ class MaterialPicker:
         """Store the picked files. A link brings its target with it, and points at it."""
         files: Files = {}
         for path, named in sorted(self.picked.items()):
+            if self.is_abandoned:
+                raise InterruptedError
             data, mode = self._read(path)
             holds_api_key = any(key in data for key in self._api_keys)
             if named and holds_api_key:

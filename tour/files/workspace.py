@@ -3,6 +3,7 @@
 The snapshot never changes: a lot's changes are layers above it, and the topmost layer that has a path decides.
 """
 
+import threading
 import unicodedata
 from bisect import bisect_left
 from collections import ChainMap, OrderedDict
@@ -40,6 +41,9 @@ class Library:
         self._names: dict[str, list[str]] = {}
         self._documents: OrderedDict[tuple[str, str], Document] = OrderedDict()  # by hash and format, oldest first
         self._cached_characters = 0
+        self._caching = threading.Lock()  # documents are read in threads too
+        self._read: set[tuple[str, str]] = set()  # by path and hash
+        self._too_large: dict[tuple[str, str], Document] = {}  # finding that out can take as long as reading
 
     @cached_property
     def encoding(self) -> str:
@@ -79,10 +83,23 @@ class Library:
 
     def document(self, path: str, hash: str) -> Document:
         """A file that is too large to read gives a warning and no text."""
+        if (path, hash) in self._too_large:
+            return self._too_large[path, hash]
         try:
-            return self.within_limits(path, hash)
+            document = self.within_limits(path, hash)
         except TooLarge as error:
-            return Document("binary", warning=str(error))
+            document = Document("binary", warning=str(error))
+            self._too_large[path, hash] = document
+        if self.has_parser(path):
+            self._read.add((path, hash))
+        return document
+
+    def has_parser(self, path: str) -> bool:
+        return bool(self._format_of(path))
+
+    def has_read(self, path: str, hash: str) -> bool:
+        """Whether `document` is known to need no parser for this file."""
+        return (path, hash) in self._read
 
     def within_limits(self, path: str, hash: str) -> Document:
         """Like `document`, but a file that is too large to read raises TooLarge."""
@@ -90,7 +107,8 @@ class Library:
         document = self._documents.get((hash, suffix))
         if document is None:
             document = self._render(hash, suffix)
-            self._cache((hash, suffix), document)
+            with self._caching:
+                self._cache((hash, suffix), document)
         return document
 
     def _format_of(self, path: str) -> str:
@@ -111,6 +129,8 @@ class Library:
         return self.record.remember(key, Document, document)
 
     def _cache(self, key: tuple[str, str], document: Document) -> None:
+        if key in self._documents:
+            return
         self._documents[key] = document
         self._cached_characters += len(document.text) + _DOCUMENT_OVERHEAD
         while self._cached_characters > _MAX_CACHED_CHARACTERS and len(self._documents) > 1:

@@ -105,10 +105,10 @@ class Journal(Record):
     def emit(self, event: Event) -> None:
         key = event.key or None  # only a null key may be repeated
         statement = "INSERT OR IGNORE INTO events (key, body) VALUES (?, ?)"
-        if not self._insert(statement, key, dump_event(event)):
-            return
-        for listener in self.listeners:
-            listener(event)
+        with self._mutex:  # so that listeners hear the events of several threads in the order of the journal
+            if self._insert(statement, key, dump_event(event)):
+                for listener in self.listeners:
+                    listener(event)
 
     def recall(self, key: str) -> Event | None:
         rows = self._execute("SELECT body FROM events WHERE key = ?", key)
@@ -172,7 +172,7 @@ class Journal(Record):
             raise self._unusable(error) from error
 
     def _insert(self, statement: str, *values: object) -> bool:
-        """Whether a row was added. SQLite has RETURNING only from 3.35."""
+        """Whether a row was added. SQLite 3.34 cannot give the row back."""
         try:
             with self._mutex:
                 return self._db.execute(statement, values).rowcount > 0

@@ -7,16 +7,18 @@ import base64
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import resources
 from typing import Any
 
 import jinja2
 
 from tour.documents.document import Document
+from tour.files.read_ahead import read_ahead
 from tour.files.workspace import Workspace
 from tour.llm import tokens
 from tour.schema.text import digest
+from tour.threads import in_thread
 
 Block = dict[str, Any]  # a content block of the Messages API
 LARGE_FILE_BYTES = 120_000
@@ -84,6 +86,16 @@ def picture(files: Workspace, path: str, max_tokens: int) -> Block | None:
         return {"type": "image", "source": source}
     title = path[-_MAX_TITLE_CHARACTERS:]
     return {"type": "document", "source": source, "title": title, "context": f"A scan of {pages} page(s)."}
+
+
+async def draw_scans_ahead(files: Workspace, patterns: Iterable[str]) -> None:
+    """A large scan is drawn again before it is shown. The first few are, here, so that `picture` finds them ready."""
+    unnoticed = Workspace(files.library, files.snapshot, *files.layers)
+    pdfs = [path for path in unnoticed.select(*patterns) if path.lower().endswith(".pdf")]
+    for path in pdfs[:_PICTURES_KEPT]:
+        await read_ahead(unnoticed, [path])
+        if unnoticed.document(path).kind == "scan":
+            await in_thread(partial(picture, unnoticed, path, max_tokens=_MAX_SCAN_PAGES * tokens.PICTURE))
 
 
 @lru_cache(maxsize=_PICTURES_KEPT)  # a lot's worker, its retries and its verifier all see the same one

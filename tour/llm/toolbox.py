@@ -9,6 +9,7 @@ from tour.llm.prompts import PICTURES_SHARE, Block, picture, text_block
 from tour.llm.turns import Json, Reply
 from tour.schema.events import Doing
 from tour.schema.text import head_and_tail, one_line
+from tour.threads import in_thread
 from tour.tools.reading import ReadingTools
 from tour.tools.tool import Tool, ToolCall, ToolError, ToolResult
 
@@ -55,7 +56,7 @@ class Toolbox:
             except ToolError as error:
                 result = ToolResult(str(error))
                 failed = True
-            content = self._content_of(result, context)
+            content = await self._content_of(result, context)
             blocks.append({"type": "tool_result", "tool_use_id": use["id"], "content": content, "is_error": failed})
             seconds += result.seconds
         return blocks, seconds
@@ -75,13 +76,14 @@ class Toolbox:
         activity = one_line(f"{name} {first_argument}", MAX_ACTIVITY_CHARACTERS)
         self.files.library.record.emit(Doing(key=f"{call.key}/doing", lot=self.lot, what=activity))
 
-    def _content_of(self, result: ToolResult, context: int) -> list[Block]:
+    async def _content_of(self, result: ToolResult, context: int) -> list[Block]:
         text = "(blank)"  # The API refuses an empty text.
         if result.text.strip():
             text = self.clean(head_and_tail(result.text, _result_limit(context)).strip("\n"))
         if not result.picture_path:
             return [text_block(text)]
-        attachment = picture(self.files, result.picture_path, max_tokens=int(context * PICTURES_SHARE))
+        max_tokens = int(context * PICTURES_SHARE)
+        attachment = await in_thread(lambda: picture(self.files, result.picture_path, max_tokens))
         if attachment is None:
             attachment = text_block("(too large to show, or broken)")
         return [text_block(text), attachment]

@@ -30,6 +30,7 @@ from tour.schema.events import Step
 from tour.schema.excerpts import Scouting
 from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
 from tour.schema.version import __version__
+from tour.threads import in_thread
 from tour.tools.environment import Environment
 
 
@@ -40,9 +41,9 @@ async def coordinating(
     """Unless it is interrupted, this ends only when the leases that an earlier process left open are closed."""
     run_id = state.started.run_id
     temporal = await connect(address)
-    store = SharedStore(store_url)
+    store = await in_thread(lambda: SharedStore(store_url))
     placement = Placement(run_id, journal, store, keeps_commands=environment.commands.need_this_machine)
-    transfer = Transfer(run_id, journal, environment.library, store)
+    transfer = await in_thread(lambda: Transfer(run_id, journal, environment.library, store))  # it lists the store
     workflows = Workflows(temporal, address, journal)
     leases = Leases(run_id, journal, state.spending, client.ledger, store, transfer, workflows)
     watch = WorkerWatch(temporal, state.spending, journal, f"tour worker --temporal {address} --store {store_url}")
@@ -50,7 +51,7 @@ async def coordinating(
     async with AsyncExitStack() as stack:
         stack.push_async_callback(_stop, asyncio.create_task(watch.run()))
         stack.push_async_callback(leases.revoke_left_open)
-        leases.take_up_left_open()
+        await leases.take_up_left_open()
         # No step may have waited for such a lease, and to revoke it would waste the call in flight.
         try:
             yield _Coordinator(state, journal, client, environment, placement, transfer, leases)

@@ -10,6 +10,7 @@ import os
 from collections.abc import Awaitable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from tour.engine.spending import Spending
@@ -52,12 +53,13 @@ class Leases:
 
     # Leases that an earlier process left open
 
-    def take_up_left_open(self) -> None:
+    async def take_up_left_open(self) -> None:
         """Hold each in the ledger again, and close it when its workflow has ended."""
         is_over_budget = self.spending.leased > self.ledger.left  # This resume has lowered the budget.
+        if is_over_budget:
+            for lease in self.spending.leases.values():
+                await in_thread(partial(self.store.close_lease, self.run_id, lease.lease))
         for lease in self.spending.leases.values():
-            if is_over_budget:
-                self.store.close_lease(self.run_id, lease.lease)
             if lease.amount:
                 self.ledger.hold(lease.amount)
             closing = asyncio.create_task(self._see_through(lease))

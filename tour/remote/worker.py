@@ -38,6 +38,7 @@ from tour.remote.protocol import (
     needs_sandbox,
 )
 from tour.remote.record import SharedRecord
+from tour.remote.step_loop import StepLoop
 from tour.remote.store import SharedStore
 from tour.sandbox.commands import Commands
 from tour.schema import paths
@@ -48,6 +49,7 @@ from tour.schema.grid import Model
 from tour.schema.job import CheckStep, ScoutStep, VerifyStep, WorkStep
 from tour.schema.routing import Routing, load_routing
 from tour.schema.version import __version__
+from tour.threads import in_thread
 from tour.tools.environment import Environment
 
 HEARTBEAT_SECONDS = 0.5  # It is short because a cancellation comes back only with a heartbeat.
@@ -70,7 +72,8 @@ async def serve(options: WorkerFlags, tell: Callable[[str], None]) -> None:
     own_models: dict[str, Model] = {}
     if options.routing:
         own_models = load_routing(Path(options.routing), consented=True).grid.models
-    runner = _TicketRunner(SharedStore(options.store), options, own_models, tell)
+    steps = StepLoop()
+    runner = _TicketRunner(SharedStore(options.store), options, own_models, tell, steps)
     worker = Worker(
         await connect(options.temporal),
         task_queue=QUEUE,
@@ -83,13 +86,13 @@ async def serve(options: WorkerFlags, tell: Callable[[str], None]) -> None:
     tell(f"tour {__version__} is waiting for attempts from {options.temporal}")
     if not os.environ.get(KEY):
         tell(f"warning: {KEY} is not set, so an attempt that needs it will stop its run")
-    try:
-        with tracing.exporting() as warning:
-            if warning:
-                tell(f"warning: {warning}")
+    with steps, tracing.exporting() as warning:
+        if warning:
+            tell(f"warning: {warning}")
+        try:
             await worker.run()
-    finally:
-        await runner.providers.close()
+        finally:
+            await steps.run(runner.providers.close())
 
 
 @dataclass
@@ -98,6 +101,7 @@ class _TicketRunner:
     flags: WorkerFlags
     own_models: dict[str, Model]  # those of the worker's --routing
     tell: Callable[[str], None]
+    steps: StepLoop
     providers: Providers = field(default_factory=Providers)
 
     @activity.defn(name=ACTIVITY)
@@ -105,7 +109,7 @@ class _TicketRunner:
         """A fault that the user can mend is an answer too, so that Temporal does not try the ticket again."""
         heartbeat = asyncio.create_task(_keep_beating())
         try:
-            answer = Answer(result=await self._run(_read_ticket(payload)))
+            answer = Answer(result=await self.steps.run(self._run(_read_ticket(payload))))
         except OutOfBudget as stop:
             answer = Answer(needs=stop.needed)
         except TourError as error:
@@ -119,7 +123,7 @@ class _TicketRunner:
     async def _run(self, ticket: Ticket) -> str:
         """Gives the hash of the step's result."""
         with Journal(None, write=True) as cache:
-            record = SharedRecord(self.store, cache, ticket)
+            record = await in_thread(lambda: SharedRecord(self.store, cache, ticket))
             order = record.order
             job = order.step.job
             self.tell(f"{ticket.run}: {job.lot.id}, attempt {job.attempt.number}, {order.step.name}")

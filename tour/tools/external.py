@@ -6,6 +6,7 @@ Each use is a step of the journal, so a resumed run sees the same result and rep
 from dataclasses import dataclass
 from functools import partial
 
+from tour.files.read_ahead import read_ahead
 from tour.files.workspace import Workspace
 from tour.schema.attempt import Changes, Fetched
 from tour.schema.text import one_line
@@ -46,11 +47,11 @@ class ExternalTools:
     async def _use_fetch_url(self, allowed: web.Rule, call: ToolCall) -> ToolResult:
         url = call.text("url")
         retrieval = await self._record.step(call.key, _Retrieval, lambda: self._fetch(url, allowed))
-        return self._add_and_show(retrieval, call.max_characters)
+        return await self._add_and_show(retrieval, call.max_characters)
 
     async def _use_mcp_tool(self, tool: McpTool, call: ToolCall) -> ToolResult:
         retrieval = await self._record.step(call.key, _Retrieval, lambda: self._call_server(tool, call))
-        return self._add_and_show(retrieval, call.max_characters)
+        return await self._add_and_show(retrieval, call.max_characters)
 
     async def _fetch(self, url: str, allowed: web.Rule) -> _Retrieval:
         for path, fetched in self.fetched.items():
@@ -83,13 +84,14 @@ class ExternalTools:
         path = f"{TOOL_FOLDER}{tool.definition['name']}-{entry.hash[:_HASH_DIGITS_IN_NAME]}.txt"
         return _Retrieval(path, Fetched(entry=entry, origin=f"{tool} {arguments}", time=web.now()))
 
-    def _add_and_show(self, retrieval: _Retrieval, max_characters: int) -> ToolResult:
+    async def _add_and_show(self, retrieval: _Retrieval, max_characters: int) -> ToolResult:
         if not retrieval.fetched:
             raise ToolError(retrieval.error or "The tool failed.")
         path = retrieval.path
         self.fetched[path] = retrieval.fetched
         self._fetched_entries[path] = retrieval.fetched.entry
 
+        await read_ahead(self.files, [path])
         document = self.files.document(path)
         page = page_of(document.text, path, max_characters - NOTICE_CHARACTERS)
         picture_path = path if document.media_type else ""

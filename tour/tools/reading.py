@@ -5,6 +5,7 @@ import difflib
 import regex
 
 from tour.documents.document import Document
+from tour.files.read_ahead import read_ahead
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.schema.text import count
 from tour.threads import in_thread
@@ -40,6 +41,7 @@ class ReadingTools:
 
     async def read_file(self, call: ToolCall) -> ToolResult:
         path = existing_path(self.files, call.path())
+        await read_ahead(self.files, [path])
         document = self.files.document(path)
         if document.kind not in ("text", "rendered", "scan"):
             return self._describe(path, document)
