@@ -100,3 +100,12 @@ def test_a_copy_that_no_longer_resembles_the_root_is_asked_about(ran, monkeypatc
     assert refused.code == 1
     assert "say which you mean" in refused.err
     assert not list(ran.base.glob("*/a.md"))
+
+
+def test_a_plan_that_is_resumed_in_a_copy_does_not_write_into_the_original(project, monkeypatch):
+    project.task()
+    assert project.tour("plan", "task.yaml", "--budget", "0.000001").code != 0
+    monkeypatch.chdir(shutil.copytree(project.root, project.base / "copy"))
+    refused = project.tour("resume", "--budget", "5")
+    assert refused.code == 2
+    assert "copied or moved" in refused.err

@@ -53,7 +53,7 @@ def test_a_deliverable(project, sandbox, parsers):
 
 
 def test_a_fetched_page(project, parsers):
-    with site({"/log.pdf": (200, "application/pdf", pdf(RIGHT))}) as url:
+    with site({"/log.pdf": (200, {"content-type": "application/pdf"}, pdf(RIGHT))}) as url:
         project.task(lot("a", web=True, mission=f"Read {url}/log.pdf"))
         fetching = working(using(("fetch_url", {"url": f"{url}/log.pdf"}), then=RIGHT))
         project.run("--network", script=fetching)

@@ -47,6 +47,7 @@ def apply_files(
         if undo:
             written = applying.undo(folder, journal, state, root=root)
         else:
+            root = root or Whereabouts(folder, journal, state).root_from(Path.cwd()).certain()
             written = applying.apply_run(folder, journal, state, root=root, partial=partial, merge=merge)
         write_reports(folder, journal, state)
         return written

@@ -16,6 +16,7 @@ from tour.api.options import Options
 from tour.api.provisions import provisions_fingerprint
 from tour.api.reprovisioning import Reprovisioning
 from tour.api.result import Result
+from tour.api.whereabouts import Whereabouts
 from tour.decide.decider import decision_on
 from tour.decide.naming import with_whole_ids
 from tour.decide.requests import DecisionRequest
@@ -118,6 +119,7 @@ async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None
     folder = find_run(run)
     with _os_errors_explained(), Journal(folder, write=True) as journal:
         state = await in_thread(lambda: State.of(journal.events()))
+        Whereabouts(folder, journal, state).refuse_to_write_from_a_copy()
         settings = _carried_over(state, options.routing, retry_failed=options.retry_failed)
         if state.planned:
             options = replace(options, only=with_whole_ids(options.only, state))

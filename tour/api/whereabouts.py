@@ -9,13 +9,17 @@ from itertools import islice
 from pathlib import Path
 
 from tour.engine.state import State
+from tour.files.apply import hash_of
 from tour.files.workspace import Files
 from tour.journal.sqlite import Journal
-from tour.schema.errors import Failed
+from tour.schema.arguments import BrainstormArguments, DraftArguments, PlanArguments, ResolveArguments
+from tour.schema.errors import Failed, InputError
 from tour.schema.events import Applying, Started
 from tour.schema.paths import on_disk
 
 _MAX_LANDMARKS = 200
+# These kinds of run write into the project as they go, at the places that they began with.
+_WRITING_KINDS = (PlanArguments, BrainstormArguments, DraftArguments, ResolveArguments)
 
 
 @dataclass(frozen=True)
@@ -27,9 +31,7 @@ class FoundRoot:
     def certain(self) -> Path:
         if self.is_certain:
             return self.likeliest
-        message = (
-            f"this run was made for {self.recorded}, but now lies in what may be a copy of it, so nothing was written"
-        )
+        message = f"this run was made for {self.recorded}, and {self.likeliest} may be a copy, so nothing was written"
         here = shlex.quote(str(self.likeliest))
         raise Failed(message, f"say which you mean: --root {here}, or --root {shlex.quote(str(self.recorded))}")
 
@@ -59,9 +61,32 @@ class Whereabouts:
                 return FoundRoot(root, candidate.resolve(), is_certain=candidate.resolve() == root)
         return FoundRoot(root, root)
 
+    def root_from(self, current_folder: Path) -> FoundRoot:
+        """A run that is kept outside its project does not travel with it, so only the current folder shows a copy."""
+        found = self.root_of(self.state.started)
+        root = found.likeliest
+        is_at_root = current_folder.is_relative_to(root) or root.is_relative_to(current_folder)
+        if is_at_root or self.folder.resolve().is_relative_to(root) or not self._has_same_materials(current_folder):
+            return found
+        return FoundRoot(found.recorded, current_folder, is_certain=False)
+
+    def refuse_to_write_from_a_copy(self) -> None:
+        started = self.state.started
+        if not isinstance(started.arguments, _WRITING_KINDS):
+            return
+        found = self.root_of(started)
+        if found.is_certain and found.likeliest != found.recorded:
+            message = f"this run writes into {found.recorded}, and has been copied or moved to {found.likeliest}"
+            raise InputError(message, "resume it where it began, or start the command again here")
+
+    def _has_same_materials(self, candidate: Path) -> bool:
+        """Whether it holds at least half of the run's materials, byte for byte."""
+        same = [name for name, hash in self._materials.items() if _holds(candidate / name, hash)]
+        return bool(same) and 2 * len(same) >= len(self._materials)
+
     def _resembles(self, candidate: Path, root: Path) -> bool:
         """Whether it holds at least half of the run's materials, or with none, of what the root holds."""
-        landmarks = self._materials
+        landmarks = list(self._materials)
         if not landmarks and os.path.isdir(root):
             landmarks = os.listdir(root)
         if not landmarks:
@@ -70,14 +95,18 @@ class Whereabouts:
         return 2 * len(found) >= len(landmarks)
 
     @cached_property
-    def _materials(self) -> list[str]:
-        """Some of those that came from the root, and that the run does not delete."""
+    def _materials(self) -> dict[str, str]:
+        """The hashes of some of those that came from the root, and that the run does not delete."""
         started = self.state.started
         delivered = self.state.deliverables
         gone = {path for path, entry in delivered.items() if entry is None}
         snapshot = self.journal.load(Files, started.snapshot)
-        lasting = (on_disk(path) for path in snapshot if path not in started.fetched and path not in gone)
-        return list(islice(lasting, _MAX_LANDMARKS))
+        lasting = (path for path in snapshot if path not in started.fetched and path not in gone)
+        return {on_disk(path): snapshot[path].hash for path in islice(lasting, _MAX_LANDMARKS)}
+
+
+def _holds(place: Path, hash: str) -> bool:
+    return os.access(place, os.R_OK) and hash_of(place) == hash
 
 
 def _carried_along(root: Path, then: Path, now: Path) -> Path | None:

@@ -99,10 +99,15 @@ class GitIgnores:
     def _ask_git(self, start: Path) -> _Listing | _OuterRules:
         top = repository_top(start)
         if top is None:
-            return _OuterRules(start)
+            return self._without_repository(start)
         if _is_ignored_whole(start, top):
             return self._outer_rules(top, start)
         return _Listing(start)
+
+    def _without_repository(self, start: Path) -> _OuterRules:
+        """Git may only be missing from this machine, and then a checkout's rules still count."""
+        top = nearest_checkout(start)
+        return self._outer_rules(top, start) if top else _OuterRules(start)
 
     def _view_if_ignored(self, folder: Path) -> _OuterRules | None:
         if folder not in self._named_views:
