@@ -4,7 +4,7 @@ import asyncio
 import base64
 import threading
 
-import pypdf
+import pypdfium2
 import pytest
 
 import tour
@@ -18,13 +18,13 @@ from tour.journal.sqlite import Journal
 def parsers(monkeypatch):
     """The threads in which pages were parsed."""
     threads = set()
-    extract_text = pypdf.PageObject.extract_text
+    get_textpage = pypdfium2.PdfPage.get_textpage
 
     def watched(page):
         threads.add(threading.current_thread())
-        return extract_text(page)
+        return get_textpage(page)
 
-    monkeypatch.setattr(pypdf.PageObject, "extract_text", watched)
+    monkeypatch.setattr(pypdfium2.PdfPage, "get_textpage", watched)
     return threads
 
 
@@ -84,7 +84,7 @@ def test_a_run_can_be_cancelled_in_the_middle_of_a_pdf_and_leaves_nothing(projec
     def endless(page):
         begun.set()
         may_end.wait(60)
-        return RIGHT
+        raise pypdfium2.PdfiumError
 
     async def cancel_while_reading():
         running = asyncio.create_task(tour.run_async("task.yaml", out=project.out))
@@ -92,7 +92,7 @@ def test_a_run_can_be_cancelled_in_the_middle_of_a_pdf_and_leaves_nothing(projec
         running.cancel()
         await running
 
-    monkeypatch.setattr(pypdf.PageObject, "extract_text", endless)
+    monkeypatch.setattr(pypdfium2.PdfPage, "get_textpage", endless)
     project.write("log.pdf", pdf(RIGHT))
     project.task(lot("a"), materials="log.pdf")
     with pytest.raises(asyncio.CancelledError):
