@@ -47,7 +47,7 @@ def apply_files(
         if undo:
             written = applying.undo(folder, journal, state, root=root)
         else:
-            root = root or Whereabouts(folder, journal, state).root_from(Path.cwd()).certain()
+            root = root or _root_meant(folder, journal, state)
             written = applying.apply_run(folder, journal, state, root=root, partial=partial, merge=merge)
         write_reports(folder, journal, state)
         return written
@@ -57,7 +57,13 @@ def commit_to_branch(run: AnyPath, name: str, *, root: AnyPath | None = None, pa
     """It only reads the run, whose folder may be in the working tree."""
     folder = find_run(run)
     with Journal(folder) as journal:
-        return commit_run(folder, journal, State.of(journal.events()), name, root=root, partial=partial)
+        state = State.of(journal.events())
+        root = root or _root_meant(folder, journal, state)
+        return commit_run(folder, journal, state, name, root=root, partial=partial)
+
+
+def _root_meant(folder: Path, journal: Journal, state: State) -> Path:
+    return Whereabouts(folder, journal, state).root_from(Path.cwd()).certain()
 
 
 def merged_files(run: AnyPath) -> list[str]:
