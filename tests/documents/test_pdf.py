@@ -124,6 +124,14 @@ def test_a_file_that_opens_without_a_password_is_read():
     assert PROSE in changed(pdf(PROSE), lambda writer: writer.encrypt("", "owner")).text
 
 
+def test_the_mark_of_a_note_is_no_digit_of_its_number():
+    assert "EUR 500¹" in drawn([words("EUR 500"), words("1", x=121, y=604)]).text
+
+
+def test_a_number_that_runs_up_the_page_stays_as_it_is():
+    assert "2500" in drawn([lambda canvas: canvas.rotate(90), words("2500", y=-100)]).text
+
+
 def test_neighbouring_columns_stay_apart():
     assert "120 135" in drawn([words("120"), words("135", x=180)]).text
 

@@ -47,6 +47,8 @@ class Wanted:
 
     def _read_by(self, lot: Lot, task: Task) -> Iterator[str]:
         patterns = list(lot.materials)
+        if lot.like:
+            patterns.append(lot.like)
         for criterion in lot.criteria:
             patterns += criterion.sources
         if not lot.for_each:

@@ -6,6 +6,7 @@ from tour.checks.blank import is_blank, is_blank_file
 from tour.checks.command.check import CommandCheck
 from tour.checks.mechanical import BY_NAME
 from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
+from tour.checks.word_files import as_word_shows_it
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
 from tour.schema.attempt import Changes, CheckResult, CheckStatus, Work
@@ -72,6 +73,8 @@ class Checker:
             if document.kind in ("binary", "image"):
                 raise Fails(f"{path} {document.warning or 'is not a text file'}")
             subject = Subject(path, document.plain, files, self._sources(path, work), self.commands.network)
+            if document.is_word_markdown:
+                subject = as_word_shows_it(subject, criterion.check)
             try:
                 findings.append(f"{path}: {await check(subject, criterion.value)}")
             except Fails as failure:

@@ -55,7 +55,7 @@ def pages_with_quote(quote: str, document: Document) -> list[int]:
 
 
 def _searchable(document: Document) -> SearchableText:
-    return searchable(document.text, has_markers=document.kind != "text")
+    return searchable(document.text, has_markers=document.kind != "text", is_word_markdown=document.is_word_markdown)
 
 
 def _find(quote: str, text: SearchableText) -> QuoteMatch | None:

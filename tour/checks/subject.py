@@ -29,3 +29,4 @@ class Subject:
     files: Workspace  # with the lot's changes
     sources: Workspace  # without them, so that a lot cannot rewrite what it is checked against
     network: bool
+    other_spellings: tuple[str, ...] = ()  # of the text, on the same lines; a phrase or a pattern may fit any

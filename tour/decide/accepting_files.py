@@ -3,10 +3,14 @@
 from tour.decide.edits import OwnFile, own_files, refuse_over_edits, stored_edits
 from tour.decide.requests import AcceptRequest
 from tour.decide.run_at_hand import RunAtHand, signed
+from tour.documents.writing.errors import CannotWrite
+from tour.documents.writing.replies import ZIP_START, converter_for
 from tour.engine.lots import LotState
+from tour.files.converting import file_from_reply
 from tour.files.workspace import Workspace
 from tour.schema.attempt import Entry, Work
 from tour.schema.decisions import Decided, Decision
+from tour.schema.encoding import decode
 from tour.schema.errors import InputError
 from tour.schema.status import LotKind
 from tour.schema.text import distinct
@@ -75,11 +79,25 @@ def _work_with(own: list[OwnFile], lot: LotState, run: RunAtHand) -> Work:
     for file in own:
         if file.path == lot.lot.reply_file and not file.content.strip():
             raise InputError(f"{file.name} is empty")
-        changes[file.path] = _in_place_of(files.entry(file.path), file.content, run)
+        changes[file.path] = _in_place_of(files.entry(file.path), _as_delivered(file, lot, files), run)
     if not any(entry is None or entry.size for entry in changes.values()):
         message = f'"{lot.id}" is {lot.status}, and has no draft to accept'
         raise InputError(message, "give your own version with --file")
     return Work(changes=changes, fetched=draft.fetched, looked_at=draft.looked_at)
+
+
+def _as_delivered(file: OwnFile, lot: LotState, files: Workspace) -> bytes:
+    """In place of a file that code makes from a reply, the user may give such a text."""
+    converter = converter_for(file.path)
+    if converter is None or file.path != lot.lot.reply_file or file.content.startswith(ZIP_START):
+        return file.content
+    decoded = decode(file.content)
+    if decoded is None:
+        raise InputError(f"{file.name} is neither text nor a file like {file.path}")
+    try:
+        return file_from_reply(decoded.text, file.path, lot.lot, files)
+    except CannotWrite as cause:
+        raise InputError(f"{file.name} cannot be made into {file.path}: {cause}") from None
 
 
 def _in_place_of(old: Entry | None, content: bytes, run: RunAtHand) -> Entry:

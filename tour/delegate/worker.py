@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from tour.documents.writing.errors import CannotWrite
-from tour.documents.writing.replies import Reply, converter_for, text_suffix_of
+from tour.documents.writing.replies import converter_for, text_suffix_of
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
@@ -66,7 +66,7 @@ async def delegate(
                 transcript = tuple(conversation.transcript)
             if lot.reply_file:
                 try:
-                    _save_reply(reply.text, lot.reply_file, editor)
+                    _save_reply(reply.text, lot.reply_file, job, editor)
                 except CannotWrite as cause:
                     fault = f"The reply cannot be made into {lot.reply_file}: {cause}."
         changes, dropped = editor.kept()
@@ -150,14 +150,13 @@ def _message(
     return shared + budget.blocks(text + rejection)
 
 
-def _save_reply(reply: str, path: str, editor: Editor) -> None:
+def _save_reply(reply: str, path: str, job: Job, editor: Editor) -> None:
     """Raises CannotWrite."""
     text = _as_file(reply, path, editor.lot)
-    converter = converter_for(path)
-    if converter is None:
+    if converter_for(path) is None:
         editor.save(path, text)
     else:
-        editor.store(path, converter.convert(Reply(path, text)))
+        editor.save_converted(path, text, job.unsplit_files)
 
 
 def _as_file(reply: str, path: str, lot: Lot) -> str:

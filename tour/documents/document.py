@@ -27,6 +27,7 @@ class Document:
     media_type: str = ""
     pages: int = 0
     notes: tuple[str, ...] = ()
+    is_word_markdown: bool = False  # its text has the marks of `word/markup.py`
 
     @property
     def plain(self) -> str:

@@ -14,7 +14,7 @@ from tour.documents.limits import join_within_limit
 from tour.schema.encoding import decode
 from tour.schema.text import distinct, one_line, some
 
-_HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+_HEADERS = ("From", "ReplyToConvert-To", "To", "Cc", "Bcc", "Date", "Subject")
 _BODY_TYPES = ("text/plain", "text/html")
 # Mail programs declare the first, and use the second.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}

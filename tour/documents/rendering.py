@@ -98,7 +98,7 @@ def _parse_or_warn(data: bytes, suffix: str, encoding: str) -> Document:
 def _parse(data: bytes, suffix: str, encoding: str) -> Document:
     """Each parser is slow to import, so it is imported only for a file of its format."""
     if _PIECE_START.match(data):
-        return Document("rendered", data.decode())
+        return Document("rendered", data.decode(), is_word_markdown=suffix == ".docx")
     if is_text_export(data, suffix):
         return _render_by_content(data, encoding)
     if suffix in MARKUP:
@@ -122,7 +122,7 @@ def _parse(data: bytes, suffix: str, encoding: str) -> Document:
 
         return render_open_document(data)
 
-    from tour.documents.word import render_word
+    from tour.documents.word.reader import render_word
 
     return render_word(data)
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tour.documents.writing.joining import join_replies
-from tour.documents.writing.replies import Reply, converter_for, text_suffix_of
+from tour.documents.writing.replies import converter_for, text_suffix_of
 from tour.documents.writing.table import CannotWrite, FilledCell, FilledRow, TableLayout, write_table
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.files.converting import file_from_reply
 from tour.files.workspace import Library, Workspace
 from tour.llm.deliverable import removed_lines
 from tour.schema.attempt import Changes, Work
@@ -53,7 +54,8 @@ class Assembly:
         record = self._library.record
         entry = record.put_file(content, before.mode) if before else record.put_file(content)
         changes: Changes = {self.path: entry}
-        return Work(changes=changes, lost_lines=self._lost_lines(changes))
+        looked_at = sorted(self._inputs.looked_at) if converter_for(self.path) else []  # its `like` and its pictures
+        return Work(changes=changes, looked_at=tuple(looked_at), lost_lines=self._lost_lines(changes))
 
     def _lost_lines(self, changes: Changes) -> int:
         """If the lots rewrite the file piece by piece, each verifier has seen what its own lot removed."""
@@ -67,10 +69,9 @@ class Assembly:
         """Raises CannotWrite."""
         if self._family.lot.columns:
             return self.build_as(self.path)
-        converter = converter_for(self.path)
-        if converter is None:
+        if converter_for(self.path) is None:
             return self.joined_text().encode()
-        return converter.convert(Reply(self.path, self.joined_text()))
+        return file_from_reply(self.joined_text(), self.path, self._family.lot, self._inputs)
 
     def joined_text(self) -> str:
         """Raises CannotWrite."""

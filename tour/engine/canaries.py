@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from tour.checks.figures import Sources
 from tour.checks.formats import cells_apart
 from tour.concurrency import gather_limited
+from tour.documents.word.markup import without_margins
 from tour.engine.jobs import JobBuilder
 from tour.engine.state import State
+from tour.files.converting import editable_text, with_text
 from tour.files.workspace import Workspace
 from tour.llm.client import Client
 from tour.llm.faults import Unfinished
@@ -69,11 +71,8 @@ class Canaries:
         sources = _sources_of(job, inputs)
         files = inputs.with_changes(outcome.work.changes)
         for path, entry in outcome.work.changes.items():
-            if not entry or files.document(path).kind != "text":
-                continue
-            decoded = files.decoded(path)
-            for altered, change in _alterations(decoded.raw if decoded else "", sources):
-                changes = outcome.work.changes | {path: self.client.record.put_file(altered.encode())}
+            for altered, change in _altered_files(path, files, sources) if entry else ():
+                changes = outcome.work.changes | {path: self.client.record.put_file(altered)}
                 work = outcome.work.model_copy(update={"changes": changes})
                 yield _Canary(job, work, _harmless_checks(job, outcome), f"{change} in {path}")
 
@@ -96,6 +95,16 @@ def _sources_of(job: Job, inputs: Workspace) -> Sources:
     if not names:
         names = list(inputs.all())[:MAX_SOURCES]
     return Sources(cells_apart(name, inputs.document(name).plain) for name in names)
+
+
+def _altered_files(path: str, files: Workspace, sources: Sources) -> Iterator[tuple[bytes, str]]:
+    if files.document(path).kind == "text":
+        decoded = files.decoded(path)
+        for altered, change in _alterations(decoded.raw if decoded else "", sources):
+            yield altered.encode(), change
+    elif editable_text(path, files):
+        for altered, change in _alterations(without_margins(files.document(path).plain), sources):
+            yield with_text(altered, path, files), change
 
 
 def _alterations(text: str, sources: Sources) -> Iterator[tuple[str, str]]:

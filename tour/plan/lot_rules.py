@@ -1,14 +1,16 @@
 """The rules that each lot of a plan must keep by itself: its tier, needs, materials, paths and checks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tour.checks.command.conventions import is_test
 from tour.checks.mechanical.data import schema_validator
 from tour.checks.subject import CannotRun
+from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.replies import text_suffix_of
+from tour.files.converting import file_from_reply
 from tour.files.workspace import Workspace
-from tour.plan.families import may_write
+from tour.plan.families import has_one_output, may_write
 from tour.plan.faults import PlanFault
 from tour.plan.order import LotOrder
 from tour.plan.placeholders import as_glob, has_placeholder
@@ -19,7 +21,8 @@ from tour.schema.grid import PLANNER_TIER, Grid
 from tour.schema.reader import Location
 from tour.schema.task import Lot, Task
 
-_NOT_TEXT = (".pdf", ".docx", ".xlsx")
+_NOT_TEXT = (".pdf", ".xlsx")
+_TRIAL_REPLY = "# Title\n\nText.\n\n1. Item\n\n| Cell |\n| --- |\n"  # a bad `like` must fail before anything is paid
 
 
 @dataclass
@@ -30,11 +33,14 @@ class LotRules:
     grid: Grid
     files: Workspace
     order: LotOrder
+    _sound_templates: set[str] = field(default_factory=set)
 
     def faults_of(self, lot: Lot) -> Iterator[PlanFault]:
         yield from self._worker_faults(lot)
         yield from self._input_faults(lot)
         yield from self._path_faults(lot)
+        if lot.like:
+            yield from self._like_faults(lot.like, lot)
         for index, criterion in enumerate(lot.criteria):
             if criterion.takes_file and not criterion.file and not lot.checked_file:
                 message = f"`{criterion.check}` needs a `file`, since the lot has no `output`"
@@ -89,7 +95,22 @@ class LotRules:
         if obstacle:
             yield PlanFault(("output",), f'"{path}" cannot be a file, because of "{obstacle}"')
         elif not lot.script and not lot.columns and text_suffix_of(path).lower() in _NOT_TEXT:
-            yield PlanFault(("output",), f'a reply is text, and cannot be saved as "{path}"', "use .md or .csv")
+            yield PlanFault(("output",), f'a reply is text, and cannot be saved as "{path}"', "use .md, .docx or .csv")
+
+    def _like_faults(self, like: str, lot: Lot) -> Iterator[PlanFault]:
+        if not (lot.output or "").lower().endswith(".docx"):
+            yield PlanFault(("like",), "`like` is for an `output` that ends in .docx")
+        elif lot.for_each and has_one_output(lot) and has_placeholder(like, with_part=True):
+            yield PlanFault(("like",), "the family makes one file, so `like` takes no placeholder", "name the file")
+        elif not self._is_available(like, lot):
+            yield self._missing(like, ("like",))
+        elif self.files.entry(like) and like not in self._sound_templates:
+            try:
+                file_from_reply(_TRIAL_REPLY, lot.output or "", lot, self.files)
+            except CannotWrite as cause:
+                yield PlanFault(("like",), str(cause), "name a .docx or .dotx file that has no password")
+            else:
+                self._sound_templates.add(like)
 
     def source_faults(self, criterion: Criterion, location: Location, lot: Lot | None) -> Iterator[PlanFault]:
         """With no lot, the criterion is one of the merged result."""

@@ -113,6 +113,7 @@ def _reply_in_a_part(fields: dict[str, Any], family: Lot) -> None:
     assert family.reply_file
     suffix = ".json" if family.columns else text_suffix_of(family.reply_file)
     fields["output"] = f"{PARTS_FOLDER}/{fields['id']}{suffix}"
+    fields.pop("like", None)
     criteria = fields.setdefault("criteria", [])
     for criterion in criteria:
         for key in ("file", "exists"):

@@ -72,6 +72,7 @@ class PlannedLot(Data):
     tier: str = ""
     why: str = ""
     output: str = ""
+    like: str = ""
     writes: list[str] = []
     for_each: str = ""
     split: str = ""  # "rows" or "sections"

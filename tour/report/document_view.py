@@ -1,5 +1,6 @@
 """The documents that report.html opens on: what a run made in the end, and the files that its families joined."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from tour.schema.status import LotStatus
 
 MOST_DOCUMENTS = 3  # of more than this, only the first is shown
 MOST_CHARACTERS = 150_000  # of one document
-_MARKDOWN_SUFFIXES = (".md", ".markdown")
+_MARKDOWN_SUFFIXES = (".md", ".markdown", ".docx")
+_PAGE_MARKER = re.compile(r"^\[page \d+\]\n", re.MULTILINE)
 
 
 class DocumentView(NamedTuple):
@@ -30,6 +32,8 @@ class DocumentView(NamedTuple):
         """None unless it is Markdown."""
         if not self.path.lower().endswith(_MARKDOWN_SUFFIXES):
             return None
+        if self.path.lower().endswith(".docx"):
+            return render_markdown(_PAGE_MARKER.sub("", self.text))
         return render_markdown(self.text)
 
 

@@ -44,6 +44,18 @@ class Job:
     batched: bool = False  # its calls wait for batches; to keep one step direct, give that step a job without this
 
     @property
+    def unsplit_files(self) -> Changes:
+        """Laid over its inputs, this puts the whole file back in place of its piece."""
+        if self.piece is None or self.unsplit is None:
+            return {}
+        return {self.piece.file: self.unsplit}
+
+    @property
+    def makes_word(self) -> bool:
+        """Whether its reply becomes a Word file, or a part of one."""
+        return (self.joined_into or self.lot.reply_file or "").lower().endswith(".docx")
+
+    @property
     def may_break_earlier_checks(self) -> bool:
         """Only the user can mean a later lot to undo an earlier one, as in "draft, then shorten"."""
         return self.kind is LotKind.WRITTEN

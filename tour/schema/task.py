@@ -75,6 +75,9 @@ class Lot(UserFileModel):
     output: Annotated[Pattern, AfterValidator(_file)] | None = Field(
         default=None, description="Gets the worker's last reply."
     )
+    like: Annotated[Pattern, AfterValidator(_file)] | None = Field(
+        default=None, description="A Word file whose styles, headers and page set-up a .docx output takes."
+    )
     writes: Annotated[list[Pattern], OneOrMany] = Field(default=[], description="Globs that it may change with tools.")
     for_each: Pattern | None = Field(
         default=None, description="One lot per matching file, with $file and $stem replaced."
@@ -105,7 +108,7 @@ class Lot(UserFileModel):
         """The planner sends an empty string for a path that it leaves out."""
         if not isinstance(value, dict):
             return value
-        left_out = {key: None for key in ("output", "for_each") if value.get(key) == ""}
+        left_out = {key: None for key in ("output", "like", "for_each") if value.get(key) == ""}
         return value | left_out
 
     @property

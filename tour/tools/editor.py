@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from tour.documents.rendering import RENDERED, format_of
+from tour.documents.writing.errors import CannotWrite
+from tour.files.converting import editable_text, file_from_reply, with_text
 from tour.files.snapshot import MAX_FILE_BYTES
 from tour.files.workspace import EVERYTHING, Workspace
 from tour.sandbox.commands import Commands
@@ -68,15 +70,23 @@ class Editor(AsyncExitStack):
         obstacle = self.files.obstacle(path)
         if obstacle:
             raise ToolError(f'"{path}" cannot be a file while "{obstacle}" exists.')
+        if self._is_document(path):
+            self._store_as_word(path, content)
+            return ToolResult(f"Wrote {path}.")
         current = self._current_text(path)
         with _explaining_encoding_errors(current):
             data = current.rewritten(content)
-        self.store(path, data)
+        self._store(path, data)
         return ToolResult(f"Wrote {path}.")
 
     async def edit_file(self, call: ToolCall) -> ToolResult:
         path = existing_path(self.files, self._require_writable(call.path()))
         old = LINE_END.sub("\n", call.text("old"))
+        if self._is_document(path):
+            text = self.files.document(path).text
+            await _require_one_occurrence(old, text, path)
+            self._store_as_word(path, text.replace(old, call.text("new")))
+            return ToolResult(f"Edited {path}.")
         current = self.files.decoded(path)
         if current is None:
             raise ToolError(f'"{path}" is not a text file. Change it with `run`.')
@@ -84,7 +94,7 @@ class Editor(AsyncExitStack):
         new = call.text("new")
         with _explaining_encoding_errors(current):
             data = current.edited(old, new)
-        self.store(path, data)
+        self._store(path, data)
         return ToolResult(f"Edited {path}.")
 
     async def run(self, call: ToolCall) -> ToolResult:
@@ -111,7 +121,12 @@ class Editor(AsyncExitStack):
             data = current.rewritten(text)
         except UnicodeEncodeError:
             data = DecodedText(current.raw).rewritten(text)
-        self.store(path, data)
+        self._store(path, data)
+
+    def save_converted(self, path: str, text: str, unsplit: Changes) -> None:
+        """For a file that is not text. It takes no look from an earlier attempt at it. Raises CannotWrite."""
+        files = self.files.with_changes({path: self.inputs.entry(path)}, unsplit)
+        self._store(path, file_from_reply(text, path, self.lot, files))
 
     async def perform(self, key: str, command: str, *, keep_stdout: bool = False) -> Effect:
         """Run a command as a step of the journal, and take in what it changed."""
@@ -187,13 +202,21 @@ class Editor(AsyncExitStack):
             self._refused.append(path)
             reason = "is protected" if self.task.forbids(path, self.inputs.originals) else "is not yours to change"
             raise ToolError(f'"{path}" {reason}. You may change: {some(self.lot.writes, MAX_GLOBS_SHOWN)}.')
-        if format_of(path) in RENDERED and not self._is_text(path):
+        if self._is_document(path) and editable_text(path, self.files) is None:
             raise ToolError(f'"{path}" is not a text format. Make or change it with `run`.')
         return path
 
-    def _is_text(self, path: str) -> bool:
-        """As an export that is only named .xls is."""
-        return bool(self.files.entry(path)) and self.files.document(path).kind == "text"
+    def _is_document(self, path: str) -> bool:
+        """An export that is only named .xls is text."""
+        is_text = bool(self.files.entry(path)) and self.files.document(path).kind == "text"
+        return format_of(path) in RENDERED and not is_text
+
+    def _store_as_word(self, path: str, markdown: str) -> None:
+        """So that a later lot, or the repair of the merged result, can mend a Word file that a reply made."""
+        try:
+            self._store(path, with_text(markdown, path, self.files))
+        except CannotWrite as cause:
+            raise ToolError(f'That text cannot be made into "{path}": {cause}.') from None
 
     def _current_text(self, path: str) -> DecodedText:
         """The file with its encoding. One that is missing, or is no text, counts as empty."""
@@ -201,7 +224,7 @@ class Editor(AsyncExitStack):
             return DecodedText()
         return self.files.decoded(path) or DecodedText()
 
-    def store(self, path: str, data: bytes) -> None:
+    def _store(self, path: str, data: bytes) -> None:
         before = self.files.entry(path)
         mode = before.mode if before else NEW_FILE_MODE
         self.changes[path] = self._record.put_file(data, mode)

@@ -148,7 +148,8 @@ def test_a_word_file_is_cut_at_headings_and_not_in_a_table():
     word.add_paragraph(words(6))
     sections = split_sections("a.docx", render(saved(word.save), ".docx"), 12)
     texts = [render(section.data, ".docx").text for section in sections]
-    assert texts[1] == "[page 1]\nNotice Periods\n" + "three months | three months\n" * 8
+    row = "| three months | three months |\n"
+    assert texts[1] == f"[page 1]\n# Notice Periods\n\n{row}| --- | --- |\n{row * 7}\n"
 
 
 def test_a_piece_of_a_web_page_is_read_back_as_its_text():

@@ -61,4 +61,4 @@ def test_an_empty_family_gives_an_empty_file(path, joined):
 
 def test_text_is_not_passed_off_as_a_word_file():
     with pytest.raises(CannotWrite, match="replies are text"):
-        join_replies("book.docx", ["One."])
+        join_replies("book.pdf", ["One."])

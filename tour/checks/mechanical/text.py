@@ -4,6 +4,7 @@ A pattern comes from a user or a model, so every search has a time limit.
 """
 
 import unicodedata
+from functools import partial
 
 import regex
 
@@ -16,27 +17,28 @@ REGEX_SECONDS = 3
 
 
 async def contains(subject: Subject, phrase: str) -> str:
-    line = _first_line_with(phrase, subject.text)
+    line = _first_line_with(phrase, subject)
     if line is None:
         raise Fails(f"{phrase!r} is not in it")
     return f"found on line {line}"
 
 
 async def lacks(subject: Subject, phrase: str) -> str:
-    line = _first_line_with(phrase, subject.text)
+    line = _first_line_with(phrase, subject)
     if line is not None:
         raise Fails(f"{phrase!r} is on line {line}")
     return "not found"
 
 
 async def matches(subject: Subject, pattern: str) -> str:
-    try:
-        match = await in_thread(lambda: _search_file(pattern, subject.text))
-    except TimeoutError:
-        raise CannotRun(f"the search took more than {REGEX_SECONDS} seconds; simplify the pattern") from None
-    if match is None:
-        raise Fails("no match")
-    return f"matched on line {_line_number(subject.text, match.start())}"
+    for text in (subject.text, *subject.other_spellings):
+        try:
+            match = await in_thread(partial(_search_file, pattern, text))
+        except TimeoutError:
+            raise CannotRun(f"the search took more than {REGEX_SECONDS} seconds; simplify the pattern") from None
+        if match:
+            return f"matched on line {_line_number(text, match.start())}"
+    raise Fails("no match")
 
 
 async def min_words(subject: Subject, minimum: int) -> str:
@@ -66,13 +68,14 @@ def _search_file(pattern: str, text: str) -> regex.Match[str] | None:
     return match
 
 
-def _first_line_with(phrase: str, text: str) -> int | None:
+def _first_line_with(phrase: str, subject: Subject) -> int | None:
     """An accent counts the same whether it is part of its letter or follows it."""
-    text = unicodedata.normalize("NFC", text)
-    offset = text.find(unicodedata.normalize("NFC", phrase))
-    if offset < 0:
-        return None
-    return _line_number(text, offset)
+    for spelling in (subject.text, *subject.other_spellings):
+        text = unicodedata.normalize("NFC", spelling)
+        offset = text.find(unicodedata.normalize("NFC", phrase))
+        if offset >= 0:
+            return _line_number(text, offset)
+    return None
 
 
 def _line_number(text: str, offset: int) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tour.documents.document import MARKER
 
-# Word's headers, footers and notes are rendered after the last page, wherever they are printed.
+# Word's headers and footers are rendered after the last page, as its notes were by release 0.1.0.
 _MARGIN_TEXT = re.compile(r"^\((?:header|footer|footnotes|endnotes)\) ", re.MULTILINE)
 _PAGE = "page "
 

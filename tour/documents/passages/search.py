@@ -14,6 +14,8 @@ from tour.documents.passages.exact import NormalText, TextSpan
 from tour.documents.passages.mapped import MappedText
 from tour.documents.passages.places import Places
 from tour.documents.passages.tolerant import TolerantText
+from tour.documents.word import markup
+from tour.schema.text import distinct
 
 MAX_TEXTS_KEPT = 8
 LARGE_TEXT_CHARACTERS = 1_000_000  # of the texts above this size, only the last is kept
@@ -22,9 +24,10 @@ _LINE_BREAK = re.compile("\n")
 
 
 class SearchableText:
-    def __init__(self, text: str, has_markers: bool = False) -> None:
+    def __init__(self, text: str, has_markers: bool = False, is_word_markdown: bool = False) -> None:
         self._text = text
         self._has_markers = has_markers
+        self._is_word_markdown = is_word_markdown
 
     def exact_passages(self, quote: str) -> Iterator[TextSpan]:
         """A quote from a rendered file may keep or leave out its page and cell markers."""
@@ -44,6 +47,10 @@ class SearchableText:
         # A page marker is not taken out of a quote that has it in the middle of a line.
         if not self._has_markers or "[" in unmarked:
             yield from self._tolerant.passages(quote)
+        if self._is_word_markdown:
+            # A star in the quote may be one that the author typed, or one of our marks.
+            for spelling in distinct([unmarked, markup.without_marks(unmarked)]):
+                yield from self._as_word_shows_it.passages(spelling)
 
     def passages(self, quote: str) -> Iterator[TextSpan]:
         """Every occurrence, the best first. One may come more than once."""
@@ -88,13 +95,17 @@ class SearchableText:
     def _tolerant_without_markers(self) -> TolerantText:
         return TolerantText(self._plain)
 
+    @cached_property
+    def _as_word_shows_it(self) -> TolerantText:
+        return TolerantText(markup.unmarked(self._plain))
+
 
 _recent_texts = lru_cache(maxsize=MAX_TEXTS_KEPT)(SearchableText)
 _last_large_text = lru_cache(maxsize=1)(SearchableText)
 
 
-def searchable(text: str, *, has_markers: bool = False) -> SearchableText:
+def searchable(text: str, *, has_markers: bool = False, is_word_markdown: bool = False) -> SearchableText:
     """The last few texts are kept, since quotes tend to come from the same text one after another."""
     if len(text) > LARGE_TEXT_CHARACTERS:
-        return _last_large_text(text, has_markers)
-    return _recent_texts(text, has_markers)
+        return _last_large_text(text, has_markers, is_word_markdown)
+    return _recent_texts(text, has_markers, is_word_markdown)

@@ -16,7 +16,8 @@ from tour.documents.splitting.blocks import TextBlock
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.markdown_blocks import MARKDOWN_SUFFIXES, markdown_blocks
 from tour.documents.splitting.packing import pack
-from tour.documents.splitting.text_blocks import pdf_blocks, plain_blocks, word_blocks
+from tour.documents.splitting.text_blocks import one_line_blocks, pdf_blocks, plain_blocks
+from tour.documents.splitting.word_blocks import word_blocks
 
 _LEAVE_OUT = "leave it out of `for_each`, or drop `split` so that a lot takes the whole file"
 
@@ -34,7 +35,7 @@ def split_sections(path: str, document: Document, max_words: int) -> list[Docume
     lines = document.text.split("\n")
     markers = _marker_lines(lines) if document.kind == "rendered" else set()
     plain_lines = ["" if index in markers else line for index, line in enumerate(lines)]
-    blocks = [_from_its_marker(block, markers) for block in _blocks(plain_lines, suffix)]
+    blocks = [_from_its_marker(block, markers) for block in _blocks(plain_lines, suffix, markers)]
     spans = pack(plain_lines, blocks, max_words)
     if format_of(path) == ".html":
         lines = [_as_html(line) for line in lines]
@@ -85,15 +86,15 @@ def _marker_lines(lines: list[str]) -> set[int]:
     return markers
 
 
-def _blocks(lines: list[str], suffix: str) -> list[TextBlock]:
+def _blocks(lines: list[str], suffix: str, markers: set[int]) -> list[TextBlock]:
     if suffix in MARKDOWN_SUFFIXES or suffix == ".ipynb":
         return markdown_blocks(lines)
     if suffix == ".pdf":
         return pdf_blocks(lines)
     if suffix == ".docx":
-        return word_blocks(lines)
+        return word_blocks(lines, markers)
     if suffix in (".odt", ".rtf", *SLIDES):
-        return word_blocks(lines)
+        return one_line_blocks(lines)
     return plain_blocks(lines)
 
 

@@ -1,4 +1,4 @@
-"""The blocks of plain text, and of our text of a PDF or a Word file.
+"""The blocks of plain text, and of our text of a PDF, of slides, or of an .odt or .rtf file.
 
 None of these marks its structure, so it is guessed from the lines. A wrong guess moves a cut, and loses no text.
 """
@@ -34,7 +34,7 @@ def plain_blocks(lines: list[str]) -> list[TextBlock]:
     return [block for block in blocks if block.start not in code]
 
 
-def word_blocks(lines: list[str]) -> list[TextBlock]:
+def one_line_blocks(lines: list[str]) -> list[TextBlock]:
     """Each line is a paragraph, or a row of a table. The markers of pages must have been blanked."""
     filled = _filled_lines(lines)
     rows = {position for position, index in enumerate(filled) if "|" in lines[index]}

@@ -3,25 +3,37 @@
 The same reply always gives the same bytes, because the lots that need a file are reused by its hash.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+ZIP_START = b"PK\x03\x04"  # of a file that is in an Office format already
+MADE_FROM_A_REPLY = b"Made from Markdown by tour."  # the comment that ends such a Word file, until it is saved again
+
 
 @dataclass(frozen=True)
-class Reply:
+class ReplyToConvert:
     path: str  # of the file that it becomes
     text: str
     like: bytes | None = None  # the file whose look it takes
+    # Where the pictures that it names are looked for.
+    read_input: Callable[[str], bytes | None] = lambda path: None
+    word_inputs: Callable[[], Iterable[bytes]] = tuple
 
 
 @dataclass(frozen=True)
 class Converter:
     text_suffix: str  # of the text that workers write; the parts of a joined file are kept in that format
-    convert: Callable[[Reply], bytes]  # raises CannotWrite, and the worker is then told why
+    convert: Callable[[ReplyToConvert], bytes]  # raises CannotWrite, and the worker is then told why
 
 
-_CONVERTERS: dict[str, Converter] = {}
+def _word(reply: ReplyToConvert) -> bytes:
+    from tour.documents.writing.word.document import write_word  # slow to import
+
+    return write_word(reply)
+
+
+_CONVERTERS: dict[str, Converter] = {".docx": Converter(".md", _word)}
 
 
 def converter_for(path: str) -> Converter | None:

@@ -1,0 +1,37 @@
+"""The mark of a note, or an exponent, must not become one more digit of the number before it."""
+
+import ctypes
+import re
+from functools import partial
+from typing import Any
+
+import pypdfium2.raw as pdfium_c
+
+_DIGITS = re.compile("[0-9]{2,}")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LEAST_RISE = 1.5  # points
+
+
+def text_with_raised_digits(text_layer: Any) -> str:
+    text: str = text_layer.get_text_range(errors="replace")
+    if len(text.encode("utf-16-le")) != 2 * len(text):  # PDFium's offsets would not be Python's
+        return text
+    return _DIGITS.sub(partial(_as_printed, text_layer), text)
+
+
+def _as_printed(text_layer: Any, digits: re.Match[str]) -> str:
+    first = pdfium_c.FPDFText_GetCharIndexFromTextIndex(text_layer, digits.start())
+    raised_above = _height_of(text_layer, first) + _LEAST_RISE
+    level = len(digits[0])
+    while level > 1 and _height_of(text_layer, first + level - 1) > raised_above:
+        level -= 1
+    if level == len(digits[0]) or pdfium_c.FPDFText_GetCharAngle(text_layer, first) != 0:  # a slanted line rises too
+        return digits[0]
+    return digits[0][:level] + digits[0][level:].translate(_RAISED)
+
+
+def _height_of(text_layer: Any, index: int) -> float:
+    across = ctypes.c_double()
+    up = ctypes.c_double()
+    pdfium_c.FPDFText_GetCharOrigin(text_layer, index, across, up)
+    return up.value
