@@ -133,7 +133,7 @@ def test_a_number_that_runs_up_the_page_stays_as_it_is():
 
 
 def test_neighbouring_columns_stay_apart():
-    assert "120 135" in drawn([words("120"), words("135", x=180)]).text
+    assert "120\t135 000" in drawn([words("120"), words("135 000", x=180)]).text
 
 
 @pytest.mark.parametrize("quote", ["after international talks", "after inter-national talks"])

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as pdfium_c
 
 from tour.documents.pdf.annotations import annotation_lines
-from tour.documents.pdf.raised_digits import text_with_raised_digits
+from tour.documents.pdf.numbers import text_with_numbers_apart
 
 _FEW_CHARACTERS = 20  # so little text beside a picture does not count
 _LONGEST_STAMP = 200  # characters
@@ -38,7 +38,7 @@ class PdfPage(NamedTuple):
 
 def read_page(pdf: Any, index: int) -> PdfPage:
     with closing(pdf[index]) as page, closing(page.get_textpage()) as text_layer:
-        printed = _cleaned(text_with_raised_digits(text_layer))
+        printed = _cleaned(text_with_numbers_apart(text_layer))
         covered = _share_under_pictures(page)
         lines = [printed, *annotation_lines(pdf, page, text_layer)]
         if covered >= _NOTABLE_SHARE:

@@ -1,4 +1,4 @@
-"""The mark of a note, or an exponent, must not become one more digit of the number before it."""
+"""Keeps a number of a PDF apart from the next column, and from the mark of a note or an exponent after it."""
 
 import ctypes
 import re
@@ -8,15 +8,29 @@ from typing import Any
 import pypdfium2.raw as pdfium_c
 
 _DIGITS = re.compile("[0-9]{2,}")
+_SPACE_BETWEEN_DIGITS = re.compile("(?<=[0-9]) (?=[0-9])")
+_WIDEST_SPACE = 1.3  # in digits
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LEAST_RISE = 1.5  # points
 
 
-def text_with_raised_digits(text_layer: Any) -> str:
+def text_with_numbers_apart(text_layer: Any) -> str:
     text: str = text_layer.get_text_range(errors="replace")
     if len(text.encode("utf-16-le")) != 2 * len(text):  # PDFium's offsets would not be Python's
         return text
+    text = _SPACE_BETWEEN_DIGITS.sub(partial(_space_or_tab, text_layer), text)
     return _DIGITS.sub(partial(_as_printed, text_layer), text)
+
+
+def _space_or_tab(text_layer: Any, space: re.Match[str]) -> str:
+    """PDFium gives one space for a gap of any width, and "120 135" would then be one number, as in French."""
+    before = pdfium_c.FPDFText_GetCharIndexFromTextIndex(text_layer, space.start() - 1)
+    after = pdfium_c.FPDFText_GetCharIndexFromTextIndex(text_layer, space.end())
+    if min(before, after) < 0:
+        return " "
+    left, _, right, _ = text_layer.get_charbox(before, loose=True)
+    gap = text_layer.get_charbox(after, loose=True)[0] - right
+    return "\t" if gap > _WIDEST_SPACE * (right - left) else " "
 
 
 def _as_printed(text_layer: Any, digits: re.Match[str]) -> str:
