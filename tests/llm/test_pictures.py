@@ -13,7 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 from tests.limits import media
 from tests.project import RIGHT, honest, lot, working
 from tests.server import Say
-from tour.llm.load import Load, within
+from tour.llm.load import RequestLoad, within
 
 
 def png(width, height, noise=None):
@@ -87,5 +87,5 @@ def test_a_worker_that_opens_more_than_a_request_holds_still_sees_each(project, 
 def test_a_picture_for_which_there_is_no_room_is_named_as_left_out():
     picture = {"type": "image", "source": {"data": "x" * 1000}}
     content = [{"type": "tool_result", "content": [dict(picture), dict(picture)]}]
-    [result] = within(content, Load(), Load(size=1500, pictures=9))
+    [result] = within(content, RequestLoad(), RequestLoad(size=1500, pictures=9))
     assert [block["type"] for block in result["content"]] == ["image", "text"]

@@ -15,7 +15,7 @@ from tests.plan.test_planner import planning
 from tests.project import RIGHT, WRONG, honest, lot, until, working
 from tests.tables.scripts import disputing, rows_of, tickets
 from tour.decide.requests import AcceptRequest
-from tour.page.jobs import Job
+from tour.page.jobs import BackgroundJob
 
 REJECT = {"action": "reject", "lot": "north", "text": "Name the month."}
 
@@ -72,7 +72,7 @@ def test_accepting_asks_first_if_a_later_lot_would_run(project):
 
 def test_a_job_that_was_taken_for_free_calls_no_model(project, server):
     page = failed(project, lot("south", needs="north"))
-    page.runner.submit(Job("Accept north", AcceptRequest("north")))
+    page.runner.submit(BackgroundJob("Accept north", AcceptRequest("north")))
     page.runner.wait()
     assert (report(project)["status"], server.requests) == ("paused", [])
     page.act(action="resume")

@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from tour.documents import marks
 from tour.documents.document import Document
 from tour.documents.limits import CharacterCount, join_within_limit
-from tour.documents.open_document_styles import ListCounter, ListNumbers, Look, Styles, attribute, tag_of
+from tour.documents.open_document_styles import ListCounter, ListNumbers, StyleLook, Styles, attribute, tag_of
 
 _PAGE_BREAK = "\f"
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
@@ -121,7 +121,7 @@ class _TextFile:
     def _on_one_line(self, parent: Element) -> str:
         return " ".join(" ".join(self._blocks(parent)).split())
 
-    def _styled(self, element: Element, inherited: Look | None = None) -> str:
+    def _styled(self, element: Element, inherited: StyleLook | None = None) -> str:
         """The text within a paragraph or a span, with those of its looks that change what it means."""
         look = self._styles.look_of(element, inherited)
         parts = [look.applied_to(_WHITE_SPACE.sub(" ", element.text or ""))]
@@ -130,7 +130,7 @@ class _TextFile:
             parts.append(look.applied_to(_WHITE_SPACE.sub(" ", child.tail or "")))
         return "".join(parts)
 
-    def _inline(self, element: Element, look: Look | None = None) -> str:
+    def _inline(self, element: Element, look: StyleLook | None = None) -> str:
         tag = tag_of(element)
         if tag in _CHARACTERS:
             return _CHARACTERS[tag]

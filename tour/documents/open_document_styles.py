@@ -22,7 +22,7 @@ def attribute(element: Element, name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Look:
+class StyleLook:
     is_struck_out: bool = False
     is_raised: bool = False
     is_hidden: bool = False
@@ -59,8 +59,8 @@ class Styles:
             names += [attribute(style, "list-style-name") for style in self._lineage(paragraph)]
         return next((self._list_styles[name] for name in names if name in self._list_styles), None)
 
-    def look_of(self, element: Element, inherited: Look | None = None) -> Look:
-        look = inherited or Look()
+    def look_of(self, element: Element, inherited: StyleLook | None = None) -> StyleLook:
+        look = inherited or StyleLook()
         for style in reversed(list(self._lineage(element))):
             for properties in style:
                 look = _with_properties(look, properties)
@@ -76,7 +76,7 @@ class Styles:
             name = attribute(self._styles[name], "parent-style-name")
 
 
-def _with_properties(look: Look, properties: Element) -> Look:
+def _with_properties(look: StyleLook, properties: Element) -> StyleLook:
     strike = attribute(properties, "text-line-through-style")
     if strike:
         look = replace(look, is_struck_out=strike != "none")

@@ -13,7 +13,7 @@ from tour.llm.client import Client
 from tour.llm.faults import Unfinished
 from tour.llm.handover import handover_note, overflow_note
 from tour.llm.history import History
-from tour.llm.load import Load, pictures_in, within
+from tour.llm.load import RequestLoad, pictures_in, within
 from tour.llm.prompts import Block, fixed, text_block
 from tour.llm.request import Request, cache_prefix, gateway_labels, request_body, split_shared
 from tour.llm.room import least_room
@@ -173,13 +173,13 @@ class Conversation:
     async def _fit_context(self, content: list[Block], overflowed: Reply | None) -> list[Block]:
         """What to send for `content`: the same, unless the context window or the request is full."""
         history = self._history
-        limit = Load.most(self.model)
+        limit = RequestLoad.most(self.model)
         if not history.messages and overflowed and not overflowed.content:
             raise Unfinished(f"the provider finds the prompt too long for {self.route.model}; lower its `context`")
         if not history.messages and overflowed:
             content = [*content, overflow_note(overflowed)]
         elif history.messages:
-            is_too_heavy = not (history.load + Load.of(content)).is_within(limit)
+            is_too_heavy = not (history.load + RequestLoad.of(content)).is_within(limit)
             if overflowed or is_too_heavy or self._would_fill_context(content):
                 content = await self._start_over(content, keeps_pictures=not overflowed)
         return within(content, history.load, limit)
@@ -202,7 +202,7 @@ class Conversation:
         if not keeps_pictures or self._would_fill_context([*opening, *latest]):
             return opening
         # They were just asked for, so the pictures of the opening give way to them.
-        return [*within(opening, Load.of(latest), Load.most(self.model)), *latest]
+        return [*within(opening, RequestLoad.of(latest), RequestLoad.most(self.model)), *latest]
 
     async def _summarise(self) -> str:
         """The model's own account of its work so far. It is empty if there is no space left to ask for one."""

@@ -4,7 +4,7 @@ A history is built from recorded turns alone and is never edited, so a resumed c
 """
 
 from tour.llm import tokens
-from tour.llm.load import Load
+from tour.llm.load import RequestLoad
 from tour.llm.prompts import Block
 from tour.llm.turns import Header, Json, Reply, Turn
 
@@ -14,7 +14,7 @@ class History:
         self.header = header
         self.messages: list[Json] = []
         self.opening: list[Block] = []  # the very first message, which outlives `clear`
-        self.load = Load()  # of the messages
+        self.load = RequestLoad()  # of the messages
         self.last_reply: Reply | None = None
         self._tokens = 0  # of the header and the messages together
 
@@ -28,12 +28,12 @@ class History:
         answer = turn.reply.to_send_back
         if answer:
             self.messages.append({"role": "assistant", "content": answer})
-        self.load += Load.of(turn.asked + answer)
+        self.load += RequestLoad.of(turn.asked + answer)
         self.last_reply = turn.reply
 
     def clear(self) -> None:
         self.messages = []
-        self.load = Load()
+        self.load = RequestLoad()
 
     def messages_with(self, content: list[Block]) -> list[Json]:
         """The messages so far, followed by `content` from the user."""

@@ -15,38 +15,38 @@ _LEFT_OUT = "(Not shown: this request has no room for another picture. Read it a
 
 
 @dataclass(frozen=True, slots=True)
-class Load:
+class RequestLoad:
     size: int = 0  # in bytes
     pictures: int = 0
     pages: int = 0
 
     @classmethod
-    def of(cls, blocks: list[Block]) -> "Load":
+    def of(cls, blocks: list[Block]) -> "RequestLoad":
         return sum(map(_load_of, blocks), cls())
 
     @classmethod
-    def most(cls, model: Model) -> "Load":
+    def most(cls, model: Model) -> "RequestLoad":
         return cls(_MOST_BYTES[model.provider] - _SPARE_BYTES, MOST_PICTURES, MOST_PAGES)
 
-    def __add__(self, other: "Load") -> "Load":
-        return Load(self.size + other.size, self.pictures + other.pictures, self.pages + other.pages)
+    def __add__(self, other: "RequestLoad") -> "RequestLoad":
+        return RequestLoad(self.size + other.size, self.pictures + other.pictures, self.pages + other.pages)
 
-    def is_within(self, limit: "Load") -> bool:
+    def is_within(self, limit: "RequestLoad") -> bool:
         return self.size <= limit.size and self.pictures <= limit.pictures and self.pages <= limit.pages
 
 
-def _load_of(block: Block) -> Load:
+def _load_of(block: Block) -> RequestLoad:
     match block["type"]:
         case "tool_result":
-            return Load.of(block["content"])
+            return RequestLoad.of(block["content"])
         case "image":
-            return Load(len(block["source"]["data"]), pictures=1)
+            return RequestLoad(len(block["source"]["data"]), pictures=1)
         case "document":
-            return Load(len(block["source"]["data"]), pages=tokens.pages_of(block))
+            return RequestLoad(len(block["source"]["data"]), pages=tokens.pages_of(block))
         case "text":
-            return Load(len(block["text"].encode(errors="replace")))
+            return RequestLoad(len(block["text"].encode(errors="replace")))
         case _:
-            return Load(len(str(block)))
+            return RequestLoad(len(str(block)))
 
 
 def is_picture(block: Block) -> bool:
@@ -61,11 +61,11 @@ def pictures_in(blocks: list[Block]) -> Iterator[Block]:
             yield block
 
 
-def within(content: list[Block], before: Load, limit: Load) -> list[Block]:
+def within(content: list[Block], before: RequestLoad, limit: RequestLoad) -> list[Block]:
     """`content`, with a note in place of each picture for which the request has no room."""
-    if (before + Load.of(content)).is_within(limit):
+    if (before + RequestLoad.of(content)).is_within(limit):
         return content
-    load = before + Load.of(_without_pictures(content, kept=[]))
+    load = before + RequestLoad.of(_without_pictures(content, kept=[]))
     kept = []
     for picture in pictures_in(content):
         if (load + _load_of(picture)).is_within(limit):

@@ -27,7 +27,7 @@ class NoLabel(Enum):
     REPLAY = "concerned a replay"
 
 
-class Subject(NamedTuple):
+class RuledOn(NamedTuple):
     """What a verifier or the user rules on: the files of a lot, or one value of a cell."""
 
     lot: str  # for a cell, its family
@@ -38,7 +38,7 @@ class Subject(NamedTuple):
 
 @dataclass(frozen=True)
 class Label:
-    subject: Subject
+    subject: RuledOn
     is_sound: bool
     number: int  # of the decision
     lot: LotState
@@ -46,9 +46,9 @@ class Label:
     row: dict[str, Cell] | None = None  # of a cell, as it then stood
 
 
-def subject_of(lot: LotState, version: Version) -> Subject:
+def subject_of(lot: LotState, version: Version) -> RuledOn:
     hashes = {(path, entry.hash if entry else "") for path, entry in version.work.changes.items()}
-    return Subject(lot.id, frozenset(hashes))
+    return RuledOn(lot.id, frozenset(hashes))
 
 
 def _cells_at(attempt: AttemptRecord, record: Record) -> Cells:
@@ -63,7 +63,7 @@ class Labels:
     def __init__(self, state: State, record: Record) -> None:
         self._state = state
         self._record = record
-        self.by_subject: dict[Subject, Label] = {}
+        self.by_subject: dict[RuledOn, Label] = {}
         self.left_out: Counter[NoLabel] = Counter()
         for decided in state.decisions.records:
             self._read(decided)
@@ -122,7 +122,7 @@ class Labels:
     def _read_cell(
         self, cell: CellDecision, number: int, lot: LotState, attempt: AttemptRecord, row: dict[str, Cell]
     ) -> None:
-        subject = Subject(lot.owner, cell.old, cell.item, cell.column)
+        subject = RuledOn(lot.owner, cell.old, cell.item, cell.column)
         is_sound = cell.new == cell.old
         if cell.column in row and row[cell.column].standing != "decided":
             self._add(Label(subject, is_sound, number, lot, attempt, row))
@@ -144,7 +144,7 @@ def _attempts_up_to(last: AttemptRecord, lot: LotState) -> list[AttemptRecord]:
     return []
 
 
-def _accepted_subject(decided: DecisionRecord, lot: LotState) -> Subject | None:
+def _accepted_subject(decided: DecisionRecord, lot: LotState) -> RuledOn | None:
     for attempt in lot.attempts:
         if attempt.decision is decided.decision and attempt.draft:
             return subject_of(lot, attempt.draft)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from tour.engine.lots import AttemptRecord, LotState, Version
 from tour.engine.state import State
 from tour.journal.record import Record
-from tour.measure.labels import Label, Labels, NoLabel, Subject, subject_of
+from tour.measure.labels import Label, Labels, NoLabel, RuledOn, subject_of
 from tour.tables.cells import cells_of, each_cell
 
 Unit = Literal["lots", "cells"]
@@ -37,7 +37,7 @@ class Overruling:
         """A verifier that rules on the same work again counts once, since the user can overrule it only once."""
         if state.started.kind != "run" or state.started.recording:
             return
-        rulings: dict[Subject, dict[str, bool]] = {}  # whether each verifier passed it
+        rulings: dict[RuledOn, dict[str, bool]] = {}  # whether each verifier passed it
         for lot in (*state.graph.nodes.values(), *state.graph.retired.values()):
             for subject, ruling in _rulings_on(lot, record):
                 rulings.setdefault(subject, {})[ruling.verifier] = ruling.passed
@@ -53,11 +53,11 @@ class Overruling:
             for verifier, passed in by_verifier.items():
                 self._count_ruling(subject, VerifierRuling(verifier, passed))
 
-    def _stats_of(self, verifier: str, subject: Subject) -> VerifierStats:
+    def _stats_of(self, verifier: str, subject: RuledOn) -> VerifierStats:
         unit: Unit = "cells" if subject.column else "lots"
         return self.by_verifier.setdefault((verifier, unit), VerifierStats())
 
-    def _count_ruling(self, subject: Subject, ruling: VerifierRuling) -> None:
+    def _count_ruling(self, subject: RuledOn, ruling: VerifierRuling) -> None:
         stats = self._stats_of(ruling.verifier, subject)
         if ruling.passed:
             stats.passes += 1
@@ -74,7 +74,7 @@ class Overruling:
             stats.overruled_fails += 1
 
 
-def _rulings_on(lot: LotState, record: Record) -> Iterator[tuple[Subject, VerifierRuling]]:
+def _rulings_on(lot: LotState, record: Record) -> Iterator[tuple[RuledOn, VerifierRuling]]:
     """Those that another run paid for are that run's."""
     for attempt in lot.attempts:
         for version in (attempt.draft, attempt.fixed):
@@ -99,14 +99,14 @@ def _ruling_on_files(attempt: AttemptRecord, version: Version | None) -> Verifie
     return VerifierRuling(attempt.verifier.name_and_effort, version.verdict.result.passed)
 
 
-def _rulings_on_cells(lot: LotState, version: Version, record: Record) -> Iterator[tuple[Subject, VerifierRuling]]:
+def _rulings_on_cells(lot: LotState, version: Version, record: Record) -> Iterator[tuple[RuledOn, VerifierRuling]]:
     assert version.verdict
     verdict = version.verdict.result
     disputed = {(dispute.item, dispute.column) for dispute in verdict.disputes}
     for item, column, cell in each_cell(cells_of(version.work, record)):
         if cell.awaits_verifier and item in verdict.ruled:
             ruling = VerifierRuling(verdict.ruled[item], passed=(item, column) not in disputed)
-            yield Subject(lot.owner, cell.value, item, column), ruling
+            yield RuledOn(lot.owner, cell.value, item, column), ruling
 
 
 def _ruling_faced(label: Label, on_its_subject: dict[str, bool]) -> VerifierRuling | None:

@@ -8,7 +8,7 @@ from tour.engine.decisions import DecisionRecord
 from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.workspace import Library
-from tour.page.sources import FAR, SourceView, source_of_evidence, source_of_item, view_of
+from tour.page.sources import FAR, SourcePanel, source_of_evidence, source_of_item, view_of
 from tour.report.excerpts import QuoteInContext, in_context
 from tour.schema.decisions import CellDecision
 from tour.schema.families import Column
@@ -49,7 +49,7 @@ class CellDetail:
         return values
 
     @property
-    def passages(self) -> list[SourceView]:
+    def passages(self) -> list[SourcePanel]:
         """For a cell that has none, the start of its item."""
         if isinstance(self.row.item, RowItem):
             return []
@@ -62,7 +62,7 @@ class CellDetail:
         return views
 
     @property
-    def objections(self) -> list[SourceView]:
+    def objections(self) -> list[SourcePanel]:
         """What the verifier quoted against it."""
         disputes = self.lot.outcome.disputes if self.lot.outcome else ()
         views = []

@@ -13,7 +13,7 @@ from tour.decide.price import Price, price_of
 from tour.decide.requests import AcceptRequest
 from tour.decide.run_at_hand import RunAtHand
 from tour.engine.state import State
-from tour.page.jobs import Job
+from tour.page.jobs import BackgroundJob
 from tour.page.reader import ReadOnlyRecord, RunReader
 from tour.schema.errors import InputError, TourError
 from tour.schema.text import fingerprint
@@ -25,7 +25,7 @@ _BUDGET_FLAG = re.compile(r" --budget (\d[\d.]*)")
 class Terms:
     """What the user is shown before a job that spends, or that writes into the root."""
 
-    job: Job
+    job: BackgroundJob
     price: Price | None = None
     root: str = ""
     paths: tuple[str, ...] = ()
@@ -36,7 +36,7 @@ class Terms:
         return fingerprint(repr(self))
 
 
-def terms_of(job: Job, reader: RunReader, options: Options) -> Terms | None:
+def terms_of(job: BackgroundJob, reader: RunReader, options: Options) -> Terms | None:
     """None if there is nothing to ask. Raises InputError if the run would refuse the job."""
     state = reader.state
     if not takes_jobs(state):
@@ -73,7 +73,7 @@ def without_scratch(error: TourError, scratch: str) -> TourError:
     return type(error)(problem.message.replace(f"{scratch}/", ""), problem.hint)
 
 
-def _try_out(job: Job, reader: RunReader) -> None:
+def _try_out(job: BackgroundJob, reader: RunReader) -> None:
     """So that a refusal comes at once, while the user's form is still open."""
     record = ReadOnlyRecord(reader.folder)
     with tempfile.TemporaryDirectory() as scratch:

@@ -27,7 +27,7 @@ class Upload(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class BackgroundJob:
     """With neither a request nor `applies`, it is a plain resume."""
 
     title: str
@@ -60,36 +60,38 @@ class Job:
         return file
 
 
-def job_from(form: Form, upload: Upload | None, state: State, record: Record) -> Job:
+def job_from(form: Form, upload: Upload | None, state: State, record: Record) -> BackgroundJob:
     """Raises InputError. No field names a file on this machine, or grants any trust."""
     action = form.get("action", "")
     text = form.get("text", "")
     if action == "apply":
-        return Job("Apply the deliverables", applies=True)
+        return BackgroundJob("Apply the deliverables", applies=True)
     if action == "retry":
-        return Job("Retry the failed lots", retry_failed=True)
+        return BackgroundJob("Retry the failed lots", retry_failed=True)
     if action == "resume":
         answers = [(name.removeprefix(_ANSWER_FIELD), form[name]) for name in form if name.startswith(_ANSWER_FIELD)]
-        return Job("Answer the planner" if answers else "Go on with the run", answers=tuple(answers))
+        return BackgroundJob("Answer the planner" if answers else "Go on with the run", answers=tuple(answers))
     if action == "revise" and "lot" not in form:
-        return Job("Revise the result", ChangeRequest("revise", "", text))
+        return BackgroundJob("Revise the result", ChangeRequest("revise", "", text))
 
     lot = lot_named(form.get("lot", ""), state)
     cell = (form["item"], form.get("column", "")) if "item" in form else None
     subject = ", ".join(cell) if cell else lot.id
     if action == "reject":
-        return Job(f"Reject {subject}", ChangeRequest("reject", lot.id, text, cell))
+        return BackgroundJob(f"Reject {subject}", ChangeRequest("reject", lot.id, text, cell))
     if action == "revise":
-        return Job(f"Revise {subject}", ChangeRequest("revise", lot.id, text, cell))
+        return BackgroundJob(f"Revise {subject}", ChangeRequest("revise", lot.id, text, cell))
     if action != "accept":
         raise InputError(f'there is no action "{action}"')
     if cell:
-        return Job(f"Accept {subject}", AcceptRequest(lot.id, cells=((*cell, form.get("value", "")),), why=text))
+        return BackgroundJob(
+            f"Accept {subject}", AcceptRequest(lot.id, cells=((*cell, form.get("value", "")),), why=text)
+        )
     if form.get("seen") != version_of(lot, state):
         raise InputError(f'"{lot.id}" has changed since you looked at it', "look at it again")
     if "content" in form:
         upload = _edit_of(form.get("path", ""), form["content"], lot, record)
-    return Job(f"Accept {subject}", AcceptRequest(lot.id, why=text), upload)
+    return BackgroundJob(f"Accept {subject}", AcceptRequest(lot.id, why=text), upload)
 
 
 def lot_named(id: str, state: State) -> LotState:

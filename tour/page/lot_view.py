@@ -16,7 +16,7 @@ from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.page.file_view import FileView, file_views
 from tour.page.jobs import version_of
-from tour.page.sources import NEAR, SourceView, source_of_evidence, view_of
+from tour.page.sources import NEAR, SourcePanel, source_of_evidence, view_of
 from tour.report.excerpts import Reach
 from tour.schema.attempt import Changes, Outcome, Ruling
 from tour.schema.status import LotKind, LotStatus
@@ -25,7 +25,7 @@ MOST_MARKS = 500
 _OWN_LINE = Reach(characters=60, lines=1)
 
 
-class Mark(NamedTuple):
+class QuotedPassage(NamedTuple):
     """A passage of a deliverable that the verifier quoted."""
 
     lot: str
@@ -108,7 +108,7 @@ class LotDetail:
         rulings = self.outcome.rulings if self.outcome else ()
         return sorted(rulings, key=lambda ruling: (ruling.passed, not ruling.is_close))
 
-    def evidence_for(self, ruling: Ruling) -> list[SourceView]:
+    def evidence_for(self, ruling: Ruling) -> list[SourcePanel]:
         """The deliverable is on show beside them, so its own quotes get little context."""
         views = []
         for found in ruling.evidence:
@@ -117,10 +117,14 @@ class LotDetail:
         return views
 
     @property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[QuotedPassage]:
         """Those of failures come first, so that a paragraph which has both leads to the failure."""
         marks = []
         for lot in self.members or [self.lot]:
             for ruling in lot.outcome.rulings if lot.outcome else ():
-                marks += [Mark(lot.id, ruling, found.quote) for found in ruling.evidence if found.kind == "deliverable"]
+                marks += [
+                    QuotedPassage(lot.id, ruling, found.quote)
+                    for found in ruling.evidence
+                    if found.kind == "deliverable"
+                ]
         return list(islice(sorted(marks, key=lambda mark: mark.ruling.passed), MOST_MARKS))

@@ -16,7 +16,7 @@ from tour.api.start import decide, reopen
 from tour.decide.requests import AcceptRequest, DecisionRequest
 from tour.engine.state import State
 from tour.page.consent import without_scratch
-from tour.page.jobs import Job
+from tour.page.jobs import BackgroundJob
 from tour.page.reader import RunReader
 from tour.report import outcome
 from tour.schema.errors import Paused, TourError
@@ -28,8 +28,8 @@ class Runner:
 
     def __init__(self, reader: RunReader, options: Options, say: Callable[[str], None]) -> None:
         self.options = options
-        self.waiting: tuple[Job, ...] = ()  # those under way come first
-        self.refusals: tuple[tuple[Job, TourError], ...] = ()  # until the user dismisses them
+        self.waiting: tuple[BackgroundJob, ...] = ()  # those under way come first
+        self.refusals: tuple[tuple[BackgroundJob, TourError], ...] = ()  # until the user dismisses them
         self.changes = 0  # so that the page can tell when to look again
         self._reader = reader
         self._say = say
@@ -42,7 +42,7 @@ class Runner:
     def is_spending(self) -> bool:
         return any(job.may_spend for job in self.waiting)
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: BackgroundJob) -> None:
         with self._changed:
             self.waiting += (job,)
             self.changes += 1
@@ -84,7 +84,7 @@ class Runner:
                 self._refuse(jobs, TourError(f"a fault in tour itself: {fault!r}"))
             self._finish(jobs)
 
-    def _next_jobs(self) -> list[Job]:
+    def _next_jobs(self) -> list[BackgroundJob]:
         """Each decision builds the table again, so cells that the user went through meanwhile are recorded as one."""
         with self._reader.reading() as state:
             first, *others = self.waiting
@@ -93,7 +93,7 @@ class Runner:
                 return [first]
             return [first, *takewhile(lambda job: _group_of(job, state) == group, others)]
 
-    def _carry_out(self, jobs: list[Job]) -> None:
+    def _carry_out(self, jobs: list[BackgroundJob]) -> None:
         job = jobs[0]
         if job.applies:
             written = apply_files(self._reader.folder, root=self.options.root)
@@ -124,7 +124,7 @@ class Runner:
         else:
             await decide(self._reader.folder, request, options)
 
-    def _options_for(self, job: Job, scratch: Path) -> Options:
+    def _options_for(self, job: BackgroundJob, scratch: Path) -> Options:
         with self._reader.reading() as state:
             had_plan = state.planned is not None
 
@@ -142,7 +142,7 @@ class Runner:
             before_call=before_call,
         )
 
-    def _as_one(self, jobs: list[Job]) -> AcceptRequest:
+    def _as_one(self, jobs: list[BackgroundJob]) -> AcceptRequest:
         with self._reader.reading() as state:
             group = _group_of(jobs[0], state)
         assert group
@@ -150,12 +150,12 @@ class Runner:
         last_of_each = {(item, column): (item, column, value) for job in jobs for item, column, value in job.cells}
         return AcceptRequest(family, cells=tuple(last_of_each.values()), why=why)
 
-    def _refuse(self, jobs: list[Job], error: TourError) -> None:
+    def _refuse(self, jobs: list[BackgroundJob], error: TourError) -> None:
         self._say(str(error))
         with self._changed:
             self.refusals += tuple((job, error) for job in jobs)
 
-    def _finish(self, jobs: list[Job]) -> None:
+    def _finish(self, jobs: list[BackgroundJob]) -> None:
         with self._changed:
             self.waiting = self.waiting[len(jobs) :]
             self._cancel = None
@@ -164,7 +164,7 @@ class Runner:
             self._changed.notify_all()
 
 
-def _group_of(job: Job, state: State) -> tuple[str, str] | None:
+def _group_of(job: BackgroundJob, state: State) -> tuple[str, str] | None:
     """The table and the reason of a free decision on cells. Those with the same can be one decision."""
     if job.may_spend or not isinstance(job.request, AcceptRequest) or not job.cells:
         return None

@@ -48,7 +48,7 @@ class SheetRow:
 
 
 @dataclass(frozen=True)
-class Selection:
+class RowSelection:
     """Which rows the user wants to see, and in what order."""
 
     search: str = ""
@@ -59,7 +59,7 @@ class Selection:
 
 
 @dataclass
-class Sheet:
+class PageTable:
     family: LotState
     own_columns: tuple[str, ...]
     rows: list[SheetRow]
@@ -77,7 +77,7 @@ class Sheet:
         """The number of rows in each showing."""
         return {name: len([row for row in self.rows if name in row.showings]) for name in SHOWINGS}
 
-    def select(self, selection: Selection) -> list[SheetRow]:
+    def select(self, selection: RowSelection) -> list[SheetRow]:
         rows = self.rows
         if selection.showing:
             rows = [row for row in rows if selection.showing in row.showings]
@@ -102,12 +102,12 @@ class Sheets:
         self._library = library
         self._rows: dict[str, tuple[object, list[SheetRow]]] = {}  # by lot, with what they were read from
 
-    def of(self, family: LotState) -> Sheet:
+    def of(self, family: LotState) -> PageTable:
         assembly = Assembly(family, self._state, self._library)
         rows = []
         for member in self._state.graph.lots_of([family.id]):
             rows += self._rows_of(member, assembly)
-        return Sheet(family, assembly.layout.own_columns, rows)
+        return PageTable(family, assembly.layout.own_columns, rows)
 
     def row(self, member: LotState, item: str) -> SheetRow | None:
         family = self._state.graph.families.get(member.owner)

@@ -21,7 +21,7 @@ _PAGE = re.compile(r"\bpage (\d+)")
 
 
 @dataclass(frozen=True)
-class Source:
+class QuotedSource:
     file: str
     hash: str  # of what the lot saw, which may be one piece of the file
     whole: str  # the hash of the whole file
@@ -33,8 +33,8 @@ class Source:
         return asdict(self)
 
 
-class SourceView(NamedTuple):
-    source: Source
+class SourcePanel(NamedTuple):
+    source: QuotedSource
     excerpt: QuoteInContext
     is_found: bool
     is_image: bool
@@ -42,9 +42,9 @@ class SourceView(NamedTuple):
     page: int  # that of the quote, or else the first
 
 
-def view_of(source: Source, library: Library, reach: Reach = NEAR) -> SourceView:
+def view_of(source: QuotedSource, library: Library, reach: Reach = NEAR) -> SourcePanel:
     if not source.hash:  # such as the output of a tool
-        return SourceView(source, QuoteInContext("", source.quote, ""), True, False, 0, 1)
+        return SourcePanel(source, QuoteInContext("", source.quote, ""), True, False, 0, 1)
     document = library.document(source.file, source.hash)
     match = find_quote(source.quote, document) if source.quote else None
     if match:
@@ -53,21 +53,23 @@ def view_of(source: Source, library: Library, reach: Reach = NEAR) -> SourceView
         excerpt = QuoteInContext("", "", _start_of(_for_reading(source, document), reach))
     whole = library.document(source.file, source.whole)
     page = _PAGE.search(match.place if match and match.place else source.place)
-    return SourceView(source, excerpt, bool(match), whole.kind == "image", whole.pages, int(page[1]) if page else 1)
+    return SourcePanel(source, excerpt, bool(match), whole.kind == "image", whole.pages, int(page[1]) if page else 1)
 
 
-def source_of_item(item: Item, passage: Passage | None, lot: LotState, state: State, library: Library) -> Source | None:
+def source_of_item(
+    item: Item, passage: Passage | None, lot: LotState, state: State, library: Library
+) -> QuotedSource | None:
     """None if its file is gone, as when the lot that made it was sent back."""
     whole = _whole_file(item.piece.file, lot, state, library)
     seen = item.piece.entry.hash if item.piece.entry else whole
     if not seen:
         return None
     if passage is None:
-        return Source(item.piece.file, seen, whole or seen)
-    return Source(item.piece.file, seen, whole or seen, passage.quote, item.place_of(passage))
+        return QuotedSource(item.piece.file, seen, whole or seen)
+    return QuotedSource(item.piece.file, seen, whole or seen, passage.quote, item.place_of(passage))
 
 
-def source_of_evidence(evidence: Evidence, lot: LotState, state: State, library: Library) -> Source:
+def source_of_evidence(evidence: Evidence, lot: LotState, state: State, library: Library) -> QuotedSource:
     whole = evidence.hash
     line = evidence.line
     piece = lot.piece
@@ -75,7 +77,7 @@ def source_of_evidence(evidence: Evidence, lot: LotState, state: State, library:
         whole = _whole_file(piece.file, lot, state, library) or whole
         line += piece.first_line - 1
     place = evidence.place or (f"line {line}" if evidence.line else "")
-    return Source(evidence.file, evidence.hash, whole, evidence.quote, place)
+    return QuotedSource(evidence.file, evidence.hash, whole, evidence.quote, place)
 
 
 def _whole_file(path: str, lot: LotState, state: State, library: Library) -> str:
@@ -84,7 +86,7 @@ def _whole_file(path: str, lot: LotState, state: State, library: Library) -> str
     return entry.hash if entry else ""
 
 
-def _for_reading(source: Source, document: Document) -> str:
+def _for_reading(source: QuotedSource, document: Document) -> str:
     """Prose flows to the width of its panel. Code and data keep their lines."""
     is_prose = document.pages or source.file.lower().endswith((".txt", ".md"))
     return unwrapped(document.text) if is_prose else document.text

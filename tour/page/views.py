@@ -16,7 +16,7 @@ from tour.page.lot_view import LotDetail
 from tour.page.overview import MOST_QUEUED, Overview, link, view_of_lot
 from tour.page.reader import RunReader
 from tour.page.runner import Runner
-from tour.page.sheets import NOT_STATED, PAGE_ROWS, Selection, Sheet, SheetRow, Sheets
+from tour.page.sheets import NOT_STATED, PAGE_ROWS, PageTable, RowSelection, SheetRow, Sheets
 from tour.report import outcome, outline
 from tour.report.caveats import caveats
 from tour.report.samples import sample_lines
@@ -128,7 +128,9 @@ class Views:
         return self.render("decisions")
 
     def source(self) -> str:
-        source = sources.Source(**{name: request.args[name] for name in ("file", "hash", "whole", "quote", "place")})
+        source = sources.QuotedSource(
+            **{name: request.args[name] for name in ("file", "hash", "whole", "quote", "place")}
+        )
         if not self._reader.record.has(source.hash) or not self._reader.record.has(source.whole):
             abort(404)
         view = sources.view_of(source, self._library, sources.FAR)
@@ -144,7 +146,7 @@ class Views:
         return LotDetail(lot, self._state, self._library)
 
 
-def _selection_in(sheet: Sheet) -> Selection:
+def _selection_in(sheet: PageTable) -> RowSelection:
     """Columns go by their numbers, since a name can be any text."""
     filters = {}
     sort = ""
@@ -156,7 +158,7 @@ def _selection_in(sheet: Sheet) -> Selection:
             sort = heading
     search = request.args.get("search", "")
     showing = request.args.get("showing", "")
-    return Selection(search, showing, filters, sort, is_descending=bool(request.args.get("descending")))
+    return RowSelection(search, showing, filters, sort, is_descending=bool(request.args.get("descending")))
 
 
 def _page_with(item: str | None, rows: list[SheetRow]) -> int | None:

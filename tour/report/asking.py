@@ -23,7 +23,7 @@ MOST_VALUE_CHARACTERS = 60  # of a value in a command
 _COMPLAINT = "Say what is wrong."
 
 
-class Question(NamedTuple):
+class ReviewQuestion(NamedTuple):
     """One thing to look at, in words."""
 
     lot: str
@@ -39,9 +39,9 @@ class Offer(NamedTuple):
 NO_OFFER = Offer(None, [])
 
 
-def questions(concerns: Iterable[Concern], state: State, folder: Path) -> list[Question]:
+def questions(concerns: Iterable[Concern], state: State, folder: Path) -> list[ReviewQuestion]:
     return [
-        Question(concern.lot, concern.kind.startswith("close"), _text_of(concern, state, folder))
+        ReviewQuestion(concern.lot, concern.kind.startswith("close"), _text_of(concern, state, folder))
         for concern in concerns
     ]
 

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from tour.engine.state import State
 from tour.files.shielding import stored_path
-from tour.report.asking import MOST_ASKED, Question, questions
+from tour.report.asking import MOST_ASKED, ReviewQuestion, questions
 from tour.report.attention import Concern
 from tour.report.decisions import MOST_DECISIONS, decision_line
 from tour.report.folder import DELIVERABLES
@@ -26,7 +26,7 @@ class FirstScreen:
     more_assumptions: int
     decisions: list[str]  # the latest
     stop: list[str]  # why the run stopped, if an error stopped it
-    questions: list[Question]
+    questions: list[ReviewQuestion]
     more_questions: int
     open: list[str]  # the rest of what is open
 

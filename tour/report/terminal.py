@@ -14,7 +14,7 @@ from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.journal.sqlite import Journal
 from tour.report import outcome, prices
-from tour.report.asking import MOST_ASKED, NO_OFFER, Offer, Question, offer, questions
+from tour.report.asking import MOST_ASKED, NO_OFFER, Offer, ReviewQuestion, offer, questions
 from tour.report.attention import attention
 from tour.report.caveats import caveats
 from tour.report.decision_caveats import edits_in_the_way
@@ -171,7 +171,7 @@ class _Review:
     """What the closing lines need the run's journal for."""
 
     edits: list[str] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
+    questions: list[ReviewQuestion] = field(default_factory=list)
     has_more_questions: bool = False
     offer: Offer = NO_OFFER
 

@@ -19,7 +19,7 @@ from tour.sandbox.process import CommandResult
 from tour.sandbox.reports import remove_reports, store_reports
 from tour.sandbox.sandbox import Sandbox
 from tour.sandbox.toolchain import mounted_places
-from tour.sandbox.view import Cache, View
+from tour.sandbox.view import Cache, CommandView
 from tour.schema.errors import Problem
 from tour.schema.surroundings import NO_CHECKOUT, Checkout
 from tour.schema.task import Task
@@ -65,9 +65,9 @@ class Commands:
         self._template = repository.Template(self._sandbox, checkout, record)
 
     @cached_property
-    def _view(self) -> View:
+    def _view(self) -> CommandView:
         """The environment as the user has it."""
-        return View(mounted_places(self.root, self.task.mount), caches=tuple(map(Cache, self.caches)))
+        return CommandView(mounted_places(self.root, self.task.mount), caches=tuple(map(Cache, self.caches)))
 
     @cached_property
     def distrust(self) -> str:
@@ -200,7 +200,7 @@ class Commands:
         return replace(result, obstacle=prepared.distrust)
 
     async def _execute(
-        self, command: str, files: Workspace, copy: PrivateCopy, view: View, stdout: IO[bytes] | None
+        self, command: str, files: Workspace, copy: PrivateCopy, view: CommandView, stdout: IO[bytes] | None
     ) -> CommandResult:
         async with self._places:
             await in_thread(lambda: copy.sync(files))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from tour.sandbox import overlays, toolchain
 from tour.sandbox.mount_points import is_copied
-from tour.sandbox.view import View
+from tour.sandbox.view import CommandView
 from tour.schema.errors import TourError
 from tour.schema.paths import on_disk
 
@@ -45,10 +45,10 @@ class Confinement(ABC):
         self.network = network
 
     @abstractmethod
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: CommandView) -> list[str]:
         """The command line that runs `arguments` confined to `copy`."""
 
-    def environment(self, copy: Path, scratch: Path, view: View) -> dict[str, str]:
+    def environment(self, copy: Path, scratch: Path, view: CommandView) -> dict[str, str]:
         top = self.root if self.copy_is_at_root else copy
         programs = []
         if view.is_setup:  # it may be about to make these
@@ -78,7 +78,7 @@ class Confinement(ABC):
 class Unconfined(Confinement):
     """The command runs with all the user's rights."""
 
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: CommandView) -> list[str]:
         return arguments
 
 
@@ -88,7 +88,7 @@ class Bubblewrap(Confinement):
     copy_is_at_root = True
     ends_process_tree = True
 
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: CommandView) -> list[str]:
         program = shutil.which("bwrap") or "bwrap"
         options = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
         if self.network:
@@ -96,10 +96,10 @@ class Bubblewrap(Confinement):
         options += self._file_system(copy, scratch, view)
         return [program, *options, "--chdir", str(self.root), "--", *arguments]
 
-    def environment(self, copy: Path, scratch: Path, view: View) -> dict[str, str]:
+    def environment(self, copy: Path, scratch: Path, view: CommandView) -> dict[str, str]:
         return super().environment(copy, scratch, view) | {"TMPDIR": "/tmp"}
 
-    def _file_system(self, copy: Path, scratch: Path, view: View) -> list[str]:
+    def _file_system(self, copy: Path, scratch: Path, view: CommandView) -> list[str]:
         """Later mounts cover earlier ones, so the order is what hides the home folder and the original files."""
         options: list[str | Path] = []
         for folder in toolchain.SYSTEM_FOLDERS:
@@ -129,7 +129,7 @@ class Bubblewrap(Confinement):
 class Seatbelt(Confinement):
     """On macOS, the command sees the real file system, and a profile says what it may read and write."""
 
-    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: View) -> list[str]:
+    def wrap(self, arguments: list[str], copy: Path, scratch: Path, view: CommandView) -> list[str]:
         home = view.own_home or scratch / "home"
         caches = [cache.place for cache in view.caches]
         in_home = view.in_home | {
@@ -153,7 +153,7 @@ class Seatbelt(Confinement):
         ]
         return ["/usr/bin/sandbox-exec", "-p", "\n".join(profile), *arguments]
 
-    def environment(self, copy: Path, scratch: Path, view: View) -> dict[str, str]:
+    def environment(self, copy: Path, scratch: Path, view: CommandView) -> dict[str, str]:
         return super().environment(copy, scratch, view) | {"HOME": str(view.own_home or scratch / "home")}
 
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from tour.sandbox.copies import PrivateCopy, remove
-from tour.sandbox.view import View
+from tour.sandbox.view import CommandView
 
 _MAX_COPIED_BYTES = 10_000_000
 
@@ -16,7 +16,7 @@ def is_copied(source: Path) -> bool:
     return source.is_symlink() or (source.is_file() and source.stat().st_size <= _MAX_COPIED_BYTES)
 
 
-def place_mounts(view: View, copy: PrivateCopy, *, can_mount: bool) -> None:
+def place_mounts(view: CommandView, copy: PrivateCopy, *, can_mount: bool) -> None:
     """Where the sandbox cannot mount, a link stands in."""
     for path, source in view.mounts.items():
         place = copy.vacate(path)
@@ -30,7 +30,7 @@ def place_mounts(view: View, copy: PrivateCopy, *, can_mount: bool) -> None:
             Path(place).touch()
 
 
-def remove_mounts(view: View, copy: PrivateCopy) -> None:
+def remove_mounts(view: CommandView, copy: PrivateCopy) -> None:
     """A file that `setup` made and the command rewrote, such as a first lock file, stays as the command's work."""
     for path, source in view.mounts.items():
         place = copy.reach(path)

@@ -23,7 +23,7 @@ from tour.sandbox.manifests import is_manifest
 from tour.sandbox.process import CommandResult
 from tour.sandbox.repository import Template
 from tour.sandbox.sandbox import Sandbox
-from tour.sandbox.view import Cache, View
+from tour.sandbox.view import Cache, CommandView
 from tour.schema.paths import from_disk, on_disk, parents
 from tour.schema.task import Task
 from tour.schema.text import fingerprint
@@ -42,11 +42,11 @@ _NO_NETWORK = re.compile(
 @dataclass(frozen=True)
 class Prepared:
     folder: Path  # holds all that `view` shows of it
-    view: View
+    view: CommandView
     result: CommandResult  # of `setup`
     distrust: str = ""  # why a command's success in it would say nothing of the private copy
 
-    def view_for(self, files: Workspace) -> View:
+    def view_for(self, files: Workspace) -> CommandView:
         """What a lot has written is never hidden by what `setup` made in the same place."""
         made = {path for path in self.view.made_by_setup if not files.entry(path) and not files.obstacle(path)}
         hidden = self.view.made_by_setup - made
@@ -54,7 +54,9 @@ class Prepared:
         return replace(self.view, mounts=mounts, made_by_setup=frozenset(made))
 
 
-async def prepare(task: Task, files: Workspace, users_view: View, sandbox: Sandbox, template: Template) -> Prepared:
+async def prepare(
+    task: Task, files: Workspace, users_view: CommandView, sandbox: Sandbox, template: Template
+) -> Prepared:
     """Run the task's `setup` on these files, starting from the environment as the user has it."""
     folder = sandbox.make_lasting_folder()
     copy = PrivateCopy(folder / "files", files.library.record, template.checkout.links)
@@ -62,12 +64,12 @@ async def prepare(task: Task, files: Workspace, users_view: View, sandbox: Sandb
     caches = [Cache(cache.place, folder / f"cache-{number}") for number, cache in enumerate(users_view.caches)]
     await in_thread(lambda: _fill(copy, files, users_view, home))
     copied = {path: copy.folder / on_disk(path) for path in users_view.mounts}
-    view = View(copied, home=home, caches=tuple(caches), is_setup=True)
+    view = CommandView(copied, home=home, caches=tuple(caches), is_setup=True)
     result = await sandbox.execute(task.setup, copy.folder, await template.lend(files, copy, view), task.env)
 
     kept = {path: place for path, place in copied.items() if _is_still_there(place)}
     made = await in_thread(lambda: _left_by_setup(copy.folder, [*files.all(), *template.checkout.links, *copied]))
-    view = View(kept | made, frozenset(made), home, tuple(caches))
+    view = CommandView(kept | made, frozenset(made), home, tuple(caches))
     distrust = ""
     if not sandbox.confinement.copy_is_at_root:
         distrust = why_distrusted(copy.folder, list(view.mounts))
@@ -119,7 +121,7 @@ class Preparations:
                 await in_thread(partial(remove, str(task.result().folder)))
 
 
-def _fill(copy: PrivateCopy, files: Workspace, users_view: View, home: Path) -> None:
+def _fill(copy: PrivateCopy, files: Workspace, users_view: CommandView, home: Path) -> None:
     home.mkdir()
     copy.folder.mkdir()
     copy.sync(files)

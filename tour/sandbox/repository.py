@@ -15,7 +15,7 @@ from tour.files.workspace import Workspace
 from tour.journal.record import Record
 from tour.sandbox.copies import PrivateCopy, remove
 from tour.sandbox.sandbox import Sandbox
-from tour.sandbox.view import View
+from tour.sandbox.view import CommandView
 from tour.schema.paths import name_bytes
 from tour.schema.surroundings import Checkout
 from tour.schema.text import one_line
@@ -49,7 +49,7 @@ class Template:
         self._record = record
         self._making: asyncio.Task[Path | None] | None = None
 
-    async def lend(self, files: Workspace, copy: PrivateCopy, view: View) -> View:
+    async def lend(self, files: Workspace, copy: PrivateCopy, view: CommandView) -> CommandView:
         """Give the copy its `.git`, if the user's folder has one. The view that comes back shows git's objects."""
         if not self.checkout.is_repository:
             return view
@@ -70,7 +70,7 @@ class Template:
         copy = PrivateCopy(folder / "files", self._record, self.checkout.links)
         copy.folder.mkdir()
         await in_thread(lambda: copy.sync(materials))
-        result = await self._sandbox.execute(_script(self.checkout.tag), copy.folder, View(), variables={})
+        result = await self._sandbox.execute(_script(self.checkout.tag), copy.folder, CommandView(), variables={})
         if not result.passed:
             self._record.note(f"commands cannot use git, which failed in the sandbox: {one_line(result.output)}")
             return None

@@ -14,7 +14,7 @@ from tour.sandbox.confinement import Confinement, choose_confinement, cure_for
 from tour.sandbox.copies import remove
 from tour.sandbox.process import CommandResult, execute, with_limits, with_variables, with_watchdog
 from tour.sandbox.toolchain import mounted_places
-from tour.sandbox.view import View
+from tour.sandbox.view import CommandView
 from tour.schema.errors import TourError
 from tour.schema.task import Task
 from tour.schema.text import fingerprint, one_line
@@ -75,13 +75,13 @@ class Sandbox:
             if not self._network:
                 escape += f" || bash -c ': >/dev/tcp/127.0.0.1/{port}'"
             probe = f"if {{ {escape}; }} 2>/dev/null; then echo it confines nothing; else : >proof; fi"
-            result = await self.execute(probe, copy, View(), variables={})
+            result = await self.execute(probe, copy, CommandView(), variables={})
             if not (copy / "proof").exists():
                 raise TourError(f"the sandbox failed its probe: {one_line(str(result))}", cure_for(str(result)))
         self._proved = True
 
     async def execute(
-        self, command: str, copy: Path, view: View, variables: dict[str, str], stdout: IO[bytes] | None = None
+        self, command: str, copy: Path, view: CommandView, variables: dict[str, str], stdout: IO[bytes] | None = None
     ) -> CommandResult:
         confinement = self.confinement
         limits = self._task.limits

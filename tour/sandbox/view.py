@@ -14,7 +14,7 @@ class Cache:
 
 
 @dataclass(frozen=True)
-class View:
+class CommandView:
     mounts: dict[str, Path] = field(default_factory=dict)  # the source of each path in the root
     made_by_setup: frozenset[str] = frozenset()  # those of them that the user did not mount
     home: Path | None = None  # the home folder that `setup` had
