@@ -123,3 +123,13 @@ def test_events_are_lines_of_json_that_arrive_while_the_run_goes_on(project, ser
         rest = [json.loads(line) for line in process.stdout.read().splitlines()]
     assert read[:2] == ["started", "opened"]
     assert {"type": "ended", "status": "verified"}.items() <= next(e for e in rest if e["type"] == "ended").items()
+
+
+def test_check_imports_nothing_that_only_a_run_or_a_document_needs(project):
+    project.task({"id": "a", "mission": "Describe it.", "criteria": ["Gives the passenger count."]})
+    command = [sys.executable, "-X", "importtime", "-m", "tour", "check", "task.yaml"]
+    checked = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in checked.stderr.splitlines()}
+    assert "tour.plan.rules" in imported
+    slow = {"anthropic", "networkx", "tour.engine", "openpyxl", "docx", "pypdfium2", "PIL", "jsonschema", "flask"}
+    assert slow & imported == set()

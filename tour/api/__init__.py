@@ -1,66 +1,45 @@
-"""Start or resume a run of any kind. However it ends, it leaves its reports."""
+"""Start or resume a run of any kind. However it ends, it leaves its reports.
 
-from collections.abc import Callable, Coroutine
-from pathlib import Path
-from typing import Any, Concatenate, ParamSpec
+Each public name is loaded on first use, so that `tour check` does not pay for the engine.
+"""
 
-from tour.api.deciding import accept, accept_async, reject, reject_async, revise, revise_async
-from tour.api.files import apply_files as apply
-from tour.api.intake import read_task
-from tour.api.options import Options
-from tour.api.result import Result
-from tour.api.sharing import share
-from tour.api.signals import blocking
-from tour.api.start import reopen, start
-from tour.schema.errors import InputError, TourError
-from tour.schema.events import Event
-from tour.schema.paths import AnyPath
+import importlib
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "Event",
-    "InputError",
-    "Options",
-    "Result",
-    "TourError",
-    "accept",
-    "accept_async",
-    "apply",
-    "reject",
-    "reject_async",
-    "resume",
-    "resume_async",
-    "revise",
-    "revise_async",
-    "run",
-    "run_async",
-    "share",
-]
-P = ParamSpec("P")
-Pending = Coroutine[Any, Any, Result]
+if TYPE_CHECKING:
+    from tour.api.deciding import accept as accept
+    from tour.api.deciding import accept_async as accept_async
+    from tour.api.deciding import reject as reject
+    from tour.api.deciding import reject_async as reject_async
+    from tour.api.deciding import revise as revise
+    from tour.api.deciding import revise_async as revise_async
+    from tour.api.files import apply as apply
+    from tour.api.options import Options as Options
+    from tour.api.result import Result as Result
+    from tour.api.running import resume as resume
+    from tour.api.running import resume_async as resume_async
+    from tour.api.running import run as run
+    from tour.api.running import run_async as run_async
+    from tour.api.sharing import share as share
+    from tour.schema.errors import InputError as InputError
+    from tour.schema.errors import TourError as TourError
+    from tour.schema.events import Event as Event
 
-
-def _entry_points(
-    keywords: Callable[P, Options], action: Callable[[AnyPath, Options], Pending]
-) -> tuple[Callable[Concatenate[AnyPath, P], Result], Callable[Concatenate[AnyPath, P], Pending]]:
-    """A blocking and an async function, whose keywords are the fields of Options, for type checkers too."""
-
-    async def waiting(target: AnyPath, /, *args: P.args, **kwargs: P.kwargs) -> Result:
-        return await action(target, keywords(*args, **kwargs))
-
-    def direct(target: AnyPath, /, *args: P.args, **kwargs: P.kwargs) -> Result:
-        return blocking(waiting(target, *args, **kwargs))
-
-    direct.__doc__ = action.__doc__
-    waiting.__doc__ = action.__doc__
-    return direct, waiting
+_NAMES_BY_MODULE = {
+    "tour.api.deciding": ["accept", "accept_async", "reject", "reject_async", "revise", "revise_async"],
+    "tour.api.files": ["apply"],
+    "tour.api.options": ["Options"],
+    "tour.api.result": ["Result"],
+    "tour.api.running": ["resume", "resume_async", "run", "run_async"],
+    "tour.api.sharing": ["share"],
+    "tour.schema.errors": ["InputError", "TourError"],
+    "tour.schema.events": ["Event"],
+}
+__all__ = [name for names in _NAMES_BY_MODULE.values() for name in names]
 
 
-async def _run(task: AnyPath, options: Options) -> Result:
-    """Run a task file. Bad input raises InputError; any other end is the status of the result."""
-    return await start(
-        read_task(Path(task), root_flag=options.root, grid_flag=options.routing, solo=options.solo), options
-    )
-
-
-run, run_async = _entry_points(Options, _run)
-resume, resume_async = _entry_points(Options, reopen)
+def __getattr__(name: str) -> Any:
+    for module, names in _NAMES_BY_MODULE.items():
+        if name in names:
+            return getattr(importlib.import_module(module), name)
+    raise AttributeError(f"module 'tour.api' has no attribute {name!r}")

@@ -15,7 +15,7 @@ from tour.design.draft import DRAFT
 from tour.design.stages import STAGES
 from tour.files.snapshot import MaterialPicker
 from tour.review.blinding import is_hidden
-from tour.review.reviewer import read_personas
+from tour.review.personas import read_personas
 from tour.schema import paths
 from tour.schema.arguments import (
     Arguments,

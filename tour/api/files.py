@@ -53,6 +53,9 @@ def apply_files(
         return written
 
 
+apply = apply_files  # its name in the Python API
+
+
 def commit_to_branch(run: AnyPath, name: str, *, root: AnyPath | None = None, partial: bool = False) -> NewBranch:
     """It only reads the run, whose folder may be in the working tree."""
     folder = find_run(run)

@@ -8,13 +8,13 @@ from tour.api.intake import Intake
 from tour.api.materials import Wanted, fetch_all
 from tour.api.provisions import Provider, read_grants, refuse_keys
 from tour.api.survey import survey
-from tour.engine.pilot import check_only
 from tour.files.checkout import checkout_of
 from tour.files.snapshot import MaterialPicker
 from tour.files.workspace import Files, Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.llm.keys import keys_of
 from tour.plan.editing import edited_as_source
+from tour.plan.families import check_only
 from tour.plan.rules import CheckedPlan
 from tour.schema import paths
 from tour.schema.addresses import host_of

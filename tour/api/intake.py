@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tour.api.provisions import USUAL_MOUNTS
-from tour.review.reviewer import PERSONAS_FOLDER, read_personas
+from tour.review.personas import PERSONAS_FOLDER, read_personas
 from tour.schema import paths
 from tour.schema.arguments import Arguments, PlanArguments, RunArguments, TaskArguments
 from tour.schema.errors import InputError

@@ -7,15 +7,18 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tour.api.batch_rules import temporal_error
-from tour.engine.state import State
 from tour.journal.questions import Ask
 from tour.schema.errors import InputError, require_extra
 from tour.schema.events import Event
 from tour.schema.paths import AnyPath
 from tour.schema.reader import read_text
 from tour.tools.mcp_servers import read_servers
+
+if TYPE_CHECKING:  # `tour check` has options too, and no use for the engine
+    from tour.engine.state import State
 
 _NOT_KEPT_BY_A_RUN = (
     "yes",
@@ -63,9 +66,9 @@ class Options:
     decisions: AnyPath | None = None
 
     on_event: Callable[[Event], object] | None = None
-    watch: Callable[[Event, State], object] | None = None  # like on_event, with the state after the event
+    watch: Callable[[Event, "State"], object] | None = None  # like on_event, with the state after the event
     ask: Ask | None = None  # puts a question to a person; without it, a question pauses the run
-    before_call: Callable[[State], object] | None = None  # may raise Paused, so that a model is not called
+    before_call: Callable[["State"], object] | None = None  # may raise Paused, so that a model is not called
 
     def __post_init__(self) -> None:
         only = (self.only,) if isinstance(self.only, str) else tuple(self.only)

@@ -1,41 +1,16 @@
-"""What `check`, `runs` and `show` print with --json. The keys are a public format."""
-
-from __future__ import annotations
+"""What `runs` and `show` print with --json. The keys are a public format."""
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tour.decide.naming import with_whole_ids
 from tour.engine.state import State
 from tour.journal.sqlite import Journal, is_live
-from tour.report import outcome, outline
+from tour.report import outcome
 from tour.schema.errors import InputError, suggest
 
-if TYPE_CHECKING:
-    from tour.api.check import CheckedTask
-
 Json = dict[str, Any]
-
-
-def of_check(checked: CheckedTask) -> Json:
-    """A task without lots has no estimate until it is planned."""
-    estimate = checked.estimate
-    lots = outline.fold_families(checked.lots, checked.groups, checked.written)
-    return {
-        "errors": [],
-        "files": checked.files,
-        "lots": [lot.written() for lot in lots],
-        "budget_usd": checked.budget,
-        "estimate_usd": estimate.total if estimate else None,
-        "top_model_alone_estimate_usd": estimate.top_model_alone if estimate else None,
-        "commands": [
-            {"command": command, "passed": result.passed, "ending": result.ending, "output": result.output}
-            for command, result in checked.commands.items()
-        ],
-        "notes": checked.notes,
-        "warnings": checked.warnings,
-    }
 
 
 def of_listed_run(folder: Path, state: State) -> Json:

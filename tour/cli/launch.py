@@ -11,49 +11,18 @@ from typing import Any, NoReturn
 
 import typer
 
-from tour.api import Event, Options, Result
+from tour.api import Options, Result
 from tour.api.intake import Intake
 from tour.api.signals import blocking
 from tour.api.start import start
 from tour.cli.flags import Flags
-from tour.cli.json_output import print_json
+from tour.cli.keywords import api_keywords
 from tour.report import terminal
+from tour.report.closing import closing
 from tour.report.live import View
-from tour.schema.errors import InputError
-from tour.schema.fields import amount
 from tour.schema.text import printable
 
 _MAX_ANSWER_BYTES = 65_536
-
-
-def api_keywords(flags: Flags) -> dict[str, Any]:
-    """The flags as the keywords of the Python API."""
-    keywords = dict(flags)
-    keywords.pop("json", None)  # it only changes what is printed
-    if keywords.pop("events", False):
-        if flags.get("json"):
-            raise InputError(
-                "--json and --events do not go together", "after --events, `tour show --json` has the report"
-            )
-        keywords["on_event"] = _print_event
-    if "budget" in flags:
-        keywords["budget"] = _parse_budget(flags["budget"])
-    if "only" in flags:
-        keywords["only"] = _parse_ids(flags["only"])
-    return keywords
-
-
-def _parse_budget(text: str) -> float:
-    try:
-        return float(amount(text))
-    except ValueError as error:
-        raise InputError(f"--budget: {error}", "write it like 2.50") from None
-
-
-def _parse_ids(values: list[str]) -> list[str]:
-    """Each value may hold several ids, with commas between them."""
-    ids = ",".join(values).split(",")
-    return [lot_id.strip() for lot_id in ids]
 
 
 def launch(flags: Flags, action: Callable[..., Result]) -> NoReturn:
@@ -64,7 +33,7 @@ def launch(flags: Flags, action: Callable[..., Result]) -> NoReturn:
         result = action(**api_keywords(flags), watch=view.watch, ask=ask)
     finally:
         view.pause()
-    terminal.say(view.out, terminal.closing(result.state, result.folder, result.error))
+    terminal.say(view.out, closing(result.state, result.folder, result.error))
     if flags.get("json"):
         _print_report(result.folder / "report.json")
     raise typer.Exit(result.exit_code)
@@ -79,10 +48,6 @@ def launch_new(flags: Flags, read_input: Callable[[Options], Intake]) -> NoRetur
         return blocking(start(intake, options))
 
     launch(flags, action)
-
-
-def _print_event(event: Event) -> None:
-    print_json(event.model_dump(mode="json"), indent=None)
 
 
 def _print_report(file: Path) -> None:

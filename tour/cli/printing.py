@@ -13,38 +13,18 @@ from tour.engine.state import State
 from tour.journal.folders import find_run
 from tour.journal.sqlite import is_live
 from tour.measure.stats import TierStats, advice
-from tour.report import outcome, outline, terminal
+from tour.report import outcome, terminal
 from tour.report.samples import sample_lines
 from tour.schema.reader import Location, Source
 from tour.schema.text import count, one_line, usd
 
 if TYPE_CHECKING:  # these are slow to import, and no command needs them all
-    from tour.api.check import CheckedTask
     from tour.measure.audit import Audit
     from tour.measure.doctor import Diagnosis
     from tour.measure.overruling import Overruling
     from tour.schema.grid import Grid
 
 _MAX_GOAL_CHARACTERS = 60
-
-
-def print_check(subject: str, checked: CheckedTask) -> None:
-    out = terminal.console()
-    size = "to be planned"
-    if checked.estimate:
-        lots = outline.fold_families(checked.lots, checked.groups, checked.written)
-        terminal.say(out, terminal.plan(lots, checked.estimate, checked.budget))
-        size = terminal.plan_size(lots, checked.estimate)
-    for command, result in checked.commands.items():
-        ending = "passes" if result.passed else f"fails ({result.ending})"
-        terminal.say(out, [f"on the untouched files, `{one_line(command)}` {ending}"])
-    for note in checked.notes:
-        terminal.say(out, [f"note: {note}"])
-    for warning in checked.warnings:
-        terminal.say(out, [terminal.text(f"warning: {warning}", "yellow")])
-
-    files = count(checked.files, "file")
-    terminal.say(out, [terminal.text(f"{subject} is valid: {files}, {size}.", "green")])
 
 
 def print_runs(runs: Iterable[tuple[Path, State]]) -> None:

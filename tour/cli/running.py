@@ -73,17 +73,16 @@ def check(words: TaskWords = None, as_json: JsonOption = False, *, flags: Flags)
     from tour.api.check import check_task
     from tour.api.options import Options
     from tour.api.signals import blocking
-    from tour.cli import json_results
-    from tour.cli.launch import api_keywords
-    from tour.cli.printing import print_check
+    from tour.cli import checking
+    from tour.cli.keywords import api_keywords
 
     with errors_as_json(as_json):
         task = take_task(words, flags)
         checked = blocking(check_task(task, Options(**api_keywords(flags))))
     if as_json:
-        print_json(json_results.of_check(checked))
+        print_json(checking.as_json(checked))
     else:
-        print_check(str(task) if isinstance(task, Path) else "The task", checked)
+        checking.print_check(str(task) if isinstance(task, Path) else "The task", checked)
 
 
 @command(app, "tour resume --budget 20", OF_RESUME)

@@ -8,6 +8,7 @@ from tour.decide.naming import with_whole_ids
 from tour.journal.folders import find_run, run_folders
 from tour.journal.sqlite import Journal, is_live
 from tour.report import live, terminal, transcripts
+from tour.report.closing import closing
 from tour.schema.errors import InputError, suggest
 from tour.schema.text import one_line
 
@@ -40,7 +41,7 @@ def show_run(folder: Path) -> None:
     if is_running:
         terminal.say(out, ["It is still running."])
     else:
-        terminal.say(out, terminal.closing(state, folder))
+        terminal.say(out, closing(state, folder))
 
 
 def show_lot(folder: Path, name: str) -> None:

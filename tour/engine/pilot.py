@@ -7,8 +7,7 @@ import networkx as nx
 from tour.engine.graph import Graph
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.plan.families import member_prefix
-from tour.schema.errors import InputError, suggest
+from tour.plan.families import check_only, member_prefix
 from tour.schema.status import LotKind
 
 
@@ -64,14 +63,6 @@ def is_delivered(state: State) -> bool:
         if not node.delivers and not is_excused:
             return False
     return True
-
-
-def check_only(only: Iterable[str], ids: list[str], growing: Iterable[str]) -> None:
-    """`growing` names the families whose members are not known yet."""
-    prefixes = tuple(map(member_prefix, growing))
-    for name in only:
-        if name not in ids and not name.startswith(prefixes):
-            raise InputError(f'--only: there is no lot "{name}"', suggest(name, ids))
 
 
 def check_only_in(only: Iterable[str], graph: Graph) -> None:

@@ -1,7 +1,10 @@
 """A family is a lot with `for_each`. This says when its members can be known, and what they may write."""
 
+from collections.abc import Iterable
+
 from tour.plan.placeholders import as_glob, has_placeholder
 from tour.schema import paths
+from tour.schema.errors import InputError, suggest
 from tour.schema.task import Lot
 from tour.schema.text import distinct
 
@@ -65,3 +68,11 @@ def _ancestors(lot: Lot, written: list[Lot]) -> list[Lot]:
                 ancestors[ancestor.id] = ancestor
                 to_visit += ancestor.needs
     return list(ancestors.values())
+
+
+def check_only(only: Iterable[str], ids: list[str], growing: Iterable[str]) -> None:
+    """`growing` names the families whose members are not known yet."""
+    prefixes = tuple(map(member_prefix, growing))
+    for name in only:
+        if name not in ids and not name.startswith(prefixes):
+            raise InputError(f'--only: there is no lot "{name}"', suggest(name, ids))

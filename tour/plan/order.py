@@ -1,9 +1,9 @@
 """The order among a plan's lots, and what each may find made before it. A family is one node to those that need it."""
 
+import heapq
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
-
-import networkx as nx
 
 from tour.plan.families import may_write
 from tour.schema import paths
@@ -18,28 +18,40 @@ class _Made(NamedTuple):
 class LotOrder:
     def __init__(self, lots: list[Lot], groups: dict[str, list[str]]) -> None:
         self.lots = {lot.id: lot for lot in lots}
-        self._graph: nx.DiGraph[str] = nx.DiGraph()
-        self._graph.add_nodes_from([*self.lots, *groups])
+        self._needs: dict[str, list[str]] = {id: [] for id in (*self.lots, *groups)}
         for family, members in groups.items():
-            self._graph.add_edges_from((member, family) for member in members)
+            self._needs[family] += members
         for lot in lots:
-            self._graph.add_edges_from((need, lot.id) for need in lot.needs if need in self._graph)
+            self._needs[lot.id] += [need for need in lot.needs if need in self._needs]
         self._before = cache(self._find_before)  # by needs, which the members of a family share
 
     def __contains__(self, id: str) -> bool:
-        return id in self._graph
+        return id in self._needs
 
     def cycle(self) -> list[str]:
         """The ids on one cycle; empty if there is none."""
-        if nx.is_directed_acyclic_graph(self._graph):
-            return []
-        return [edge[0] for edge in nx.find_cycle(self._graph)]
+        try:
+            TopologicalSorter(self._needs).prepare()
+        except CycleError as error:
+            ids: list[str] = error.args[1]
+            return ids[:-1]  # it ends where it began
+        return []
 
     def in_order(self) -> list[Lot]:
         """Each after those that it needs, and otherwise as they were written."""
         place = {id: number for number, id in enumerate(self.lots)}
-        ids = nx.lexicographical_topological_sort(self._graph, lambda id: place.get(id, -1))
-        return [self.lots[id] for id in ids if id in self.lots]
+        sorter = TopologicalSorter(self._needs)
+        sorter.prepare()
+        ready: list[tuple[int, str]] = []
+        ordered = []
+        while sorter.is_active():
+            for id in sorter.get_ready():
+                heapq.heappush(ready, (place.get(id, -1), id))
+            _, first = heapq.heappop(ready)
+            sorter.done(first)
+            if first in self.lots:
+                ordered.append(self.lots[first])
+        return ordered
 
     def are_ordered(self, one: Lot, other: Lot) -> bool:
         return one.id in self._before(tuple(other.needs)).ids or other.id in self._before(tuple(one.needs)).ids
@@ -51,10 +63,10 @@ class LotOrder:
         return pattern in made or any(paths.may_overlap(pattern, other) for other in made)
 
     def _find_before(self, needs: tuple[str, ...]) -> _Made:
-        ids = {need for need in needs if need in self._graph}
+        ids = {need for need in needs if need in self._needs}
         to_visit = list(ids)
         while to_visit:
-            unseen = set(self._graph.predecessors(to_visit.pop())) - ids
+            unseen = set(self._needs.get(to_visit.pop(), ())) - ids
             ids |= unseen
             to_visit += unseen
         lots = [self.lots[id] for id in ids if id in self.lots]

@@ -6,7 +6,7 @@ from rich.console import RenderableType
 
 from tour.engine.acceptance import reported_status
 from tour.engine.state import State
-from tour.report import batches, outcome, outline, terminal
+from tour.report import batches, outcome, outline, plan_view
 from tour.report.samples import bound_clause
 from tour.report.terminal import text
 from tour.schema import events
@@ -49,11 +49,11 @@ def _revision(revision: RevisionPlanned) -> Iterator[RenderableType]:
 
 def _plan(planned: events.Planned, state: State, *, is_new: bool) -> Iterator[RenderableType]:
     written = state.started.task.lots or planned.plan.lots
-    lots = outline.fold_families(planned.lots, planned.groups, written)
+    lots = plan_view.fold_families(planned.lots, planned.groups, written)
     estimate = outline.with_sizes(planned.estimate, planned.groups)
     if not is_new or state.started.recording:  # nothing is left to choose, and the budget may have changed
         estimate = estimate.model_copy(update={"ways": [], "rounds": None})
-    yield from terminal.plan(lots, estimate, state.settings.budget)
+    yield from plan_view.plan(lots, estimate, state.settings.budget)
     for assumption in planned.plan.assumptions:
         yield f"assumed: {one_line(assumption)}"
     for warning in planned.plan.warnings:

@@ -9,7 +9,6 @@ from tour.engine.state import State
 from tour.report.statuses import LOT_STATUSES
 from tour.schema.estimate import Estimate, FamilySize
 from tour.schema.status import LotKind
-from tour.schema.task import Lot
 from tour.schema.text import distinct
 
 
@@ -71,21 +70,6 @@ def needs_of(line: Line, state: State) -> list[str]:
 def count_statuses(lots: list[LotState]) -> dict[str, int]:
     counts = Counter(lot.status for lot in lots)
     return {status: counts[status] for status in LOT_STATUSES if counts[status]}
-
-
-def fold_families(lots: list[Lot], groups: dict[str, list[str]], written: list[Lot]) -> list[Lot]:
-    """A plan's lots, with each family as it was written in place of its members."""
-    families = {lot.id: lot for lot in written}
-    family_of_member = {member: family for family, members in groups.items() for member in members}
-    folded: dict[str, Lot] = {}
-    for lot in lots:
-        family = family_of_member.get(lot.id)
-        if family is None:
-            folded[lot.id] = lot
-        elif family not in folded:
-            # A member has the tier that its family left to the default.
-            folded[family] = families[family].model_copy(update={"tier": lot.tier})
-    return list(folded.values())
 
 
 def with_sizes(estimate: Estimate, groups: dict[str, list[str]]) -> Estimate:

@@ -6,7 +6,6 @@ taken to have found nothing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tour.concurrency import gather_limited
 from tour.files.workspace import Workspace
@@ -18,22 +17,9 @@ from tour.llm.structured import NoValidReply, as_it_is, ask_for, schema_of
 from tour.llm.toolbox import Toolbox
 from tour.review.blinding import blinded
 from tour.review.findings import Replies, ReviewFailure, ReviewReply
-from tour.schema.errors import InputError, suggest
 from tour.schema.events import Account
-from tour.schema.grid import PERSONAS
-from tour.schema.reader import read_text
 
-PERSONAS_FOLDER = "docs/design/personas"
 _TRIES_BY_CONVERSATION = {1: 2, 2: 1}  # the second is held only if the first breaks off
-
-
-def read_personas(folder: Path) -> dict[str, str]:
-    """The user's own texts for personas, by name. They are data, and never templates."""
-    personas = {file.stem: read_text(file) for file in folder.glob("*.md") if file.stem != "README"}
-    for name in sorted(personas):
-        if name not in PERSONAS:
-            raise InputError(f'there is no persona "{name}"', suggest(name, PERSONAS), str(folder))
-    return personas
 
 
 @dataclass(frozen=True)
