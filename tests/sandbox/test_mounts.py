@@ -150,3 +150,10 @@ def test_bad_variables_are_bad_input(project, env, error):
     run = project.run()
     assert run.code == 2
     assert error in run.err
+
+
+def test_the_users_trusted_certificates_are_passed_on(project, monkeypatch):
+    bundle = Path.home() / "company.pem"
+    bundle.write_text("a certificate")
+    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", str(bundle))
+    assert printed_by(project, 'cat "$NODE_EXTRA_CA_CERTS"') == "a certificate"

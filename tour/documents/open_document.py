@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from tour.documents import marks
 from tour.documents.document import Document
 from tour.documents.limits import CharacterCount, join_within_limit
-from tour.documents.open_document_styles import ListCounter, ListNumbers, StyleLook, Styles, attribute, tag_of
+from tour.documents.open_document_styles import ListNumbers, OutlineCounter, StyleLook, Styles, attribute, tag_of
 
 _PAGE_BREAK = "\f"
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
@@ -84,7 +84,7 @@ class _TextFile:
         elif tag not in _UNSEEN_TAGS:
             yield from self._blocks(element)
 
-    def _list(self, element: Element, counter: ListCounter, depth: int) -> Iterator[str]:
+    def _list(self, element: Element, counter: OutlineCounter, depth: int) -> Iterator[str]:
         for item in element:
             label = counter.take_label(item, depth)
             for child in item:

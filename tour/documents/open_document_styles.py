@@ -93,7 +93,7 @@ def _with_properties(look: StyleLook, properties: Element) -> StyleLook:
 
 
 @dataclass
-class ListCounter:
+class OutlineCounter:
     """Numbers the items of one list, at all its levels."""
 
     style: Element | None
@@ -137,17 +137,17 @@ class ListNumbers:
 
     def __init__(self, styles: Styles) -> None:
         self._styles = styles
-        self._headings = ListCounter(styles.outline)
-        self._by_id: dict[str, ListCounter] = {}
-        self._latest_by_style: dict[Element | None, ListCounter] = {}
+        self._headings = OutlineCounter(styles.outline)
+        self._by_id: dict[str, OutlineCounter] = {}
+        self._latest_by_style: dict[Element | None, OutlineCounter] = {}
 
-    def start(self, element: Element) -> ListCounter:
+    def start(self, element: Element) -> OutlineCounter:
         style = self._styles.list_style(element)
         counter = self._by_id.get(attribute(element, "continue-list"))
         if counter is None and attribute(element, "continue-numbering") == "true":
             counter = self._latest_by_style.get(style)
         if counter is None:
-            counter = ListCounter(style)
+            counter = OutlineCounter(style)
         self._latest_by_style[style] = counter
         if attribute(element, "id"):
             self._by_id[attribute(element, "id")] = counter

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from tour.measure.case_judge import CaseResult, JudgedCase
 from tour.measure.rates import interval, worded
+from tour.schema.cases import Case
 from tour.schema.text import count
 
 
@@ -72,7 +73,13 @@ class Score:
     def mistake_lines(self, who: str = "") -> list[str]:
         said = f"{who} said".lstrip()
         return [
-            f"{judged.case.id}: {said} {judged.result.value} ({judged.case.fault or 'sound'})"
+            f"{judged.case.id}: {said} {judged.result.value} ({_label_of(judged.case)})"
             for judged in self.cases
             if judged.is_misjudged
         ]
+
+
+def _label_of(case: Case) -> str:
+    if case.verdict == "pass":
+        return "sound"
+    return case.fault or "faulty"

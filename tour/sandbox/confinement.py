@@ -54,6 +54,7 @@ class Confinement(ABC):
         if view.is_setup:  # it may be about to make these
             programs += [top / ".venv/bin", top / "node_modules/.bin"]
         variables = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        variables |= toolchain.certificates()
         for path, source in view.mounts.items():
             seen_at = top / on_disk(path)
             programs += [seen_at / folder.name for folder in toolchain.program_folders([source])]

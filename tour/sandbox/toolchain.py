@@ -15,6 +15,14 @@ _SYSTEM_SETTINGS = """
     passwd group hosts resolv.conf nsswitch.conf localtime os-release mime.types protocols services fonts
     java* python* perl maven/m2.conf maven/logging terminfo
 """
+_CERTIFICATE_VARIABLES = (
+    "SSL_CERT_FILE",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "CURL_CA_BUNDLE",
+    "GIT_SSL_CAINFO",
+    "PIP_CERT",
+)
 _MAX_LINK_HOPS = 5
 
 
@@ -45,6 +53,12 @@ def mounted_places(root: Path, mounts: list[str]) -> dict[str, Path]:
     return {name: place.resolve() for name, place in places.items() if os.path.exists(place)}
 
 
+def certificates() -> dict[str, str]:
+    """The user's variables that name a file of trusted certificates, without which many a registry is refused."""
+    files = {name: os.environ.get(name, "") for name in _CERTIFICATE_VARIABLES}
+    return {name: file for name, file in files.items() if os.path.isabs(file) and os.path.isfile(file)}
+
+
 def system_settings() -> list[Path]:
     settings = []
     for pattern in _SYSTEM_SETTINGS.split():
@@ -59,7 +73,7 @@ def toolchain(root: Path, mounted: tuple[Path, ...]) -> list[Path]:
     """
     home = Path.home()
     folders, linked = _follow_links(search_path(program_folders(mounted)))
-    needed = set(linked)
+    needed = {*linked, *(Path(file) for file in certificates().values() if not file.startswith("/etc/ssl/certs/"))}
     for folder in folders:
         if not any(folder.is_relative_to(mount) for mount in mounted):
             needed.update(needed_by(folder, home))
