@@ -3,6 +3,7 @@ import pytest
 from tour.preflight.lacking import Lack, LackFinder
 
 HELD = [".gitignore", "src/ferry/__init__.py", "web/src/app.ts", "tests/test_ferry.py"]
+HELD += [f"src/ferry/locale/{language}/ferry.po" for language in ("de", "es", "fr", "it")]
 LACKING = [
     "src/ferry/_version.py",
     "src/ferry/_speed.cpython-312-x86_64-linux-gnu.so",
@@ -13,6 +14,7 @@ LACKING = [
     "venv/lib/python3.12/site-packages/yaml/__init__.py",
     "docs/guide.md",
     "settings.local",
+    *(f"src/ferry/locale/{language}/ferry.mo" for language in ("de", "es", "fr", "it")),
 ]
 
 
@@ -21,7 +23,7 @@ def finder(tmp_path):
     for path in HELD + LACKING:
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text("")
-    (tmp_path / ".gitignore").write_text("_version.py\n*.so\ngenerated/\nbuild/\n*.local\n")
+    (tmp_path / ".gitignore").write_text("_version.py\n*.so\n*.mo\ngenerated/\nbuild/\n*.local\n")
     return LackFinder(tmp_path, HELD)
 
 
@@ -41,6 +43,7 @@ def finder(tmp_path):
         ("Error: Cannot find package '@scope/left' imported from ROOT/web/src/app.ts", "web/node_modules"),
         ("Error: ENOENT: no such file or directory, open 'ROOT/build/out.js'", "build"),
         ("ls: cannot access 'build': No such file or directory", "build"),
+        ("no translation in ferry.mo", "src/ferry/locale/**/ferry.mo"),
         ("please create settings.local first", "settings.local"),
     ],
 )

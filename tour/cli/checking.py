@@ -4,6 +4,7 @@ from typing import Any
 
 from tour.api.check import CheckedTask
 from tour.report import plan_view, terminal
+from tour.schema.command_output import headline
 from tour.schema.text import count, one_line
 
 
@@ -15,7 +16,7 @@ def print_check(subject: str, checked: CheckedTask) -> None:
         terminal.say(out, plan_view.plan(lots, checked.estimate, checked.budget))
         size = plan_view.plan_size(lots, checked.estimate)
     for command, result in checked.commands.items():
-        ending = "passes" if result.passed else f"fails ({result.ending})"
+        ending = "passes" if result.passed else f"fails ({one_line(headline(str(result)))})"
         terminal.say(out, [f"on the untouched files, `{one_line(command)}` {ending}"])
     for note in checked.notes:
         terminal.say(out, [f"note: {note}"])

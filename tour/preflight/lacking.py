@@ -19,6 +19,32 @@ _SAYS_MISSING = re.compile(
     r"|does(?:n't| not) exist|ENOENT|missing|unresolved",
     re.IGNORECASE,
 )
+_MODULE_SUFFIXES = (
+    *(".py", ".pyi", ".so", ".pyd"),
+    *(".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json", ".node"),
+    *(".rb", ".php", ".rs"),
+)
+    [
+        ".py",
+        ".pyi",
+        ".so",
+        ".pyd",
+        ".js",
+        ".mjs",
+        ".cjs",
+        ".jsx",
+        ".ts",
+        ".mts",
+        ".cts",
+        ".tsx",
+        ".json",
+        ".node",
+        ".rb",
+        ".php",
+        ".rs",
+    ]
+)
+_MAX_NAMED_APART = 3
 _QUOTED = re.compile(r"""['"`‘“]([^'"`’”\n]+)['"`’”]""")
 # Where an environment keeps a package or a program of a given name.
 _INSIDE_AN_ENVIRONMENT = ("lib/python*/site-packages/{}", "lib/python*/site-packages/{}.*", "bin/{}", ".bin/{}", "{}")
@@ -47,10 +73,8 @@ class LackFinder:
         """A file that git sees counts only where the output says that it is missing."""
         lacks = []
         for mention in dict.fromkeys(self._mentions(f"{command}\n{output}")):
-            for path in self._meant_by(mention):
-                is_ignored = path in self._environments or not self._picker.would_take(path)
-                if is_ignored or mention.is_said_missing:
-                    lacks.append(Lack(path, is_ignored))
+            found = [Lack(path, self._is_ignored(path)) for path in dict.fromkeys(self._meant_by(mention))]
+            lacks += _as_one_if_many([lack for lack in found if lack.is_ignored or mention.is_said_missing])
         return list(dict.fromkeys(lacks))
 
     def environments_with(self, name: str) -> list[str]:
@@ -61,6 +85,9 @@ class LackFinder:
             if any(glob.glob(pattern, root_dir=self._place(environment)) for pattern in patterns):
                 found.append(environment)
         return found
+
+    def _is_ignored(self, path: str) -> bool:
+        return path in self._environments or not self._picker.would_take(path)
 
     def _mentions(self, text: str) -> Iterator[_Mention]:
         for line in text.replace(f"{self._root}/", "./").splitlines():
@@ -104,10 +131,12 @@ class LackFinder:
                     yield path
 
     def _is_module(self, target: str, inside: str) -> bool:
-        folder, name = posixpath.split(target)
-        pattern = posixpath.join(glob.escape(folder), f"{glob.escape(_stem(name))}.*")
-        files = glob.glob(paths.on_disk(pattern), root_dir=self._root)
-        return any(paths.from_disk(file) == inside or paths.from_disk(file).startswith(f"{inside}/") for file in files)
+        stem, suffix = posixpath.splitext(target)
+        if suffix not in _MODULE_SUFFIXES:
+            stem = target
+        files = map(paths.from_disk, glob.glob(paths.on_disk(f"{glob.escape(stem)}.*"), root_dir=self._root))
+        modules = [file for file in files if file.endswith(_MODULE_SUFFIXES)]
+        return any(paths.matches(inside, file) for file in modules)
 
     @cached_property
     def _lacking(self) -> list[str]:
@@ -135,6 +164,15 @@ class LackFinder:
 
     def _place(self, path: str) -> Path:
         return self._root / paths.on_disk(path)
+
+
+def _as_one_if_many(lacks: list[Lack]) -> list[Lack]:
+    """Files of one name in many folders, such as compiled translations, are better mounted by a glob."""
+    names = {posixpath.basename(lack.path) for lack in lacks}
+    if len(lacks) <= _MAX_NAMED_APART or len(names) > 1:
+        return lacks
+    folder = posixpath.commonpath([lack.path for lack in lacks])
+    return [lacks[0]._replace(path=posixpath.join(folder, "**", *names))]
 
 
 def _stem(name: str) -> str:

@@ -153,8 +153,10 @@ def _lacking_file(lack: Lack, subject: str) -> Problem:
 
 
 def _how_to_provide(lack: Lack) -> str:
-    flag = f"--mount {shlex.quote(lack.path)}"
-    return f"add {lack.path} to the task's `mount`, or pass {flag}; commands, and so models, can then read it"
+    way = f"add {lack.path} to the task's `mount`"
+    if "**" not in lack.path:
+        way += f", or pass --mount {shlex.quote(lack.path)}"
+    return f"{way}; commands, and so models, can then read it"
 
 
 def _short(command: str) -> str:
