@@ -55,3 +55,11 @@ def workspace():
             return Workspace(Library(journal), journal.save(Files, entries))
 
         yield make
+
+
+def pytest_configure(config):
+    """The live tests share one ceiling on what they spend, and so one process."""
+    if config.option.markexpr == "live":
+        config.option.numprocesses = 0
+        config.option.dist = "no"
+        config.option.tx = []
