@@ -24,26 +24,6 @@ _MODULE_SUFFIXES = (
     *(".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json", ".node"),
     *(".rb", ".php", ".rs"),
 )
-    [
-        ".py",
-        ".pyi",
-        ".so",
-        ".pyd",
-        ".js",
-        ".mjs",
-        ".cjs",
-        ".jsx",
-        ".ts",
-        ".mts",
-        ".cts",
-        ".tsx",
-        ".json",
-        ".node",
-        ".rb",
-        ".php",
-        ".rs",
-    ]
-)
 _MAX_NAMED_APART = 3
 _QUOTED = re.compile(r"""['"`‘“]([^'"`’”\n]+)['"`’”]""")
 # Where an environment keeps a package or a program of a given name.
