@@ -21,6 +21,19 @@ CASES = [
     ({"max_words": 3}, "one - two | 3 …", "verified"),
     ({"max_words": 2}, "one two three", "failed"),
     ({"min_words": 4}, "one — two three", "failed"),
+    ({"max_words": 5}, "收入增加了。", "failed"),
+    ({"min_words": 6}, "收入增加了。", "verified"),
+    ({"parses": "csv"}, "The ferry ran late.", "failed"),
+    ({"links": True}, "[up](#top) [up](guide.md#TOP) [up](#)", "verified"),
+    ({"links": True}, '<p id=x><a href="guide.md#first-step">a</a> <img src=log.txt></p>\n\n[b](#x)', "verified"),
+    ({"links": True}, 'See <a href="guide.md#last-step">this</a>.', "failed"),
+    ({"links": True}, '<img src="log.txt" srcset="log.txt 1x, missing.png 2x">', "failed"),
+    ({"links": True}, 'A <!-- <a href="no"> --> `<a href="no">` <![x]>\n\n    <img src="no">', "verified"),
+    ({"links": True}, '`<a id="x">` [b](#x)', "failed"),
+    ({"links": True}, "Late.[^1] Again.[^b]\n\n[^1]: Unaudited.\n[^b]: [See](log.txt)", "verified"),
+    ({"links": True}, "Late.[^1]\n\n[^1]: [See](missing.txt)", "failed"),
+    ({"links": True}, "Late.[^2]\n\n[^1]: Unaudited.", "failed"),
+    ({"links": True}, "Use `[^1]`, \\[^2] or [^a-z].", "verified"),
     ({"parses": "json"}, '{"a": NaN}', "failed"),
     ({"parses": "yaml"}, "a: [1", "failed"),
     ({"parses": "toml"}, "a = 1", "verified"),
@@ -87,3 +100,11 @@ def test_the_folder_in_a_sources_name_is_no_figure(project):
         project.write(path, "Calm seas.")
     project.task(lot("a", criteria={"figures_from": "*/log*.md"}), materials=sources, verify="checks")
     assert project.run(script=lambda _: f"See {', '.join(sources)}.").lots == {"a": "verified"}
+
+
+@pytest.mark.parametrize(("target", "status"), [("#end", "verified"), ("missing.html", "failed")])
+def test_an_indented_link_of_an_html_page_is_checked(project, target, status):
+    project.grid(retries=0)
+    project.task(lot("a", output="a.html", criteria={"links": True}), verify="checks")
+    page = f'<body>\n\n    <a href="{target}">a[i](no)</a>\n\n    <p id="end">End</p>\n</body>'
+    assert project.run(script=lambda _: page).lots == {"a": status}

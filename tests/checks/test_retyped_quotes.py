@@ -166,7 +166,7 @@ def first_line_by_the_exact_rule(quote, text):
 
 
 @settings(derandomize=True, max_examples=300)
-@given(st.text("ab1 \n\n\r\xa0-’'*´\u0301\u200bﬁㄱㅏ，", min_size=1, max_size=30), st.data())
+@given(st.text("abc \n\n\r\xa0-’'*´\u0301\u200bﬁㄱㅏ，", min_size=1, max_size=30), st.data())
 def test_an_exact_quote_keeps_its_line(text, data):
     start = data.draw(st.integers(0, len(text) - 1))
     quote = normal_form(normal_form(f"{text}.")[start : start + data.draw(st.integers(2, 8))]) or "."

@@ -1,4 +1,4 @@
-"""Finds the headings, links and inline code of a Markdown text.
+"""Finds the headings, links and inline code of a Markdown text, and of the HTML in it.
 
 They come from a real parse, so that what only looks like one, inside a block of code, is left out.
 """
@@ -6,6 +6,8 @@ They come from a real parse, so that what only looks like one, inside a block of
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterator
+from html.parser import HTMLParser
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
@@ -13,7 +15,13 @@ from urllib.parse import unquote
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_HTML_ANCHOR = re.compile(r"""\b(?:id|name)=["']([^"']+)""")
+HTML_SUFFIXES = (".html", ".htm")
+
+_HTML_TOKENS = ("html_block", "html_inline")
+_SOURCE_OF_SET = re.compile(r"([^\s,]\S*?)(?:\s+[\d.]+[wx]\s*(?:,|$)|,\s|\s*$)")  # a.png 1x, b.png 2x
+_CHARACTER_RANGE = re.compile(r"a-z|A-Z|0-9")
+_TOP = "top"  # a browser takes it for the start of any page
+_FOOTNOTE_MARK = re.compile(r"\[\^[\w-]+\]")
 _PUNCTUATION = re.compile(r"[^\w\- ]")
 _SCHEME_OR_HOST = re.compile(r"[A-Za-z][\w+.-]*:|//")
 
@@ -44,18 +52,67 @@ def headings(text: str) -> list[MarkdownHeading]:
     return result
 
 
-def links(text: str) -> list[Span]:
-    """The targets of links and of images."""
-    return _spans(text, "link_open", "image")
+class _Tags(HTMLParser):
+    """The addresses and anchors in a piece of HTML. Its lines count from 1."""
+
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.links: list[Span] = []
+        self.anchors: set[str] = set()
+        # The parser of some Python versions gives up at a "<![" that opens no section that it knows.
+        self.feed(html.replace("<![", "<!-["))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values = {name: value.strip() for name, value in attrs if value}
+        if "id" in values:
+            self.anchors.add(values["id"])
+        if tag == "a" and "name" in values:
+            self.anchors.add(values["name"])
+        if tag == "base" or values.get("rel") in ("preconnect", "dns-prefetch"):  # these name no page
+            return
+        addresses = [values[name] for name in ("href", "src", "poster") if name in values]
+        addresses += _SOURCE_OF_SET.findall(values.get("srcset", ""))
+        line, _ = self.getpos()
+        self.links += [Span(address, line) for address in addresses]
+
+
+def links(text: str, path: str = "") -> list[Span]:
+    """The targets of links and of images, in Markdown or in HTML."""
+    if _is_html(path):
+        return _Tags(text).links
+    spans = []
+    for token, line in _tokens(text):
+        if token.type in ("link_open", "image"):
+            spans.append(Span(str(token.attrs.get("href", token.attrs.get("src"))), line))
+        elif token.type in _HTML_TOKENS:
+            spans += [Span(link.text, line + link.line - 1) for link in _Tags(token.content).links]
+    return spans
+
+
+def missing_footnotes(text: str, path: str = "") -> list[str]:
+    """The marks, such as [^1], that no note defines. The parser leaves only those as text."""
+    if _is_html(path):
+        return []
+    marks = []
+    for token, _ in _tokens(text):
+        if token.type == "text":
+            marks += _FOOTNOTE_MARK.findall(token.content)
+    # An escaped mark is text too, and a class of characters like [^a-z] is seldom meant as a note.
+    return [mark for mark in marks if f"\\{mark[:-1]}" not in text and not _CHARACTER_RANGE.search(mark)]
 
 
 def code_spans(text: str) -> list[Span]:
-    return _spans(text, "code_inline")
+    return [Span(token.content, line) for token, line in _tokens(text) if token.type == "code_inline"]
 
 
-def anchors(text: str) -> set[str]:
-    """The anchors of the headings, as GitHub names them, and those written in HTML."""
-    names = set(_HTML_ANCHOR.findall(text))
+def anchors(text: str, path: str = "") -> set[str]:
+    """The anchors of the headings, as GitHub names them, those written in HTML, and the top."""
+    if _is_html(path):
+        return {_TOP} | _Tags(text).anchors
+    names = {_TOP}
+    for token, _ in _tokens(text):
+        if token.type in _HTML_TOKENS:
+            names |= _Tags(token.content).anchors
     uses: Counter[str] = Counter()
     for heading in headings(text):
         name = _anchor_of(heading.title)
@@ -90,31 +147,31 @@ def _anchor_of(title: str) -> str:
     return words.replace(" ", "-")
 
 
-def _spans(text: str, *token_types: str) -> list[Span]:
-    spans = []
+def _is_html(path: str) -> bool:
+    return path.lower().endswith(HTML_SUFFIXES)
+
+
+def _tokens(text: str) -> Iterator[tuple["Token", int]]:
+    """Each block and each token within one, with the line on which it starts."""
     line = 1
     for block in _blocks(text):
         if block.map:
             line = block.map[0] + 1
+        yield block, line
         for token in _inline_tokens(block):
+            yield token, line
             if token.type in ("softbreak", "hardbreak"):
                 line += 1
-            elif token.type in token_types:
-                spans.append(Span(_target_or_content(token), line))
-    return spans
-
-
-def _target_or_content(token: "Token") -> str:
-    for attribute in ("href", "src"):
-        if attribute in token.attrs:
-            return str(token.attrs[attribute])
-    return token.content
+            elif token.type == "html_inline":
+                line += token.content.count("\n")
 
 
 def _blocks(text: str) -> list["Token"]:
     from markdown_it import MarkdownIt
+    from mdit_py_plugins.footnote import footnote_plugin
 
-    return MarkdownIt("commonmark").enable("table").parse(text)
+    parser = MarkdownIt("commonmark").enable("table").use(footnote_plugin, inline=False, move_to_end=False)
+    return parser.parse(text)
 
 
 def _inline_tokens(block: "Token") -> list["Token"]:

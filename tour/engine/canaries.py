@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tour.checks.figures import Sources
-from tour.checks.formats import cells_apart
+from tour.checks.figures.comparison import compare
+from tour.checks.figures.index import FigureIndex
+from tour.checks.figures.sources import indexed
 from tour.concurrency import gather_limited
 from tour.documents.word.markup import without_margins
 from tour.engine.jobs import JobBuilder
@@ -44,14 +45,14 @@ class Canaries:
 
     async def release(self) -> None:
         wanted = self.state.settings.canaries
-        canaries = self._choose(wanted)
+        canaries = await self._choose(wanted)
         if len(canaries) < wanted:
             lots = count(len(canaries), "verified lot")
             note = f"{wanted} canaries were asked for, but only {lots} had a figure from a source to alter"
             self.client.record.note(note)
         await gather_limited(map(self._ask_verifier, canaries), self.state.settings.parallel)
 
-    def _choose(self, wanted: int) -> list[_Canary]:
+    async def _choose(self, wanted: int) -> list[_Canary]:
         """At random, and the same ones after a resume."""
         snapshot = self.state.started.snapshot
         jobs = JobBuilder(self.state, self.environment.library.snapshot(snapshot))
@@ -60,15 +61,16 @@ class Canaries:
         canaries: list[_Canary] = []
         for lot in lots:
             if len(canaries) < wanted and lot.outcome and lot.outcome.rulings:
-                canary = next(self._possible_canaries(jobs.last_job(lot), lot.outcome), None)
+                job = jobs.last_job(lot)
+                sources = await _sources_of(job, self.environment.inputs_of(job))
+                canary = next(self._possible_canaries(job, lot.outcome, sources), None)
                 if canary:
                     canaries.append(canary)
         return canaries
 
-    def _possible_canaries(self, job: Job, outcome: Outcome) -> Iterator[_Canary]:
+    def _possible_canaries(self, job: Job, outcome: Outcome, sources: list[FigureIndex]) -> Iterator[_Canary]:
         """Copies of the work in which one figure that the sources hold is changed to one that they do not."""
         inputs = self.environment.inputs_of(job)
-        sources = _sources_of(job, inputs)
         files = inputs.with_changes(outcome.work.changes)
         for path, entry in outcome.work.changes.items():
             for altered, change in _altered_files(path, files, sources) if entry else ():
@@ -90,14 +92,15 @@ class Canaries:
         self.client.record.emit(CanaryEnded(key=key, lot=job.lot.id, fault=canary.fault, result=result))
 
 
-def _sources_of(job: Job, inputs: Workspace) -> Sources:
+async def _sources_of(job: Job, inputs: Workspace) -> list[FigureIndex]:
     names = [*inputs.select(*job.lot.materials, *job.shared), *job.handed]
     if not names:
         names = list(inputs.all())[:MAX_SOURCES]
-    return Sources(cells_apart(name, inputs.document(name).plain) for name in names)
+    sources = [await indexed(name, inputs) for name in names]
+    return [source.figures for source in sources]
 
 
-def _altered_files(path: str, files: Workspace, sources: Sources) -> Iterator[tuple[bytes, str]]:
+def _altered_files(path: str, files: Workspace, sources: list[FigureIndex]) -> Iterator[tuple[bytes, str]]:
     if files.document(path).kind == "text":
         decoded = files.decoded(path)
         for altered, change in _alterations(decoded.raw if decoded else "", sources):
@@ -107,15 +110,15 @@ def _altered_files(path: str, files: Workspace, sources: Sources) -> Iterator[tu
             yield with_text(altered, path, files), change
 
 
-def _alterations(text: str, sources: Sources) -> Iterator[tuple[str, str]]:
+def _alterations(text: str, sources: list[FigureIndex]) -> Iterator[tuple[str, str]]:
     """The text with one figure made wrong, and that change in words. Long figures come first, and years last."""
     numbers = sorted(_NUMBER.finditer(text), key=lambda number: (bool(_YEAR.fullmatch(number[0])), -len(number[0])))
     for number in numbers[:MAX_FIGURES_TRIED]:
         right = number[0]
         other_digit = (int(right[0]) + 1) % 9 + 1
         wrong = f"{other_digit}{right[1:]}"
-        right_missing, figures = sources.missing_from(right)
-        wrong_missing, _ = sources.missing_from(wrong)
+        right_missing, figures = compare(right, sources)
+        wrong_missing, _ = compare(wrong, sources)
         if figures == 1 and wrong_missing and not right_missing:
             yield text[: number.start()] + wrong + text[number.end() :], f"{right} → {wrong}"
 

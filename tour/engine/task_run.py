@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from tour.engine import clearance, pilot, preflight
-from tour.engine.canaries import Canaries
 from tour.engine.driver import Driver
 from tour.engine.executor import Executor
 from tour.engine.plan_file import PLAN_FILE, write_plan, write_revised_plan
@@ -31,6 +30,8 @@ async def run_task(run: Run, arguments: RunArguments) -> bool:
             write_revised_plan(run.folder / PLAN_FILE, run.state, arguments.grid_file)
         is_verified = await run_graph(run, earlier)
     if run.state.settings.canaries:
+        from tour.engine.canaries import Canaries  # it reads figures, whose table is slow to compile
+
         await Canaries(run.state, run.client, run.environment).release()
     return is_verified
 

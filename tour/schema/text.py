@@ -14,6 +14,13 @@ _UNPRINTABLE = re.compile(
     "\ud800-\udfff"  # lone surrogates
     "]"
 )
+_CHINESE_OR_JAPANESE = re.compile(
+    "["
+    "\u3001-\u312f\u31f0-\u31ff"  # punctuation, kana and bopomofo
+    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"  # Han
+    "\uff01-\uff9f"  # wide letters, digits and punctuation, and narrow kana
+    "]"
+)
 _CODE_BLOCK = re.compile(
     r"""
     \s* (?P<fence>`{3,}) (?P<language>[\w+-]*) [ \t]* \n
@@ -149,6 +156,13 @@ def _are_nested(inner_languages: list[str], language: str) -> bool:
 
 
 def word_count(text: str) -> int:
-    """A word is a run of non-space that holds a letter or a digit."""
+    """A word is a run of non-space that holds a letter or a digit.
+
+    In Chinese and Japanese, each character counts as one, and so does each of their own punctuation marks. That is
+    how word processors count them.
+    """
+    characters = 0
+    if not text.isascii():
+        text, characters = _CHINESE_OR_JAPANESE.subn(" ", unicodedata.normalize("NFC", text))
     words = [run for run in text.split() if any(map(str.isalnum, run))]
-    return len(words)
+    return characters + len(words)

@@ -96,7 +96,7 @@ def test_a_file_with_a_paragraph_to_a_line_is_cut_at_lines(path, title):
 
 
 def test_text_without_spaces_is_measured_by_its_characters():
-    assert len(pieces("a.txt", ("合同双方同意按期付款" * 10 + "。\n") * 20, 110)) == 10
+    assert len(pieces("a.txt", ("合同双方同意按期付款" * 10 + "。\n") * 20, 202)) == 10
 
 
 def test_marks_are_not_words():

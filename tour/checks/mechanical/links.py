@@ -1,4 +1,4 @@
-"""The `links` check: relative links and anchors must resolve, and web links must answer.
+"""The `links` check: relative links, anchors and footnotes must resolve, and web links must answer.
 
 Nothing is fetched without --network. A site that is only down for the moment does not fail the worker.
 """
@@ -10,18 +10,19 @@ from tour.checks.subject import CannotRun, Fails, Subject
 from tour.files.workspace import Workspace
 from tour.schema.addresses import Address
 from tour.schema.paths import is_url
-from tour.schema.text import count, some
+from tour.schema.text import count, distinct, some
 from tour.tools import web
 
 MAX_PARALLEL_FETCHES = 8
 MAX_LINKS_SHOWN = 3
-_SUFFIXES_WITH_ANCHORS = (".md", ".markdown", ".html")
+_SUFFIXES_WITH_ANCHORS = (".md", ".markdown", *markdown.HTML_SUFFIXES)
 
 
 async def links(subject: Subject, _enabled: bool) -> str:
-    spans = markdown.links(subject.text)
-    distinct_links = list(dict.fromkeys(span.text for span in spans))
+    spans = markdown.links(subject.text, subject.path)
+    distinct_links = distinct(span.text for span in spans)
     dead_links = [link for link in distinct_links if is_dead(link, subject.path, subject.files)]
+    dead_links += distinct(markdown.missing_footnotes(subject.text, subject.path))
     if dead_links:
         raise Fails(f"dead links: {some(dead_links)}")
 
@@ -42,7 +43,7 @@ def is_dead(link: str, path: str, files: Workspace) -> bool:
         return not _is_folder(target.path, files)
     if not target.anchor or not file.lower().endswith(_SUFFIXES_WITH_ANCHORS):
         return False
-    anchors = markdown.anchors(files.document(file).text)
+    anchors = markdown.anchors(files.document(file).text, file)
     return target.anchor not in anchors and target.anchor.lower() not in anchors
 
 

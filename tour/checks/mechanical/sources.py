@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tour.checks import formats, pages, symbols
-from tour.checks.figures import FigureComparison, Sources
+from tour.checks import pages, symbols
 from tour.checks.mechanical.data import parse_or_fail
 from tour.checks.quotes import find_quote, has_pages, pages_with_quote
 from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
@@ -46,19 +45,22 @@ _LIST_ITEM = re.compile(
 
 async def figures_from(subject: Subject, patterns: list[str]) -> str:
     """Each figure of the file must be in one of the inputs that the patterns select."""
+    # The table of spellings is slow to compile.
+    from tour.checks.figures.comparison import compare
+    from tour.checks.figures.sources import indexed
+
     paths = subject.sources.select(*patterns)
     if not paths:
         raise CannotRun(f"no input of the lot matches {', '.join(patterns)}")
-    documents = {path: subject.sources.document(path) for path in paths}
-    text = formats.cells_apart(subject.path, subject.text)
-    text = _without_file_names(text, paths)
-    comparison = await in_thread(lambda: _compare_figures(text, documents))
+    sources = {path: await indexed(path, subject.sources) for path in paths}
+    indexes = [source.figures for source in sources.values()]
+    comparison = await in_thread(lambda: compare(_without_file_names(subject.text, paths), indexes, subject.path))
 
     source_names = some(paths, MAX_FILES_SHOWN)
     if not comparison.missing:
         return f"{count(comparison.total, 'figure')}, all in {source_names}"
 
-    unreadable = [path for path in paths if _is_unreadable(documents[path])]
+    unreadable = [path for path in paths if sources[path].is_unreadable]
     caveat = f"code cannot read {some(unreadable, MAX_FILES_SHOWN)}"
     if len(unreadable) == len(paths):
         raise CannotRun(f"{caveat}; use a judged criterion for a scan")
@@ -76,16 +78,6 @@ def _without_file_names(text: str, paths: list[str]) -> str:
         if "." in name:
             text = text.replace(name, " ")
     return text
-
-
-def _compare_figures(text: str, documents: dict[str, Document]) -> FigureComparison:
-    source_texts = (formats.cells_apart(path, document.plain) for path, document in documents.items())
-    return Sources(source_texts).missing_from(text)
-
-
-def _is_unreadable(document: Document) -> bool:
-    """A picture or a scan has a media type: a model can look at it, and code cannot."""
-    return bool(document.media_type) or document.kind == "binary"
 
 
 def _figure_list(figures: list[str]) -> str:

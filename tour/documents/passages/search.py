@@ -12,11 +12,13 @@ from functools import cached_property, lru_cache
 from tour.documents.document import MARKER
 from tour.documents.passages.exact import NormalText, TextSpan
 from tour.documents.passages.mapped import MappedText
+from tour.documents.passages.numbers import cuts_a_number
 from tour.documents.passages.places import Places
 from tour.documents.passages.tolerant import TolerantText
 from tour.documents.word import markup
 from tour.schema.text import distinct
 
+MAX_PASSAGES_REJECTED = 20_000  # a text of nothing but digits could have the quote at every offset
 MAX_TEXTS_KEPT = 8
 LARGE_TEXT_CHARACTERS = 1_000_000  # of the texts above this size, only the last is kept
 
@@ -30,6 +32,22 @@ class SearchableText:
         self._is_word_markdown = is_word_markdown
 
     def exact_passages(self, quote: str) -> Iterator[TextSpan]:
+        return self._with_whole_numbers(self._exact_occurrences(quote))
+
+    def tolerant_passages(self, quote: str) -> Iterator[TextSpan]:
+        return self._with_whole_numbers(self._tolerant_occurrences(quote))
+
+    def _with_whole_numbers(self, passages: Iterator[TextSpan]) -> Iterator[TextSpan]:
+        rejected = 0
+        for passage in passages:
+            if not cuts_a_number(self._text, passage.start, passage.end):
+                yield passage
+                continue
+            rejected += 1
+            if rejected > MAX_PASSAGES_REJECTED:
+                return
+
+    def _exact_occurrences(self, quote: str) -> Iterator[TextSpan]:
         """A quote from a rendered file may keep or leave out its page and cell markers."""
         unmarked = self._without_markers(quote)
         if not unmarked.strip():
@@ -38,7 +56,7 @@ class SearchableText:
         if self._has_markers:
             yield from self._exact_without_markers.passages(unmarked)
 
-    def tolerant_passages(self, quote: str) -> Iterator[TextSpan]:
+    def _tolerant_occurrences(self, quote: str) -> Iterator[TextSpan]:
         unmarked = self._without_markers(quote)
         if not unmarked.strip():
             return

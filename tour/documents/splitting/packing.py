@@ -8,9 +8,7 @@ import regex
 from tour.documents.splitting.blocks import DEEPEST_HEADING, PARAGRAPH, UNDER_HEADING, TextBlock
 from tour.schema.text import word_count
 
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]")
 _UNSPACED_ALPHABETIC = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
-_CHARACTERS_PER_WORD = 2
 _LETTERS_PER_WORD = 5
 _SCRAP_SHARE = 0.25  # a piece with less than this share of the limit is hardly worth a lot
 
@@ -29,13 +27,12 @@ def pack(lines: list[str], blocks: list[TextBlock], max_words: int) -> list[rang
 
 
 def _size(line: str) -> int:
-    """The words as the `max_words` check counts them, and an allowance for scripts that put no space between them."""
+    """The words as the `max_words` check counts them, and an allowance for alphabets that put no space in between."""
     words = word_count(line)
     if line.isascii():
         return words
-    characters = len(_UNSPACED.findall(line))
     letters = len(_UNSPACED_ALPHABETIC.findall(line))
-    return words + characters // _CHARACTERS_PER_WORD + letters // _LETTERS_PER_WORD
+    return words + letters // _LETTERS_PER_WORD
 
 
 def _rank_around_headings(blocks: list[TextBlock]) -> list[TextBlock]:

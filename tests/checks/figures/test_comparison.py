@@ -2,12 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tour.checks.figures import Sources
-from tour.checks.formats import cells_apart
-
-
-def missing(source, text):
-    return Sources([source]).missing_from(text).missing
+from tests.checks.figures.reading import missing
 
 
 @pytest.mark.parametrize(
@@ -54,7 +49,7 @@ def test_a_figure_is_found_in_any_spelling(source, text):
         ("3.2%", "-3.2%", "-3.2%"),
         ("-3.2%", "+3.2%", "3.2%"),
         ("$4.5 million", "$4.5B", "$4.5B"),
-        ("$4.5 billion", "$4.5m", "$4.5M"),
+        ("$4.5 billion", "$4.5m", "$4.5m"),
         ("$4.5 million", "$4.5", "$4.5"),
         ("4,210 euros", "4,210 million euros", "4,210 million euros"),
         ("3 million users", "3 users", "3"),
@@ -77,7 +72,7 @@ def test_a_figure_that_is_not_there_is_named(source, text, named):
     ["a,b,c\nx,210,124.5\n", "a;b;c\nx;210;124,5\n", "Title\n\na\tb\tc\nx\t210\t124.5\n", 'sep=,\na,b\n210,"124,5"\n'],
 )
 def test_cells_are_not_run_together(table):
-    assert missing(cells_apart("t.csv", table), "210 and 124.5, not 210,124.5") == ["210,124.5"]
+    assert missing(table, "210 and 124.5, not 210,124.5", "t.csv") == ["210,124.5"]
 
 
 # Each style is a mark for thousands and a decimal mark.
