@@ -219,7 +219,7 @@ def test_other_headings_give_no_scale(heading):
 
 
 def test_a_heading_holds_for_its_column_of_its_own_sheet():
-    book = "[sheet A]\n[A1] Item | [B1] Units | [C1] €m\n[A2] Oars | [C2] 433\n[B3] 12\n[sheet B]\n[C1] 7\n"
+    book = "[sheet A]\n[A1] Item | [B1] Units | [C1:D1] €m\n[A2] Oars | [D2] 433\n[B3] 12\n[sheet B]\n[C1] 7\n"
     found = missing(book, "€433 million, 12 million, 7 million", "b.xlsx", kind="rendered")
     assert found == ["12 million", "7 million"]
 

@@ -27,7 +27,7 @@ _ENGLISH_WORD = re.compile(r"\b(?:the|and|of|with|were|is|for|to)\b", re.IGNOREC
 _FRENCH_OR_GERMAN_WORD = re.compile(r"\b(?:le|la|les|des|et|est|de|der|die|das|und|ist)\b", re.IGNORECASE)
 _JSON_STRING_OR_COMMA = re.compile(r'"(?:[^"\\\n]|\\.)*+"|,')
 _SHEET = re.compile(r"\[sheet .*\]$")
-_SHEET_CELL = re.compile(r"\[([A-Z]{1,3})\d+\] ")
+_SHEET_CELL = re.compile(r"\[([A-Z]{1,3})\d+(?::([A-Z]{1,3})\d+)?\] ")  # or a merged range
 _TABLE_RULE = re.compile(r"(?<!\\)\|")
 _LINK_LINE_OR_MARK = re.compile(r"^link: .*|(?<=\])\((?![\d.,]+\))[^)\]\s]*+\)|\[\^\w+\]")
 
@@ -100,9 +100,10 @@ class _TextReader:
         # A sheet's empty cells are not shown, so only its markers tell the columns.
         before, *parts = _SHEET_CELL.split(line)
         cells = [before]
-        for letters, value in zip(parts[::2], parts[1::2], strict=True):
-            cells += [""] * (_column_number(letters) - len(cells))
+        for first, last, value in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+            cells += [""] * (_column_number(first) - len(cells))
             cells.append(value.removesuffix(" | "))
+            cells += [""] * (_column_number(last or first) + 1 - len(cells))
         return cells
 
     def prose(self, lines: Iterable[str]) -> Iterator[Stretch]:
