@@ -106,6 +106,7 @@ for count in (120, 1200):
     with rig(script) as bench:
         for number in range(count):
             bench.write(*contract(number))
-        bench.task([ROW, TABLE | {"criteria": [{"parses": "csv"}]}], materials=["in/"], verify="checks")
+        bench.task([], materials=["in/"])
         show(f"reading {count} documents", measure_reading(bench, programs))
+        bench.task([ROW, TABLE | {"criteria": [{"parses": "csv"}]}], materials=["in/"], verify="checks")
         show(f"a run on {count} documents", {name: measure_run(bench, tour, count) for name, tour in programs.items()})

@@ -19,7 +19,7 @@ def text_with_numbers_apart(text_layer: Any) -> str:
     if len(text.encode("utf-16-le")) != 2 * len(text):  # PDFium's offsets would not be Python's
         return text
     text = _SPACE_BETWEEN_DIGITS.sub(partial(_space_or_tab, text_layer), text)
-    return _DIGITS.sub(partial(_as_printed, text_layer), text)
+    return _DIGITS.sub(partial(_as_printed, text_layer.raw), text)
 
 
 def _space_or_tab(text_layer: Any, space: re.Match[str]) -> str:

@@ -93,12 +93,24 @@ def _has_recognised_text(page: Any) -> bool:
 
 def _share_under_pictures(page: Any) -> float:
     """The areas are added up, since a scanner may store a page as strips."""
+    if not _may_hold_pictures(page):
+        return 0
     area = 0.0
     for picture in page.get_objects([pdfium_c.FPDF_PAGEOBJ_IMAGE], _DEEPEST_NESTING):
         left, bottom, right, top = _bounds_on_page(picture)
         area += (right - left) * (top - bottom)
     width, height = page.get_size()
     return float(area / max(width * height, 1))
+
+
+def _may_hold_pictures(page: Any) -> bool:
+    """A page has thousands of objects, and this makes no Python object for any of them."""
+    handle = page.raw
+    for index in range(pdfium_c.FPDFPage_CountObjects(handle)):
+        kind = pdfium_c.FPDFPageObj_GetType(pdfium_c.FPDFPage_GetObject(handle, index))
+        if kind in (pdfium_c.FPDF_PAGEOBJ_IMAGE, pdfium_c.FPDF_PAGEOBJ_FORM):
+            return True
+    return False
 
 
 def _bounds_on_page(picture: Any) -> Any:

@@ -135,6 +135,8 @@ def _typed_label(label: ListLabel) -> str:
 
 
 def _lines_of(text: str) -> list[str]:
+    if "\n" not in text and PAGE_BREAK not in text:  # as nearly always
+        return [with_safe_line_starts(text)]
     text = re.sub(r"\n+", "\n", _LINE_END.sub("\n", text))
     lines: list[str] = []
     for page in _PAGE_END.split(text):

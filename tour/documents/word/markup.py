@@ -17,6 +17,7 @@ PICTURE_SCHEME = "picture:"
 LINE_BREAK = "  \n"
 
 _MARGIN_LINE = re.compile(r"^\((?:header|footer)\) .*", re.MULTILINE)
+_MAY_BE_A_MARK = re.compile(r"[\\*_`~<&\[\]]")  # far quicker than the full rule
 _WOULD_BE_A_MARK = re.compile(
     r"""
       \\ (?= [!-/:-@\[-`{-~] | \s | $ )
@@ -62,6 +63,8 @@ _PICTURE_ID_LENGTH = 10
 
 def escaped(text: str, *, in_brackets: bool = False) -> str:
     """The spaces at its ends do not count, since a mark may come between them and the text."""
+    if not _MAY_BE_A_MARK.search(text):
+        return text
     core = text.strip()
     safe_core = _WOULD_BE_A_MARK.sub(lambda marks: f"\\{marks[0][0]}" * len(marks[0]), core)
     text = text.replace(core, safe_core, 1)

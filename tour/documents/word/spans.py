@@ -9,6 +9,7 @@ from tour.documents.word.markup import escaped
 from tour.documents.word.styles import TextLook
 
 PAGE_BREAK = "\f"  # XML cannot hold it, so no text does
+_PLAIN = TextLook()
 _MARKS = {"is_struck": ("~~", "s"), "is_bold": ("**", "b"), "is_italic": ("*", "i")}
 _SCRIPT_CHARACTERS = "0123456789+-−=() "
 _SCRIPTS = {
@@ -31,7 +32,7 @@ def as_markdown(runs: list[TextRun]) -> str:
 
 def _nested(runs: list[TextRun], features: tuple[str, ...]) -> str:
     """Each feature is wrapped around those after it, so marks never cross."""
-    if all(run.look == TextLook() for run in runs) or not features:
+    if all(run.look == _PLAIN for run in runs) or not features:
         return _text_of(runs)
     feature = features[0]
     groups = [list(group) for _, group in groupby(runs, key=lambda run: getattr(run.look, feature))]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from tour.documents.rendering import WORKBOOKS
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.rows import split_rows
 from tour.files.workspace import Workspace
@@ -82,8 +83,18 @@ class Sizer:
         """The rows of a table. Any other file is one item."""
         if path not in self._items:
             self._items[path] = 1
-            if PurePosixPath(path).suffix.lower() in TABLE_SUFFIXES:
+            suffix = PurePosixPath(path).suffix.lower()
+            if suffix in WORKBOOKS and self._files.document(path).kind == "rendered":
+                self._items[path] = _rows_of_first_sheet(self._files.document(path).text)
+            elif suffix in TABLE_SUFFIXES:
                 with suppress(CannotSplit):
                     pieces = split_rows(path, self._files.read(path), ROWS_AT_A_TIME, self._files.library.encoding)
                     self._items[path] = sum(len(piece.rows) for piece in pieces)
         return self._items[path]
+
+
+def _rows_of_first_sheet(text: str) -> int:
+    """Its text has a line for each row, and is near enough: to parse the workbook again would double the wait."""
+    first_sheet, _, _ = text.partition("\n[sheet ")
+    _marker, *rows = first_sheet.splitlines() or [""]
+    return max(len(rows) - 1, 1)  # one is the header
