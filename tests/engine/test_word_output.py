@@ -205,3 +205,9 @@ def test_another_like_file_makes_the_joined_file_again_at_no_cost(project, serve
     write_letterhead(project, "Quay 88")
     assert "Quay 88" in delivered(project.run("--reuse", project.out, out=project.base / "again"), "new.docx")
     assert len(server.requests) == calls
+
+
+def test_the_numbers_of_clauses_and_notes_are_no_figures(project):
+    reply = f"# 3.\tTraffic\n\n3.1\t{RIGHT}[^1]\n\n  (a)\tSee the log.\n\n[^1]: On 62 crossings.\n"
+    project.task(brief(criteria=[{"figures_from": "log.txt"}]), verify="checks")
+    assert project.run(script=lambda _: reply).lots == {"a": "verified"}

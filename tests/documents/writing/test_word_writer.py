@@ -102,6 +102,11 @@ def test_it_is_made_of_words_own_features():
     assert {"Third", "one part", "its detail", "North"} <= {each.text for each in paragraphs}
 
 
+@pytest.mark.parametrize("line", ["12 May\tBoard", "2026\t500", "14:30\tCoffee"])
+def test_a_date_before_a_tab_is_no_clause_number(line):
+    assert opened(line).paragraphs[0].text == line
+
+
 def test_the_same_reply_gives_the_same_bytes_at_any_time(monkeypatch):
     first = written(REPORT)
     monkeypatch.setattr("time.time", lambda: 2_000_000_000)

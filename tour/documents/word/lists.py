@@ -28,7 +28,7 @@ class ListLevel(NamedTuple):
 
 
 @dataclass
-class ListCounter:
+class ClauseCounter:
     """The number of the latest item at each depth."""
 
     numbers: dict[int, int] = field(default_factory=dict)
@@ -60,7 +60,7 @@ class ListCounter:
 @dataclass
 class _ListInstance:
     levels: dict[int, ListLevel]
-    counter: ListCounter  # all the instances of one definition share it
+    counter: ClauseCounter  # all the instances of one definition share it
     restarts: set[int]  # the depths at which its first item starts again
 
 
@@ -72,7 +72,7 @@ class ListLabels:
         self._definitions = _children_by(numbering, "abstractNum", "abstractNumId")
         self._elements = _children_by(numbering, "num", "numId")
         self._instances: dict[str, _ListInstance] = {}
-        self._counters: dict[str, ListCounter] = {}
+        self._counters: dict[str, ClauseCounter] = {}
 
     def take_label(self, own: Settings, style: NamedStyle) -> ListLabel | None:
         """Count a paragraph with these settings, and give what Word puts before it."""
@@ -105,7 +105,7 @@ class ListLabels:
             if start is not None and overridden in levels:
                 levels[overridden] = levels[overridden]._replace(start=whole_number(start, 1))
                 restarts.add(overridden)
-        return _ListInstance(levels, self._counters.setdefault(definition_id, ListCounter()), restarts)
+        return _ListInstance(levels, self._counters.setdefault(definition_id, ClauseCounter()), restarts)
 
     def _definition_id(self, instance: Element) -> str:
         """A definition may only name a list style, whose own list then has the levels."""

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from tour.documents.word.elements import Element, W, whole_number
-from tour.documents.word.lists import BULLET, LEVELS, ListCounter, ListLevel
+from tour.documents.word.lists import BULLET, LEVELS, ClauseCounter, ListLevel
 from tour.documents.word.numerals import numeral
 from tour.documents.writing.word.nodes import add, new
 
@@ -17,6 +17,7 @@ _WIDTH_OF_A_CHARACTER = 115
 _BULLETS = "•◦▪"
 _LARGEST_START = 32_767  # Word's limit
 _LARGEST_IN_LETTERS = 100
+_DATE_OR_AMOUNT = re.compile(r"\d{4}|\d[,:/]\d|\d +[A-Za-z]|[$€£]")
 _COUNT = re.compile(r"\d+|(?<![^\W\d])(?:[ivxlc]+|[IVXLC]+|[a-zA-Z])(?![^\W\d])")
 
 
@@ -25,7 +26,7 @@ class _WordList:
     id: int
     levels: dict[int, ListLevel] = field(default_factory=dict)
     indents: dict[int, tuple[int, int]] = field(default_factory=dict)  # of the text, and how far the label hangs
-    counter: ListCounter = field(default_factory=ListCounter)
+    counter: ClauseCounter = field(default_factory=ClauseCounter)
     labels: dict[int, str] = field(default_factory=dict)  # the latest at each level
 
     def would_show(self, label: str, depth: int, level: ListLevel) -> bool:
@@ -98,7 +99,8 @@ class WordNumbering:
 
 
 def can_count(label: str) -> bool:
-    return _level_starting_at(label, 0) is not None
+    """A date or an amount before a tab is the first column of a line, and no label."""
+    return not _DATE_OR_AMOUNT.search(label) and _level_starting_at(label, 0) is not None
 
 
 def _level_starting_at(label: str, depth: int) -> ListLevel | None:
