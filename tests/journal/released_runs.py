@@ -35,6 +35,7 @@ class Reported:
 
 
 TEXT = "In May the ferry carried 1,250 passengers.\n"
+CHINESE = "今年的乘客比去年增加了很多。\n"  # one word, as that release counted
 BOAT_README = """\
 <!-- tour:begin 19b21f6b42b6 (model-written by `tour design bootstrap`, which replaces this part) -->
 ## Overview
@@ -191,6 +192,13 @@ STOPPED = {
         cost_usd=0.01312175,
         lots={"month-june": ("verified", 1), "month-may": ("verified", 1)},
         deliverables={"month-june.md": TEXT, "month-may.md": TEXT},
+    ),
+    "format-1-documents": Reported(
+        status="verified",
+        headline="Pilot verified: 1 of 1 lot verified",
+        cost_usd=0.012935,
+        lots={"a": ("verified", 1)},
+        deliverables={"a.md": TEXT + CHINESE},
     ),
     "format-1-unverified": Reported(
         status="failed",

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.journal.released_runs import DUMPS, FINISHED, STOPPED, TEXT, restore
+from tests.journal.released_runs import CHINESE, DUMPS, FINISHED, STOPPED, TEXT, restore
 from tests.project import NOTES, PRICES, RIGHT, honest, lot, ruling
 from tour.journal.sqlite import SCHEMA_VERSION
 
@@ -242,6 +242,7 @@ LEFT_TO_DO = {
         [("worker", "all"), ("verifier", "all")],
         {"month-june.md": TEXT, "month-may.md": TEXT, "all.md": TEXT},
     ),
+    "format-1-documents": ([("worker", "b"), ("verifier", "b")], {"a.md": TEXT + CHINESE, "b.md": TEXT}),
     "format-1-unverified": ([("verifier", "a"), ("worker", "b"), ("verifier", "b")], {"a.md": TEXT, "b.md": TEXT}),
     "format-1-killed-in-repair": (
         [("worker", "repair"), ("verifier", "repair"), ("verifier", "done")],

@@ -94,7 +94,9 @@ class _Auditor:
         self.result.notes.append(f"as the user accepted it, {text}")
 
     def _note_newer_rules(self, text: str) -> None:
-        self.result.notes.append(f"under rules that are newer than this run, {text}")
+        note = f"under rules that are newer than this run, {text}"
+        if note not in self.result.notes:  # several rulings may cite one quote
+            self.result.notes.append(note)
 
     def check_deliverables(self) -> None:
         hashes = {path: entry.hash for path, entry in self._state.deliverables.items() if entry}

@@ -19,6 +19,7 @@ from tour.page.runner import Runner
 from tour.page.sheets import NOT_STATED, PAGE_ROWS, PageTable, RowSelection, SheetRow, Sheets
 from tour.report import outcome, outline
 from tour.report.caveats import caveats
+from tour.report.formulas import formula_caveats
 from tour.report.samples import sample_lines
 from tour.report.statuses import LOT_STATUSES
 from tour.report.summary import assumptions_of
@@ -119,7 +120,7 @@ class Views:
             family=request.args.get("lot"),
             lines=[(line, self._detail_of(line.node)) for line in lines[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]],
             assumptions=assumptions_of(self._state),
-            notes=[*sample_lines(self._state), *caveats(self._state)],
+            notes=[*sample_lines(self._state), *formula_caveats(self._state, self._library), *caveats(self._state)],
             page=page,
             pages=pages,
         )

@@ -19,6 +19,7 @@ from tour.report.caveats import caveats
 from tour.report.decision_caveats import edits_in_the_way
 from tour.report.decisions import MOST_DECISIONS, decision_entries, decision_line
 from tour.report.folder import RunFolder
+from tour.report.formulas import formula_caveats
 from tour.report.samples import sample_lines
 from tour.report.terminal import COLOURS, table, text
 from tour.schema.errors import TourError
@@ -44,7 +45,7 @@ def closing(state: State, folder: Path, error: TourError | None = None) -> Itera
     yield text(outcome.headline(state), f"bold {COLOURS[outcome.status_of(state)]}")
     yield from _first_lines(list(sample_lines(state)))
     yield from _decision_lines(state, folder)
-    yield from _first_lines([*review.edits, *caveats(state)], "yellow")
+    yield from _first_lines([*review.edits, *review.formulas, *caveats(state)], "yellow")
     if state.concluded and state.concluded.table:
         yield table(state.concluded.table.columns, state.concluded.table.rows)
     asked = {question.text for question in review.questions}
@@ -69,6 +70,7 @@ class _Review:
     """What the closing lines need the run's journal for."""
 
     edits: list[str] = field(default_factory=list)
+    formulas: list[str] = field(default_factory=list)
     questions: list[ReviewQuestion] = field(default_factory=list)
     has_more_questions: bool = False
     offer: Offer = NO_OFFER
@@ -80,6 +82,7 @@ def _review(state: State, folder: Path) -> _Review:
         concerns = list(islice(attention(state, library), MOST_ASKED + 1))
         return _Review(
             edits=list(edits_in_the_way(RunFolder(folder, journal, state), state)),
+            formulas=list(formula_caveats(state, library)),
             questions=questions(concerns[:MOST_ASKED], state, folder),
             has_more_questions=len(concerns) > MOST_ASKED,
             offer=offer(attention(state, library), state, library, folder),

@@ -20,6 +20,7 @@ from tour.report.decision_caveats import edits_in_the_way
 from tour.report.decisions import decision_entries
 from tour.report.drafts import draft_of, draft_path, has_draft
 from tour.report.folder import RunFolder
+from tour.report.formulas import formula_caveats
 from tour.report.reading import scout_fault
 from tour.report.samples import sample_lines
 from tour.report.trust import trust_lines
@@ -50,7 +51,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "budget_usd": state.settings.budget,
         "seconds": round(state.seconds, 3),
         "sampling": list(sample_lines(state)),
-        "caveats": [*edits, *caveats(state)],
+        "caveats": [*edits, *formula_caveats(state, library), *caveats(state)],
         "trust": list(trust_lines(state, snapshot, folder)),
         "assurance": assurance(state),
         "assumptions": assumptions_of(state),

@@ -10,6 +10,7 @@ from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.report import outcome
 from tour.report.document_view import document_views
+from tour.report.formulas import formula_caveats
 from tour.schema.attempt import MISSION, Outcome
 from tour.schema.status import LotStatus
 from tour.schema.text import digest, some
@@ -55,7 +56,7 @@ class ShareBuilder:
             status=outcome.status_of(state),
             headline=self._headline(),
             goal=self._wording.of_user(state.started.task.goal),
-            caveats=list(shared_caveats(state)),
+            caveats=[*formula_caveats(state, self._library), *shared_caveats(state)],
             produced=list(self._produced()),
             shown=[document.path for document in documents if document.path in self.files.content],
             tables=tables,

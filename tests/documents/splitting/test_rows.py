@@ -226,3 +226,10 @@ def test_a_hidden_sheet_is_not_the_first():
     workbook.create_sheet("Lists", 0).sheet_state = "hidden"
     workbook.active = 1
     assert table("t.xlsx", saved(workbook.save)) == TABLE
+
+
+@pytest.mark.parametrize(("first_row", "is_doubted"), [(",kg,m2", True), ("Chair,n/a,n/a", False)])
+def test_a_row_of_units_is_kept_and_doubted(first_row, is_doubted):
+    [piece] = split_rows("a.csv", f"item,mass,area\n{first_row}\nDesk,20,1.5\nLamp,2,0.1\n".encode(), 10)
+    assert len(piece.rows) == 3
+    assert any("looks like units" in note for note in piece.notes) == is_doubted

@@ -79,9 +79,20 @@ def _left_out(titles: list[RawRow], header: RawRow, below: list[RawRow], locate:
 def _doubts(header: RawRow, data: list[RawRow], locate: Locate) -> Iterator[str]:
     if any(_is_numeric(name) for name in header.fields):
         yield f"{locate(header.number)}: taken as the header, though it holds numbers: {_shown(header)}"
+    first = data[0]
+    if _looks_like_units(first, data[1 : 1 + _SAMPLE_ROWS]):
+        yield f"{locate(first.number)}: taken as a row like the others, though it looks like units: {_shown(first)}"
     last = data[-1]
     if _TOTAL.fullmatch(last.filled()[0].strip()):
         yield f"{locate(last.number)}: taken as a row like the others, though it looks like a total: {_shown(last)}"
+
+
+def _looks_like_units(row: RawRow, below: list[RawRow]) -> bool:
+    """Whether it has no number, and is filled only above columns of numbers."""
+    if not below or any(_is_numeric(field) for field in row.fields):
+        return False
+    columns = [column for column, field in enumerate(row.fields) if field.strip()]
+    return all(_is_numeric(other.field(column)) for other in below for column in columns)
 
 
 def count_titles(rows: Sequence[RawRow]) -> int:

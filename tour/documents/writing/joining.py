@@ -8,6 +8,7 @@ from typing import NoReturn
 from tour.documents.rendering import RENDERED
 from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.replies import text_suffix_of
+from tour.documents.writing.reply_tables import as_csv, as_json, only_table_in
 
 _SUFFIXES_WITH_HEADER = (".csv", ".tsv", ".tab", ".psv")
 _SUFFIXES_OF_LINES = (".jsonl", ".ndjson", ".log")  # these have no header, so a repeated first line is data
@@ -30,6 +31,8 @@ def join_replies(path: str, replies: list[str]) -> str:
     if suffix in RENDERED:
         raise CannotWrite(f"{path} cannot be joined: replies are text, and a {suffix} file is not")
     parts = [_trimmed(reply) for reply in replies]
+    if path.lower().endswith(".xlsx"):
+        return _join_for_workbook(path, parts)
     if suffix == ".json":
         return _join_json(path, parts)
     parts = [part for part in parts if part]
@@ -47,6 +50,24 @@ def _trimmed(reply: str) -> str:
     if not filled:
         return ""
     return "\n".join(lines[filled[0] : filled[-1] + 1])
+
+
+def _join_for_workbook(path: str, parts: list[str]) -> str:
+    """Each part is CSV or JSON. The header of a JSON part is certain, so its columns are matched by their names."""
+    tables = []
+    for number, part in enumerate(parts, 1):
+        if not part:
+            continue
+        try:
+            tables.append(only_table_in(part))
+        except CannotWrite as cause:
+            raise CannotWrite(f"{path} cannot be joined, because of part {number}: {cause}") from None
+    tables = [table for table in tables if table.header]
+    if not any(table.delimiter for table in tables):
+        return as_json(tables)
+    delimiter = ";" if any(table.delimiter == ";" for table in tables) else ","
+    texts = [as_csv(table, delimiter).removesuffix("\n") for table in tables]
+    return "\n".join(_with_one_header(path, texts)) + "\n"
 
 
 def _with_one_header(path: str, parts: list[str]) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from tour.documents.writing.fields import Field, Heading
-from tour.documents.writing.values import exact_number, starts_like_formula, storable
+from tour.documents.writing.values import BEFORE_INNER_FORMULA, exact_number, starts_like_formula, storable
 from tour.schema.markup import escape
 
 _NEGATIVE_NUMBER = re.compile(
@@ -15,17 +15,6 @@ _NEGATIVE_NUMBER = re.compile(
     (?: [0-9]{1,3} (?: [,. ] [0-9]{3} )+ | [0-9]* )  # the whole part, in groups or not
     (?: [.,] [0-9]+ )? (?<=[0-9])                    # the fraction; one of the two has a digit
     (?: [eE] [+-]? [0-9]+ | [ ]? [%$€£¥] )?
-    """,
-    re.VERBOSE,
-)
-# Where the comma is the decimal mark, a spreadsheet splits at semicolons alone. It then overlooks the quotes around a
-# field, so a cell may start in the middle of one. A list's dash is common there, and harmless, so it stays as it is.
-_BEFORE_INNER_FORMULA = re.compile(
-    r"""
-    (?<=[;\r\n])
-    (?= [ \t"]* (?: =                                 # any formula
-                  | [+\-@] [^;\r\n]*? (?: \w\( | \| )  # one that calls a function or a program
-    ) )
     """,
     re.VERBOSE,
 )
@@ -50,7 +39,7 @@ def _csv_line(texts: Iterable[str]) -> bytes:
 
 
 def _csv_field(text: str) -> str:
-    text = _BEFORE_INNER_FORMULA.sub("'", storable(text))
+    text = BEFORE_INNER_FORMULA.sub("'", storable(text))
     if starts_like_formula(text) and not _NEGATIVE_NUMBER.fullmatch(text.strip(" ")):
         text = "'" + text
     if _NEEDS_QUOTES.search(text):

@@ -22,6 +22,25 @@ _START_OF_FORMULA = re.compile(
     """,
     re.VERBOSE,
 )
+# Where the comma is the decimal mark, a spreadsheet splits at semicolons alone. It then overlooks the quotes around a
+# field, so a cell may start in the middle of one. A list's dash is common there, and harmless, so it stays as it is.
+BEFORE_INNER_FORMULA = re.compile(
+    r"""
+    (?<=[;\r\n])
+    (?= [ \t"]* (?: =                                 # any formula
+                  | [+\-@] [^;\r\n]*? (?: \w\( | \| )  # one that calls a function or a program
+    ) )
+    """,
+    re.VERBOSE,
+)
+_SIGNED_AMOUNT = re.compile(
+    r"""
+    [+\-＋－] \s? [$€£¥]? \s?
+    [.,]? \d [\d.,'\s]* (?: [eE][+-]?\d+ )?  # the number, in any spelling
+    (?: [%$€£¥] | °? [^\W\d_]{1,12} )?       # its unit
+    """,
+    re.VERBOSE,
+)
 _EXPONENT = re.compile(r"[eE][+-]?\d+$")
 _NOT_DIGIT = re.compile(r"[^0-9]")
 
@@ -33,6 +52,16 @@ def storable(text: str) -> str:
 
 def starts_like_formula(text: str) -> bool:
     return _START_OF_FORMULA.match(text) is not None
+
+
+def runs_as_formula(cell: str) -> bool:
+    """Whether a spreadsheet would compute this cell of a CSV. A signed amount is no formula, and nor is a bare dash."""
+    if BEFORE_INNER_FORMULA.search(cell):
+        return True
+    text = cell.strip()
+    if not starts_like_formula(text) or not text.strip("=+-@/ "):
+        return False
+    return _SIGNED_AMOUNT.fullmatch(text) is None
 
 
 def exact_number(value: Value) -> int | float | None:

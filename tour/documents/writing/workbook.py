@@ -8,9 +8,9 @@ import io
 import math
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
@@ -25,6 +25,7 @@ from tour.schema.rows import Value
 
 MAX_ROWS = 1_048_575  # below the header
 MAX_COLUMNS = 16_384
+MAX_SHEETS = 100  # each keeps a temporary file open
 MAX_COMMENTS = 5_000  # comments stay in memory, and many more make a spreadsheet slow to open
 
 _MAX_NAME_LENGTH = 31
@@ -42,16 +43,29 @@ _PAGE_MARGIN = 0.4  # inches
 _MAX_PAGE_WIDTH = 350  # characters; more would print too small to read
 
 
+class PlainSheet(NamedTuple):
+    title: str
+    headings: list[Heading]
+    records: Iterable[list[Field]]
+
+
 def write_workbook(path: str, title: str, headings: list[Heading], records: Iterable[list[Field]]) -> bytes:
-    if len(headings) > MAX_COLUMNS:
-        raise CannotWrite(f"{path} needs {len(headings):,} columns, and a workbook holds {MAX_COLUMNS:,}; use .csv")
+    """A table, whose cells may be disputed."""
+    return _write(path, lambda book: _fill(book, path, title, headings, records))
+
+
+def write_plain_sheets(path: str, sheets: list[PlainSheet]) -> bytes:
+    return _write(path, lambda book: _fill_plain(book, path, sheets))
+
+
+def _write(path: str, fill: Callable[[Any], None]) -> bytes:
     try:
-        return _build(path, title, headings, records)
+        return _build(fill)
     except (OSError, FileCreateError) as error:
         raise CannotWrite(f"{path} could not be built in the folder for temporary files: {error}") from error
 
 
-def _build(path: str, title: str, headings: list[Heading], records: Iterable[list[Field]]) -> bytes:
+def _build(fill: Callable[[Any], None]) -> bytes:
     file = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="tour-workbook-") as folder:
         options = {
@@ -62,7 +76,7 @@ def _build(path: str, title: str, headings: list[Heading], records: Iterable[lis
         }
         with xlsxwriter.Workbook(file, options) as book:
             book.set_properties({"created": _CREATED})
-            _fill(book, path, title, headings, records)
+            fill(book)
     return file.getvalue()
 
 
@@ -76,6 +90,21 @@ def _fill(book: Any, path: str, title: str, headings: list[Heading], records: It
     disputes.finish()
 
 
+def _fill_plain(book: Any, path: str, sheets: list[PlainSheet]) -> None:
+    if len(sheets) > MAX_SHEETS:
+        raise CannotWrite(f"{path} would have more than {MAX_SHEETS} sheets")
+    titles_by_name: dict[str, str] = {}
+    for title, headings, records in sheets:
+        name = _sheet_name(title)
+        other_title = titles_by_name.setdefault(name.lower(), title)
+        if other_title != title:
+            raise CannotWrite(f'the sheets "{other_title}" and "{title}" would both be named "{name}"')
+        writer = _SheetWriter(book, path, name, headings)
+        for record in records:
+            writer.add_row(record)
+        writer.finish()
+
+
 def _sheet_name(title: str) -> str:
     name = _UNSAFE_IN_NAME.sub("_", title)[:_MAX_NAME_LENGTH].strip()
     if name.lower() in _RESERVED_NAMES:
@@ -87,6 +116,8 @@ class _SheetWriter:
     """Writes one sheet from top to bottom."""
 
     def __init__(self, book: Any, path: str, name: str, headings: list[Heading]) -> None:
+        if len(headings) > MAX_COLUMNS:
+            raise CannotWrite(f"{path} needs {len(headings):,} columns, and a workbook holds {MAX_COLUMNS:,}; use .csv")
         self.headings = headings
         self._book = book
         self._path = path
