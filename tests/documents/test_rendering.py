@@ -3,7 +3,7 @@ import io
 import docx
 import pypdf
 
-from tests.documents.samples import pdf, picture, saved, workbook
+from tests.documents.samples import pdf, picture, saved, workbook, zipped
 from tests.project import RIGHT, lot, ruling, working
 from tour.checks.quotes import find_quote
 from tour.documents.rendering import render
@@ -74,3 +74,15 @@ def test_check_names_what_cannot_be_read_and_a_scan_goes_as_a_document(project, 
     assert "Fares!A1" in report
     assert project.run().code == 0
     assert [block.get("type") for block in server.requests[0].blocks].count("document") == 1
+
+
+def test_every_file_that_is_no_text_is_named_whatever_its_suffix(project):
+    for name in ["reports.zip", "data"]:
+        project.write(f"in/{name}", zipped({"north.txt": "Boats."}))
+    project.write("in/old.doc", b"\xd0\xcf\x11\xe0" + bytes(100))
+    project.write("in/notes.txt", "Plain words.")
+    project.task(lot("a", materials="in/"))
+    told = " ".join(project.tour("check", "task.yaml").out.split())
+    assert "each of in/data, in/reports.zip cannot be read as text or as an image" in told
+    assert "in/old.doc is in an old Office format" in told
+    assert "notes.txt" not in told

@@ -6,7 +6,10 @@ An edit keeps the file's encoding, byte-order mark and line ends, and changes no
 import codecs
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
+
+from tour.schema.text import digest
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 
@@ -19,6 +22,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
 }
 _REPLACEMENT_CHARACTER = "\ufffd"
+_MOST_REMEMBERED = 200_000
+_detected: dict[str, str | None] = {}  # by the hash of the bytes
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ class DecodedText:
 
 def decode(data: bytes, encoding: str = "") -> DecodedText | None:
     """None for a binary file. `encoding` is the user's word on what is not Unicode, which is otherwise guessed."""
-    detected = _detect(data)
+    detected = _detect_once(data)
     if detected is None:
         return None
     if detected.startswith("utf"):
@@ -93,6 +98,18 @@ def decode(data: bytes, encoding: str = "") -> DecodedText | None:
     if encoding:
         return _decode_as(data, encoding)
     return replace(_decode_as(data, detected), is_guess=True)
+
+
+def _detect_once(data: bytes) -> str | None:
+    """Detection takes a millisecond or more, and each search of a large project reads all its files again."""
+    key = digest(data)
+    with suppress(KeyError):
+        return _detected[key]
+    if len(_detected) >= _MOST_REMEMBERED:
+        _detected.clear()
+    detected = _detect(data)
+    _detected[key] = detected
+    return detected
 
 
 def _detect(data: bytes) -> str | None:

@@ -1,6 +1,8 @@
 """What a workbook shows besides its values, and the formats that python-calamine reads."""
 
 import datetime
+import struct
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -8,7 +10,7 @@ from openpyxl.chart import BarChart, Reference
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
-from tests.documents.samples import open_document, rezipped, saved
+from tests.documents.samples import open_document, rezipped, saved, zipped
 from tour.checks.quotes import find_quote
 from tour.documents import limits
 from tour.documents.rendering import render
@@ -160,3 +162,34 @@ def test_a_split_row_has_the_cell_that_is_merged_over_it_and_its_marks(sheet):
     assert [value.text for value in second.rows[0].values] == ["North", "Desks", "20"]
     assert second.data.endswith(b"(hidden row) [A3] North | [B3] Desks | [C3] 20 (comment: Doubtful.)\n")
     assert "stock.xlsx: 1 hidden row taken like the others: 3" in first.notes
+
+
+def test_an_xls_file_that_libreoffice_saved():
+    text = render(Path(__file__).with_name("stock.xls").read_bytes(), ".xls").text
+    assert "[A2:A3] North | [B2] Chairs | [C2] 10 | [D2] 0.124 | [E2] 2026-03-04 | [F2] 1200.5\n" in text
+    assert "[E4] 30:05:00 | [F4] TRUE\n[A5] Süd" in text
+    assert text.endswith("[sheet Secret]\n(this sheet is hidden)\n[C3] x\n")
+
+
+def record(kind, content=b""):
+    """One record of an .xlsb file, which must be shorter than 128 bytes."""
+    kind_bytes = [kind] if kind < 128 else [kind % 128 + 128, kind // 128]
+    return bytes([*kind_bytes, len(content)]) + content
+
+
+def wide(text):
+    return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+
+def test_an_xlsb_file():
+    sheet_entry = record(156, struct.pack("<II", 0, 1) + wide("rId1") + wide("Stock"))
+    book = record(131) + record(143) + sheet_entry + record(144) + record(157, bytes(26)) + record(132)
+    cells = record(6, bytes(8) + wide("Chairs")) + record(5, struct.pack("<IId", 1, 0, 12.5))
+    rows = record(145) + record(0, bytes(17)) + cells + record(146)
+    parts = {
+        "xl/workbook.bin": book,
+        "xl/worksheets/sheet1.bin": record(129) + record(148, struct.pack("<IIII", 0, 0, 0, 1)) + rows + record(130),
+        "xl/_rels/workbook.bin.rels": '<Relationships><Relationship Id="rId1" Target="worksheets/sheet1.bin" '
+        'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>',
+    }
+    assert render(zipped(parts), ".xlsb").text == "[sheet Stock]\n[A1] Chairs | [B1] 12.5\n"
