@@ -7,6 +7,8 @@ from tour.checks.command.check import CommandCheck
 from tour.checks.mechanical import BY_NAME
 from tour.checks.subject import CannotRun, Fails, NothingToCheck, Subject
 from tour.checks.word_files import as_word_shows_it
+from tour.checks.workbooks import as_data
+from tour.documents.rendering import WORKBOOKS, format_of
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
 from tour.schema.attempt import Changes, CheckResult, CheckStatus, Work
@@ -75,6 +77,8 @@ class Checker:
             subject = Subject(path, document.plain, files, self._sources(path, work), self.commands.network)
             if document.is_word_markdown:
                 subject = as_word_shows_it(subject, criterion.check)
+            elif format_of(path) in WORKBOOKS:
+                subject = as_data(subject, criterion)
             try:
                 findings.append(f"{path}: {await check(subject, criterion.value)}")
             except Fails as failure:

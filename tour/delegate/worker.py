@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.replies import converter_for, text_suffix_of
+from tour.documents.writing.reply_tables import only_table_in
 from tour.files.workspace import Workspace
 from tour.llm import briefing
 from tour.llm.client import Client
@@ -153,6 +154,8 @@ def _message(
 def _save_reply(reply: str, path: str, job: Job, editor: Editor) -> None:
     """Raises CannotWrite."""
     text = _as_file(reply, path, editor.lot)
+    if job.is_joined and job.makes_workbook and text.strip():
+        only_table_in(text)  # for its error, since nobody could mend this part once it is joined
     if converter_for(path) is None:
         editor.save(path, text)
     else:

@@ -1,16 +1,9 @@
 """How the text of any format shows the looks that change what words mean."""
 
-from string import ascii_lowercase
+from tour.documents.word import numerals
 
 PICTURES_NOTE = "has pictures or embedded objects, which are marked in its text but not shown"
-_LARGEST_ROMAN = 3999
-_ROMAN_NUMERALS = dict(
-    zip(
-        ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"],
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        strict=True,
-    )
-)
+_NUMERAL_FORMATS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _STRIKE = "~~"
 
@@ -44,26 +37,4 @@ def picture(description: str = "") -> str:
 
 def numeral(number: int, style: str) -> str:
     """`style` is the first numeral of a list: 1, a, A, i or I."""
-    if style in ("a", "A") and number > 0:
-        text = _letters(number)
-    elif style in ("i", "I") and 0 < number <= _LARGEST_ROMAN:
-        text = _roman(number)
-    else:
-        text = str(number)
-    return text.upper() if style.isupper() else text
-
-
-def _letters(number: int) -> str:
-    text = ""
-    while number:
-        number, index = divmod(number - 1, len(ascii_lowercase))
-        text = ascii_lowercase[index] + text
-    return text
-
-
-def _roman(number: int) -> str:
-    text = ""
-    for letters, value in _ROMAN_NUMERALS.items():
-        times, number = divmod(number, value)
-        text += letters * times
-    return text
+    return numerals.numeral(number, _NUMERAL_FORMATS.get(style, "decimal"))

@@ -54,7 +54,8 @@ class Assembly:
         record = self._library.record
         entry = record.put_file(content, before.mode) if before else record.put_file(content)
         changes: Changes = {self.path: entry}
-        looked_at = sorted(self._inputs.looked_at) if converter_for(self.path) else []  # its `like` and its pictures
+        is_converted = converter_for(self.path) is not None and not self._family.lot.columns
+        looked_at = sorted(self._inputs.looked_at) if is_converted else []  # its `like` and its pictures
         return Work(changes=changes, looked_at=tuple(looked_at), lost_lines=self._lost_lines(changes))
 
     def _lost_lines(self, changes: Changes) -> int:

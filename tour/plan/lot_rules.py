@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tour.checks.command.conventions import is_test
 from tour.checks.mechanical.data import schema_validator
 from tour.checks.subject import CannotRun
+from tour.documents.rendering import RENDERED
 from tour.documents.writing.errors import CannotWrite
 from tour.documents.writing.replies import text_suffix_of
 from tour.files.converting import file_from_reply
@@ -21,7 +22,7 @@ from tour.schema.grid import PLANNER_TIER, Grid
 from tour.schema.reader import Location
 from tour.schema.task import Lot, Task
 
-_NOT_TEXT = (".pdf", ".xlsx")
+_NOT_TEXT = set(RENDERED) - {".xls"}  # which is also the name of many an export in text
 _TRIAL_REPLY = "# Title\n\nText.\n\n1. Item\n\n| Cell |\n| --- |\n"  # a bad `like` must fail before anything is paid
 
 
@@ -95,7 +96,8 @@ class LotRules:
         if obstacle:
             yield PlanFault(("output",), f'"{path}" cannot be a file, because of "{obstacle}"')
         elif not lot.script and not lot.columns and text_suffix_of(path).lower() in _NOT_TEXT:
-            yield PlanFault(("output",), f'a reply is text, and cannot be saved as "{path}"', "use .md, .docx or .csv")
+            message = f'a reply is text, and cannot be saved as "{path}"'
+            yield PlanFault(("output",), message, "use .md, .docx, .csv or .xlsx")
 
     def _like_faults(self, like: str, lot: Lot) -> Iterator[PlanFault]:
         if not (lot.output or "").lower().endswith(".docx"):

@@ -56,6 +56,10 @@ class Job:
         return (self.joined_into or self.lot.reply_file or "").lower().endswith(".docx")
 
     @property
+    def makes_workbook(self) -> bool:
+        return (self.joined_into or self.lot.reply_file or "").lower().endswith(".xlsx")
+
+    @property
     def may_break_earlier_checks(self) -> bool:
         """Only the user can mean a later lot to undo an earlier one, as in "draft, then shorten"."""
         return self.kind is LotKind.WRITTEN

@@ -29,7 +29,6 @@ def test_a_header_that_every_part_has_is_kept_once(replies, joined):
     [
         ("all.csv", ["yes", "yes"]),
         ("all.csv", ["yes\nno", "yes"]),
-        ("all.csv", ["a\n1", "a\n2", "b\n3"]),
         ("all.csv", ['"Dear all,\none",1', '"Dear all,\ntwo",2']),
         ("all.tsv", ["\t1\n2\t", "3\t4\n\t"]),
         ("all.jsonl", ["{}\n[1]", "{}\n[2]"]),
@@ -37,6 +36,11 @@ def test_a_header_that_every_part_has_is_kept_once(replies, joined):
 )
 def test_no_data_row_is_dropped(path, replies):
     assert join_replies(path, replies) == "\n".join(replies) + "\n"
+
+
+def test_a_part_without_the_header_of_the_others_is_refused():
+    with pytest.raises(CannotWrite, match="part 3 does not begin with the header a"):
+        join_replies("all.csv", ["a\n1", "a\n2", "b\n3"])
 
 
 def test_arrays_are_concatenated_and_other_parts_become_elements():

@@ -33,7 +33,13 @@ def _word(reply: ReplyToConvert) -> bytes:
     return write_word(reply)
 
 
-_CONVERTERS: dict[str, Converter] = {".docx": Converter(".md", _word)}
+def _workbook(reply: ReplyToConvert) -> bytes:
+    from tour.documents.writing.reply_workbook import workbook_from  # slow to import
+
+    return workbook_from(reply.path, reply.text)
+
+
+_CONVERTERS: dict[str, Converter] = {".docx": Converter(".md", _word), ".xlsx": Converter(".csv", _workbook)}
 
 
 def converter_for(path: str) -> Converter | None:
