@@ -35,7 +35,7 @@ def workbook_from(path: str, reply: str) -> bytes:
 
 
 def _records(table: ReplyTable) -> Iterator[list[Field]]:
-    columns_of_codes = set()
+    columns_of_codes: set[int] = set()
     for row in table.rows:
         columns_of_codes.update(column for column, value in enumerate(row) if _CODE.fullmatch(value.text))
     for number, row in enumerate(table.rows, 2):
