@@ -34,7 +34,9 @@ MAX_GLOBS_SHOWN = 30
 NEW_FILE_MODE = 0o644
 _WRITE_FILE = define("write_file", "Create a text file, or replace all of it.", "path", "content")
 _EDIT_FILE = define("edit_file", "Replace `old`, which must occur exactly once, with `new`.", "path", "old", "new")
-_RUN = define("run", "Run a shell command at the root of a private copy. Gives the exit code and output.", "command")
+_RUN = define(
+    "run", "Run a shell command at the root of your copy of the files. Gives the exit code and output.", "command"
+)
 
 
 @dataclass(frozen=True)
