@@ -5,12 +5,10 @@ however large. The parser that both use gives all of it in one pass, so it is ca
 """
 
 import datetime
-import io
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
-import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.comments.comment_sheet import CommentSheet
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
@@ -24,6 +22,7 @@ from tour.documents.limits import CharacterCount
 from tour.documents.sheets.date_formats import counts_elapsed_time, shows_only_time
 from tour.documents.sheets.display import value_of
 from tour.documents.sheets.sheet import UNCOMPUTED, Position, Sheet
+from tour.documents.sheets.xlsx_opening import open_workbook
 
 _LAST_COLUMN = 16_384
 _SHORTEST_MARKER = len("[A1] ")
@@ -35,7 +34,7 @@ _DRAWINGS = "has charts, pictures or text boxes, which are not read"
 
 
 def read_xlsx(data: bytes) -> Iterator[Sheet]:
-    with closing(openpyxl.load_workbook(io.BytesIO(data), read_only=True, keep_links=False)) as book:
+    with closing(open_workbook(data)) as book:
         size = CharacterCount()
         for source in book.worksheets:
             yield _SheetReader(source, size).read()

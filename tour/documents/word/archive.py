@@ -3,7 +3,11 @@
 import io
 import posixpath
 import re
+import struct
 import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -11,6 +15,7 @@ from lxml import etree
 
 from tour.documents.word.elements import Element
 
+_LOCAL_HEADER = struct.Struct("<26xHH")  # of a member; it ends with the sizes of the two fields that follow it
 _STRICT_NAMESPACE = re.compile(rb"http://purl\.oclc\.org/ooxml/(\w+)/")
 
 
@@ -20,21 +25,38 @@ class Relation(NamedTuple):
     is_external: bool
 
 
+@dataclass(frozen=True)
+class PackedPart:
+    """Two are equal if their compressed bytes are, which can be told without unpacking them."""
+
+    compressed: bytes
+    unpack: Callable[[], bytes] = field(compare=False)
+
+
 class WordArchive:
     def __init__(self, data: bytes) -> None:
+        self._data = data
         self._zip = zipfile.ZipFile(io.BytesIO(data))
         self._names = {name.lower().replace("\\", "/"): name for name in self._zip.namelist()}
         self._relations: dict[str, dict[str, Relation]] = {}
         self.main = self.related("", "officeDocument")
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._names)
-
     def read(self, part: str) -> bytes:
         """Empty if the part is missing."""
-        name = self._names.get(part.lower()) or self._names.get(unquote(part).lower())
+        name = self._name_of(part)
         return self._zip.read(name) if name else b""
+
+    def packed(self, part: str) -> PackedPart:
+        name = self._name_of(part)
+        if name is None:
+            return PackedPart(b"", bytes)
+        member = self._zip.getinfo(name)
+        name_size, extra_size = _LOCAL_HEADER.unpack_from(self._data, member.header_offset)
+        start = member.header_offset + _LOCAL_HEADER.size + name_size + extra_size
+        return PackedPart(self._data[start : start + member.compress_size], partial(self._zip.read, name))
+
+    def _name_of(self, part: str) -> str | None:
+        return self._names.get(part.lower()) or self._names.get(unquote(part).lower())
 
     def xml(self, part: str) -> Element | None:
         return parse_part(self.read(part))

@@ -45,7 +45,7 @@ class _WordFile:
         if self.body is None:
             raise ValueError("it holds no Word document")
         self._archive = archive
-        self._styles = style_sheet(archive.read(archive.related(archive.main, "styles")))
+        self._styles = style_sheet(archive.packed(archive.related(archive.main, "styles")))
         self._numbering = archive.xml(archive.related(archive.main, "numbering"))
         self._notes = WordNotes(archive, descendant(self.body, "sectPr"))
         self._was_laid_out = next(self.body.iter(W + "lastRenderedPageBreak"), None) is not None

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from tour.documents.word.archive import parse_part
+from tour.documents.word.archive import PackedPart, parse_part
 from tour.documents.word.elements import Element, W, descendant, is_on, setting, tag_of, whole_number
 
 ParagraphRole = Literal["text", "title", "heading", "quote", "code"]
@@ -102,9 +102,9 @@ class StyleSheet:
 
 
 @lru_cache(maxsize=_KEPT_STYLE_SHEETS)
-def style_sheet(xml: bytes) -> StyleSheet:
+def style_sheet(part: PackedPart) -> StyleSheet:
     """Files from one template have the same styles, which are often most of the file."""
-    return StyleSheet(parse_part(xml))
+    return StyleSheet(parse_part(part.unpack()))
 
 
 def paragraph_settings(paragraph_or_style: Element) -> Settings:
