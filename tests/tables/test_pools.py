@@ -136,6 +136,22 @@ def test_pools_do_not_depend_on_timing_so_a_recording_replays(project, server):
     assert (again.code, rows_of(again.files["kinds.csv"])) == (0, rows_of(first.files["kinds.csv"]))
 
 
+@pytest.mark.parametrize(("recorded", "replayed"), [([], ["--yes"]), (["--yes"], [])])
+def test_a_replay_has_the_recorded_pools_with_or_without_yes(project, recorded, replayed):
+    registers(project, 7)
+
+    def script(request):
+        if request.role == "scout":
+            return {"passages": [{"file": request.lot.replace("fleet-", "boats/") + ".txt", "quote": "the last page."}]}
+        return tabling(lambda request, item: {"port": ("Calais", sentence(item))})(request)
+
+    first = project.run(*recorded, script=script)
+    project.tour("export", project.out, "-o", "recording.json")
+    again = project.run(*replayed, "--replay", "recording.json", out="again")
+    assert (again.code, again.files) == (0, first.files)
+    assert again.report["cost_usd"] == pytest.approx(first.report["cost_usd"])
+
+
 def test_a_long_row_is_read_in_excerpts(project, server):
     tickets(project, [f"{FILLER * 2}It says the last page.", "Late"])
 

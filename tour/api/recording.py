@@ -25,7 +25,8 @@ def _inputs(task: Task, snapshot: Files) -> dict[str, str]:
 
 
 def export(journal: Journal, note: str) -> Recording:
-    started = State.of(journal.events()).started
+    state = State.of(journal.events())
+    started = state.started
     replies = {}
     answers = {}
     for event in journal.events():
@@ -35,7 +36,9 @@ def export(journal: Journal, note: str) -> Recording:
             answers[event.key] = journal.load(str, event.value)
     inputs = _inputs(started.task, journal.load(Files, started.snapshot))
     note = note or started.replay_note or f"Model-written replies, recorded in run {started.run_id}."
-    return Recording(note=note, inputs=inputs, answers=answers, seed=started.seed, replies=replies)
+    return Recording(
+        note=note, inputs=inputs, answers=answers, seed=started.seed, assumes_yes=state.assumes_yes, replies=replies
+    )
 
 
 def load(file: Path, task: Task, snapshot: Files) -> Recording:

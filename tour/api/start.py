@@ -72,6 +72,8 @@ async def _begin(run_id: str, intake: Intake, settings: Settings, journal: Journ
     if options.replay:
         replayed = recording.load(Path(options.replay), intake.task, frozen.files.all())
     opened = await _opened(intake.arguments, intake.root, intake.task, frozen.provisions, settings, options)
+    if replayed and replayed.assumes_yes is not None:
+        opened = opened.model_copy(update={"assumes_yes": replayed.assumes_yes})
     with _recording(journal) as recorded:
         started = Started(
             key="started",
@@ -134,6 +136,8 @@ async def _go_on(run: AnyPath, options: Options, request: DecisionRequest | None
             settings = settings.model_copy(update={"only": (*settings.only, *decided.accepted, *decided.complaints)})
 
         opened = await _opened(state.started.arguments, state.root, state.started.task, provisions, settings, options)
+        if state.started.recording:
+            opened = opened.model_copy(update={"assumes_yes": state.assumes_yes})
         with _recording(journal) as recorded:
             journal.emit(opened)
             if decided:

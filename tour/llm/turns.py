@@ -107,4 +107,5 @@ class Recording(Data):
     inputs: dict[str, str]  # the fingerprint of the task, and the hash of each material
     answers: dict[str, str] = {}  # the user's
     seed: str = ""  # so that a replay draws the same samples
+    assumes_yes: bool | None = None  # --yes skips a table's trial lots, and so changes which items share a call
     replies: dict[str, Reply]  # by the key of the call
