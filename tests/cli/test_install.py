@@ -37,6 +37,10 @@ def as_git_url(clone):
     return f"git+{clone.as_uri()}"
 
 
+def files_in(folder):
+    return sorted(file.relative_to(folder) for file in folder.rglob("*"))
+
+
 def first_arguments_in_readme():
     readme = (REPOSITORY / "README.md").read_text("utf-8")
     return shlex.split(re.search(r"\.venv/bin/tour (.*)", readme)[1])
@@ -51,14 +55,15 @@ def test_the_readmes_first_command_works_from_an_install(project, monkeypatch, p
     call(clone, sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package(clone))
     shutil.rmtree(clone)
 
-    (project.root / "routing.yaml").unlink()
-    shutil.copytree(REPOSITORY / "tasks", "tasks")
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     monkeypatch.setenv("PYTHONPATH", str(site))
     run = subprocess.run([site / "bin/tour", *first_arguments_in_readme()], capture_output=True, text=True)
     assert run.returncode == 0
-    for words in ("replay", "planted", "rejected", "3 of 3 lots verified"):
+    for words in ("replay", "planted", "rejected", "12 of 12 lots verified"):
         assert words in run.stderr
+
+    subprocess.run([site / "bin/tour", "init", "--example", "fix", "fix"], check=True, capture_output=True)
+    assert files_in(project.root / "fix/rentals") == files_in(REPOSITORY / "tour/examples/fix/rentals")
 
     where = subprocess.run([sys.executable, "-c", "import tour; print(tour.__file__)"], capture_output=True, text=True)
     assert where.stdout.startswith(str(site))

@@ -6,6 +6,7 @@ from typer.core import TyperGroup
 
 GROUPS = {
     "Get started": {
+        "demo": "See a recorded run from start to end. It needs no key.",
         "init": "Write a task file, blank or from an example.",
         "doctor": "Check your key, the models and the sandbox.",
     },

@@ -26,6 +26,11 @@ _MAX_ANSWER_BYTES = 65_536
 
 
 def launch(flags: Flags, action: Callable[..., Result]) -> NoReturn:
+    result = run_in_view(flags, action)
+    raise typer.Exit(result.exit_code)
+
+
+def run_in_view(flags: Flags, action: Callable[..., Result]) -> Result:
     """`action` takes the keywords of the Python API."""
     view = View()
     ask = partial(_ask, view) if _is_interactive() else None
@@ -36,7 +41,7 @@ def launch(flags: Flags, action: Callable[..., Result]) -> NoReturn:
     terminal.say(view.out, closing(result.state, result.folder, result.error))
     if flags.get("json"):
         _print_report(result.folder / "report.json")
-    raise typer.Exit(result.exit_code)
+    return result
 
 
 def launch_new(flags: Flags, read_input: Callable[[Options], Intake]) -> NoReturn:

@@ -1,6 +1,8 @@
 """The commands for a newcomer."""
 
 import shlex
+import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,16 +15,57 @@ from tour.cli.tuning import OptionalTask, routing_in_effect
 from tour.schema.errors import EXIT_CODES
 from tour.schema.text import printable
 
+_EXAMPLE_HELP = "Write a working task with its materials instead: audit, label, rewrite, migrate or fix."
 
-@command(app, "tour init my-task")
-def init(folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path()) -> None:
+
+@command(app, "tour demo", ["json", "events"])
+def demo(*, flags: Flags) -> None:
+    """Replay a recorded run that turns twelve leases into a workbook. It needs no key, and writes to a new folder."""
+    from tour import api
+    from tour.api.examples import write_demo
+    from tour.cli.launch import run_in_view
+
+    with errors_as_json("json" in flags):
+        folder = write_demo(Path())
+    task = folder / "task.yaml"
+    run = folder / "reports" / "replay"
+    print(f"Copied the demo's task and leases to {folder}/", file=sys.stderr)
+    result = run_in_view(flags, partial(api.run, task, replay=folder / "recording.json", out=run))
+    if result.exit_code == 0:
+        print(_after_the_demo(task, run), file=sys.stderr)
+    raise typer.Exit(result.exit_code)
+
+
+def _after_the_demo(task: Path, run: Path) -> str:
+    return f"""
+What to look at next:
+  The workbook, with a quote beside each value:  {run / "deliverables" / "leases.xlsx"}
+  Each cell's passage, in your browser:          {run / "report.html"}
+  The wrong rent, its dispute and its retry:     tour show {run} lease-canal-road | less
+  The task that asked for all this:              {task}
+  A task to adapt to your own files:             tour init --example audit my-audit"""
+
+
+@command(app, "tour init --example audit my-audit")
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path(),
+    example: Annotated[str | None, typer.Option(metavar="NAME", help=_EXAMPLE_HELP)] = None,
+) -> None:
     """Write a commented task and grid, with schemas for your editor."""
-    from tour.schema.starter import write_starter
+    from tour.schema.starter import TASK_FILE, write_starter
 
-    for file in write_starter(folder):
+    task_file = shlex.quote(str(folder / TASK_FILE))
+    if example is None:
+        written = write_starter(folder)
+        next_step = f"edit the goal, then tour check {task_file}"
+    else:
+        from tour.api.examples import write_example
+
+        written = write_example(example, folder)
+        next_step = f"tour check {task_file} shows the plan and its price. The task's comments say what to change."
+    for file in written:
         print(printable(f"Wrote {file}"))
-    task_file = shlex.quote(str(folder / "task.yaml"))
-    print(printable(f"Next: edit the goal, then tour check {task_file}"))
+    print(printable(f"Next: {next_step}"))
 
 
 @command(app, "tour doctor", ["routing"])

@@ -1,6 +1,7 @@
 """The files that `tour init` writes, and the JSON Schemas that tie them to an editor."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,8 @@ from tour.schema.grid import Grid
 from tour.schema.routing import FILE_NAME, packaged_grid
 from tour.schema.task import Task
 from tour.schema.text import some
+
+TASK_FILE = Path("task.yaml")
 
 _DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _TASK = """\
@@ -31,6 +34,12 @@ goal: Say here what you want, and for whom.
 # For code: what no lot may change, and ignored folders that commands need.
 # protect: [tests/**]
 # mount: [.venv]
+
+# A command that prepares the environment in the sandbox. If it downloads packages, run with --network.
+# setup: uv sync
+
+# Variables for `setup` and every command. Your own are not passed on.
+# env: {TZ: UTC}
 
 # USD for the whole run. It pauses before it would spend more.
 budget: 5
@@ -59,26 +68,27 @@ def _grid_schema() -> dict[str, Any]:
 
 def write_starter(folder: Path) -> list[Path]:
     """Write the files and return their paths. If a task or a grid is there already, nothing is written."""
-    files = _starter_files(folder)
-    existing = [str(file) for file in files if _would_overwrite_yaml(file)]
+    grid_file = Path(FILE_NAME)
+    existing = [str(folder / file) for file in (TASK_FILE, grid_file) if os.path.lexists(folder / file)]
     if existing:
         raise InputError(f"nothing was written, since this is there already: {some(existing)}", "name another folder")
-    for file, text in files.items():
+    task_files = with_schema("task", TASK_FILE, _TASK.encode())
+    grid_files = with_schema("routing", grid_file, packaged_grid().encode())
+    return write_files(folder, task_files | grid_files)
+
+
+def with_schema(kind: str, file: Path, content: bytes) -> dict[Path, bytes]:
+    """A YAML file whose first line names its schema for an editor, and that schema."""
+    schema_file = Path(f".tour/{kind}.schema.json")
+    first_line = f"# yaml-language-server: $schema={schema_file}\n"
+    return {file: first_line.encode() + content, schema_file: json_schema(kind).encode()}
+
+
+def write_files(folder: Path, files: dict[Path, bytes]) -> list[Path]:
+    written = []
+    for path, content in files.items():
+        file = folder / path
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(text, "utf-8")
-    return list(files)
-
-
-def _starter_files(folder: Path) -> dict[Path, str]:
-    files = {}
-    for kind, name, text in [("task", "task.yaml", _TASK), ("routing", FILE_NAME, packaged_grid())]:
-        schema_path = f".tour/{kind}.schema.json"
-        files[folder / name] = f"# yaml-language-server: $schema={schema_path}\n{text}"
-        files[folder / schema_path] = json_schema(kind)
-    return files
-
-
-def _would_overwrite_yaml(file: Path) -> bool:
-    if file.suffix != ".yaml":
-        return False
-    return file.exists() or file.is_symlink()
+        file.write_bytes(content)
+        written.append(file)
+    return written
