@@ -28,6 +28,17 @@ def test_check_gives_the_lots_and_the_price(project):
     assert 0 < checked["estimate_usd"] < checked["budget_usd"]
 
 
+def test_check_gives_the_cheaper_ways_with_their_prices(project):
+    project.task(lot("north"), lot("south"))
+    [batch] = [way for way in printed(project, "check", "task.yaml")["cheaper_ways"] if "--batch" in way["choice"]]
+    assert batch["estimate_usd"] == pytest.approx(printed(project, "check", "task.yaml", "--batch")["estimate_usd"])
+
+
+def test_check_names_the_families_that_its_estimate_leaves_out(project):
+    project.task(lot("find", output="found/a.md"), lot("each", needs="find", for_each="found/*.md"))
+    assert printed(project, "check", "task.yaml")["not_estimated"] == ["each"]
+
+
 def test_an_error_is_json_too(project):
     project.write("task.yaml", "goal: Report.\nbudgett: 1\n")
     [error] = printed(project, "check", "task.yaml", code=2)["errors"]

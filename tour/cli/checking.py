@@ -5,6 +5,7 @@ from typing import Any
 from tour.api.check import CheckedTask
 from tour.report import plan_view, terminal
 from tour.schema.command_output import headline
+from tour.schema.estimate import Estimate
 from tour.schema.text import count, one_line
 
 
@@ -38,6 +39,8 @@ def as_json(checked: CheckedTask) -> dict[str, Any]:
         "budget_usd": checked.budget,
         "estimate_usd": estimate.total if estimate else None,
         "top_model_alone_estimate_usd": estimate.top_model_alone if estimate else None,
+        "not_estimated": estimate.unknown if estimate else [],
+        "cheaper_ways": _cheaper_ways(estimate) if estimate else [],
         "commands": [
             {"command": command, "passed": result.passed, "ending": result.ending, "output": result.output}
             for command, result in checked.commands.items()
@@ -45,3 +48,10 @@ def as_json(checked: CheckedTask) -> dict[str, Any]:
         "notes": checked.notes,
         "warnings": checked.warnings,
     }
+
+
+def _cheaper_ways(estimate: Estimate) -> list[dict[str, Any]]:
+    ways = []
+    for way in estimate.ways:
+        ways.append({"choice": way.choice, "estimate_usd": estimate.total - way.saving, "catch": way.catch})
+    return ways

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from tour.engine import pilot
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.journal.questions import Question, questions_in
+from tour.journal.questions import Question
 from tour.page.consent import needed_budget, takes_jobs
 from tour.page.reader import RunReader
 from tour.page.runner import Runner
@@ -91,8 +91,7 @@ class Overview:
 
     @property
     def questions(self) -> list[Question]:
-        ended = self.state.ended
-        return questions_in(ended.message) if ended and ended.status == "paused" else []
+        return outcome.planner_questions(self.state)
 
     @property
     def needed_budget(self) -> float | None:

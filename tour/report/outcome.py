@@ -9,6 +9,7 @@ from tour.engine import pilot
 from tour.engine.acceptance import holds_decisions, holds_disputed_cells, holds_screened_items, reported_status
 from tour.engine.lots import LotState
 from tour.engine.state import State
+from tour.journal.questions import Question, questions_in
 from tour.report.drafts import draft_path, has_draft
 from tour.report.statuses import LOT_STATUSES
 from tour.schema.errors import GOOD_ENDS
@@ -116,6 +117,13 @@ def still_open(state: State, folder: Path) -> Iterator[str]:
         hint = f" (hint: {ended.hint})" if ended.hint else ""
         yield ended.message + hint
     yield from open_work(state, folder)
+
+
+def planner_questions(state: State) -> list[Question]:
+    """Those that the run has paused for."""
+    if state.ended and state.ended.status == "paused":
+        return questions_in(state.ended.message)
+    return []
 
 
 def open_work(state: State, folder: Path) -> Iterator[str]:

@@ -58,6 +58,7 @@ def summarise(state: State, record: Record, folder: Path) -> Json:
         "attention": adapter(list[Concern]).dump_python(concerns),
         "decisions": decision_entries(state, folder),
         "open": list(outcome.still_open(state, folder)),
+        "questions": [{"name": question.name, "text": question.text} for question in outcome.planner_questions(state)],
         "next": outcome.next_command(state, folder),
         "decide": offer(concerns, state, library, folder).commands,
         "applied": state.is_applied,
