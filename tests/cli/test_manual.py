@@ -95,6 +95,12 @@ def test_each_example_task_is_valid(project, task):
     assert project.tour("check", task).code == 0
 
 
+def test_the_branch_tutorials_recording_still_plays(project, sandbox):
+    (project.root / "routing.yaml").unlink()
+    assert project.tour("init", "--example", "fix").code == 0
+    assert project.run("--replay", REPOSITORY / "docs/tutorial-branch.json").lots == {"fix": "verified"}
+
+
 def test_init_writes_files_that_check_and_never_overwrites(project):
     assert project.tour("init", "new").code == 0
     assert project.tour("check", "new/task.yaml").code == 0
