@@ -1,7 +1,7 @@
 """Lists the facts that the stretches of a source bear out, fast enough for a table of millions of cells.
 
 The tokenizer is too slow for so many. But most cells of a large table either come again, or differ from their
-neighbours only in the digits of one long number. Those have the same shape, such as "$99,999.99", and the tokenizer
+neighbours only in the digits of one number. Those have the same shape, such as "$99,999.99", and the tokenizer
 reads one example for all of them. The facts are the same as if it had read each.
 """
 
@@ -22,6 +22,7 @@ _MAX_CELLS_REMEMBERED = 200_000
 _MAX_CHARACTERS_REMEMBERED = 40  # of one cell
 # A shorter number may be a day, an hour or a year, which depends on its digits.
 _LONG_NUMBER_DIGITS = range(5, 25)
+_SHORT_AMOUNT = re.compile(r"[-$]?9{1,3}[.,]99?%?")  # which is none of those
 
 _AS_SHAPE = bytes.maketrans(b"012345678", b"999999999")
 _ONE_NUMERAL = re.compile(r"\D*?(?P<numeral>9(?:[9.,'\s]*9)?)\D*")
@@ -37,16 +38,12 @@ class _AmountRule(NamedTuple):
     power: int
     unit: str
 
-    def facts(self, digit_runs: str, length: int) -> list[str]:
-        """As `Amount.facts` gives them. The runs have one length and a bar between, and are rewritten all at once."""
-        decimals = max(-self.power, 0)
-        zeros_before = "0" * (decimals - length)
-        zeros_after = "0" * self.power
-        if decimals:
-            numbers = "|".join([f"{run[:-decimals]}.{zeros_before}{run[-decimals:]}" for run in digit_runs.split("|")])
-        else:
-            numbers = digit_runs.replace("|", f"{zeros_after}.|") + f"{zeros_after}."
-        numbers = f"|{numbers}|"
+    def facts(self, numerals: str, decimals: int) -> list[str]:
+        """As `Amount.facts` gives them. The numerals have a bar between, and are rewritten all at once.
+
+        Each has a point, with that many `decimals` after it.
+        """
+        numbers = f"|{_with_points_moved(numerals, decimals, decimals + self.power)}|"
         while "|0" in numbers:
             numbers = numbers.replace("|0", "|")
         while "0|" in numbers:
@@ -55,26 +52,49 @@ class _AmountRule(NamedTuple):
         return numbers.replace("|", f"{self.unit}|{self.sign}").split("|")[1:-1]
 
 
+def _with_points_moved(numerals: str, decimals: int, places: int) -> str:
+    """To the right, or to the left if `places` is negative."""
+    if places == 0:
+        return numerals
+    padding = "0" * abs(places)
+    after_point = decimals + len(padding) - places
+    runs = [f"{padding}{digits}{padding}" for digits in numerals.replace(".", "").split("|")]
+    point = len(runs[0]) - after_point
+    return "|".join([f"{run[:point]}.{run[point:]}" for run in runs])
+
+
 class _Rules(NamedTuple):
     """How to read the cells of one shape."""
 
     numeral: slice
-    digit_count: int
-    marks: set[str]  # what the numeral has besides digits
+    shape: str  # of the numeral
     amounts: set[_AmountRule]
     verbatim: set[tuple[str, str]]  # what stands before and after the numeral in a fact
 
     def facts(self, cells: list[str]) -> list[str]:
-        numerals = [cell[self.numeral] for cell in cells]
-        digits = "|".join(numerals)
-        for mark in self.marks:
-            digits = digits.replace(mark, "")
+        numerals = cells
+        if len(self.shape) < len(cells[0]):
+            numerals = [cell[self.numeral] for cell in cells]
+        with_points, decimals = self._with_points("|".join(numerals))
         facts = []
         for rule in self.amounts:
-            facts += rule.facts(digits, self.digit_count)
+            facts += rule.facts(with_points, decimals)
         for before, after in self.verbatim:
             facts += [f"{before}{numeral}{after}" for numeral in numerals]
         return facts
+
+    def _with_points(self, numerals: str) -> tuple[str, int]:
+        """The numerals with one point each and no other mark, and how many digits follow it.
+
+        The point takes the place of their last mark if that is unlike the others, and else comes at the end.
+        """
+        marks = self.shape.replace("9", "")
+        has_own_point = bool(marks) and marks.count(marks[-1]) == 1
+        for mark in set(marks[:-1] if has_own_point else marks):
+            numerals = numerals.replace(mark, "")
+        if not has_own_point:
+            return numerals.replace("|", ".|") + ".", 0
+        return numerals.replace(marks[-1], "."), len(self.shape.partition(marks[-1])[2])
 
 
 def facts_of(stretches: Iterable[Stretch]) -> Iterator[list[str]]:
@@ -151,14 +171,14 @@ def _dates_and_times(cells: list[str], timestamp: re.Match[str]) -> list[str]:
 def _rules_for(shape: str, setting: Setting) -> _Rules | None:
     """What the tokenizer makes of an example. None unless it reads all its digits as one number."""
     place = _ONE_NUMERAL.fullmatch(shape)
-    if not place or shape.count("9") not in _LONG_NUMBER_DIGITS:
+    if not place or not (shape.count("9") in _LONG_NUMBER_DIGITS or _SHORT_AMOUNT.fullmatch(shape)):
         return None
     example_digits = cycle("7654321")
     example = re.sub("9", lambda _: next(example_digits), shape)
     span = slice(*place.span("numeral"))
     numeral = example[span]
     digits = _NOT_A_DIGIT.sub("", numeral)
-    rules = _Rules(span, len(digits), set(numeral) - set(digits), amounts=set(), verbatim=set())
+    rules = _Rules(span, place["numeral"], amounts=set(), verbatim=set())
     in_words = set(_meanings_in(example.replace(numeral, APART), setting))
     for meaning in set(_meanings_in(example, setting)) - in_words:
         if isinstance(meaning, Verbatim) and numeral in meaning.text:

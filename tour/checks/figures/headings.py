@@ -57,11 +57,14 @@ _HINTS = (
     *("thousand", "illi", "mille", "tausend", "tsd", "mio", "mrd", "lakh", "crore", "bn", "mn", "ln", "_k"),
     *("000s", "'000", "’000", "(000", "eur", "usd", "gbp", "chf", "jpy", "cny", "rmb", "inr", *"千万萬亿億兆"),
 )
+_IN_PLAIN_NUMBERS = b"0123456789.,-/:% \n"
 _SIGNS = "€$£¥₹"
 _SIGN_WITHOUT_AMOUNT = re.compile(rf"[{_SIGNS}](?! ?[1-9(-]|0\.)(?<!\d.)(?<!\d .)")
 
 
 def may_have_heading(text: str) -> bool:
+    if not text.encode(errors="replace").translate(None, _IN_PLAIN_NUMBERS):
+        return False
     lower = text.lower()
     if any(hint in lower for hint in _HINTS):
         return True

@@ -145,7 +145,7 @@ class _TextReader:
 def _table_stretches(rows: Iterable[list[str]], setting: Setting) -> Iterator[Stretch]:
     for batch in cells_by_heading(rows, setting.headings):
         for headings, cells in batch.items():
-            yield Stretch(list(cells), setting._replace(headings=headings, is_table=True))
+            yield Stretch(cells, setting._replace(headings=headings, is_table=True))
 
 
 def _column_number(letters: str) -> int:

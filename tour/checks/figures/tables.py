@@ -8,18 +8,18 @@ from itertools import islice, zip_longest
 from tour.checks.figures.headings import Headings, headings_in, is_only_heading, may_have_heading
 from tour.checks.figures.numerals import YEAR
 
-_ROWS_AT_ONCE = 2_500
+_ROWS_AT_ONCE = 1_500
 _MAX_HEADING_CHARACTERS = 120
 _MAX_SPAN_OF_YEARS = 20
 _NUMBER = re.compile(r"[\W_]*\d[\W\d]*")
 _LIKE_A_DATE = re.compile(r"\d+[-/]\d|\d+\.\d+\.\d")
 _DIGIT = re.compile(r"\d")
 
-CellsByHeading = dict[Headings, dict[str, None]]  # the inner dict is a set that keeps its order
+CellsByHeading = dict[Headings, list[str]]
 
 
 def cells_by_heading(rows: Iterable[list[str]], above: Headings) -> Iterator[CellsByHeading]:
-    """The distinct cells of some rows at a time. `above` are the headings of the text above the table."""
+    """The cells of some rows at a time. `above` are the headings of the text above the table."""
     table = _TableHeadings(above)
     rows = iter(rows)
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
@@ -32,25 +32,25 @@ class _TableHeadings:
         self._of_column: dict[int, Headings] = {}
 
     def sort(self, rows: list[list[str]]) -> CellsByHeading:
-        columns = [dict.fromkeys(column) for column in zip_longest(*rows, fillvalue="")]
+        columns = [list(dict.fromkeys(column)) for column in zip_longest(*rows, fillvalue="")]
         headings_of_cell = _headings_of_cells(columns)
-        cells: CellsByHeading = defaultdict(dict)
+        cells: CellsByHeading = defaultdict(list)
         if headings_of_cell:
             for row in rows:
                 self._sort_row(row, headings_of_cell, cells)
         else:
             for number, column in enumerate(columns):
-                cells[self._over(number)].update(column)
+                cells[self._over(number)] += column
         return cells
 
     def _sort_row(self, row: list[str], headings_of_cell: dict[str, Headings], cells: CellsByHeading) -> None:
         of_row = tuple(heading for cell in row for heading in headings_of_cell.get(cell, ()))
         if of_row and not _has_amounts(row):
             self._take_header(row, headings_of_cell)
-            cells[()].update(dict.fromkeys(row))
+            cells[()] += row
             return
         for number, cell in enumerate(row):
-            cells[of_row or self._over(number)][cell] = None
+            cells[of_row or self._over(number)].append(cell)
 
     def _take_header(self, row: list[str], headings_of_cell: dict[str, Headings]) -> None:
         """A heading in the corner, or in a title, is the whole table's. Any other is its column's."""
@@ -70,7 +70,7 @@ class _TableHeadings:
         return self._of_column.get(column) or self._of_table
 
 
-def _headings_of_cells(columns: list[dict[str, None]]) -> dict[str, Headings]:
+def _headings_of_cells(columns: list[list[str]]) -> dict[str, Headings]:
     headings_of_cell = {}
     for column in columns:
         if not may_have_heading("\n".join(column)):
