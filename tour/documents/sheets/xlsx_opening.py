@@ -31,4 +31,5 @@ def open_workbook(data: bytes) -> Any:
 @lru_cache(maxsize=_KEPT_STYLE_SHEETS)
 def _style_sheet(xml: bytes) -> Any:
     """Workbooks from one template or one export have the same styles."""
-    return Stylesheet.from_tree(fromstring(xml))
+    root: Any = fromstring(xml)
+    return Stylesheet.from_tree(root)
