@@ -6,6 +6,7 @@ import pytest
 
 import tour
 from tests.project import RIGHT, WRONG, honest, lot, ruling, using, working
+from tour.journal.sqlite import Journal
 
 MINE = "My own words: 1,250 people crossed.\n"
 
@@ -259,3 +260,63 @@ def test_the_python_api_accepts_and_applies(project, chain):
 def test_a_draft_is_printed_as_a_patch(project, chain):
     project.run(script=failing("north"))
     assert f"+{WRONG}" in project.tour("diff", project.out, "--lot", "nor").out
+
+
+def drafted(project, *paths):
+    project.write("src/old.py", "OLD = 1\n")
+    writes = [("write_file", {"path": path, "content": RIGHT}) for path in paths]
+    project.task(lot("a", writes="src/", materials="src/old.py", tier="opus"))
+    project.run(script=working(using(*writes), lambda request: ruling(request, passed=False, file=paths[0])))
+
+
+def test_a_file_that_was_removed_from_the_draft_is_not_delivered_behind_the_users_back(project):
+    drafted(project, "src/a.py", "src/junk.py")
+    (project.out / "drafts/a/src/junk.py").unlink()
+    for stray in (".a.py.swp", "a.py~", "__pycache__/a.pyc", ".DS_Store"):
+        edit(project, f"drafts/a/src/{stray}")
+    refused = accept(project, "a")
+    assert (refused.code, "--without src/junk.py" in refused.err) == (2, True)
+    for _ in range(2):
+        run = accept(project, "a", "--without", "junk")
+        assert (run.code, list(run.files)) == (0, ["src/a.py"])
+
+
+def test_a_file_of_the_project_stands_for_itself(project):
+    drafted(project, "src/a.py")
+    project.write("src/old.py", MINE)
+    run = accept(project, "a", "--file", project.root / "src/old.py")
+    assert run.files == {"src/a.py": RIGHT.encode(), "src/old.py": MINE.encode()}
+
+
+def test_a_binary_file_of_another_kind_is_refused(project, chain):
+    project.run(script=honest)
+    file = project.base / "mine.docx"
+    file.write_bytes(b"PK\x03\x04" + bytes(range(256)))
+    refused = accept(project, "north", "--file", file)
+    assert (refused.code, "another kind of file" in refused.err) == (2, True)
+
+
+def test_an_earlier_version_that_is_copied_back_is_the_users_choice(project):
+    project.task(lot("north"))
+    project.run(script=honest)
+    accept(project, "north", "--file", mine(project))
+    edit(project, "deliverables/north.md", (project.out / "versions/1/north.md").read_text())
+    assert project.tour("apply", project.out).code != 0
+    assert accept(project, "north").files == {"north.md": f"{RIGHT}\n".encode()}
+
+
+def test_an_earlier_version_that_a_kill_left_behind_is_not(project):
+    project.task(lot("north"))
+    project.run(script=honest)
+    accept(project, "north", "--file", mine(project))
+    for cut, _ in project.cuts(after="decided"):
+        if not any(step.startswith("written/2") for step in steps_of(cut)):
+            (cut / "deliverables").mkdir(exist_ok=True)
+            (cut / "deliverables/north.md").write_text(f"{RIGHT}\n")
+        assert project.tour("accept", cut, "north").code == 0
+        assert (cut / "deliverables/north.md").read_text() == MINE
+
+
+def steps_of(folder):
+    with Journal(folder) as journal:
+        return [event.key for event in journal.events() if event.type == "step"]

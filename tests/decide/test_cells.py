@@ -168,3 +168,29 @@ def test_reuse_keeps_the_users_cells(project, server):
     first = decide(project, "accept", "--cell", "#2", "kind", "refund")
     again = project.run("--reuse", project.out, out="again")
     assert (again.files, again.report["status"], server.requests) == (first.files, "accepted", [])
+
+
+def test_a_spreadsheets_own_spelling_in_a_csv_changes_no_cell(project):
+    tickets(project, 2, columns=TYPED, output="fees.csv")
+    project.run(script=tabling(lambda request, item: {"fee": "1200.50", "day": "2031-12-25", "note": "007"}))
+    file = project.out / "deliverables/fees.csv"
+    saved = file.read_text().replace("1200.50", '"1200,5"').replace(",007,", ",7,")
+    file.write_text(saved.replace("2031-12-25", "03.02.2032", 1).replace("2031-12-25", "25.12.2031"))
+    run = decide(project, "accept")
+    assert "the user decided on 1 cell" in run.err
+    values = [(row["fee"], row["day"], row["note"]) for row in rows_of(run.files["fees.csv"])]
+    assert values == [("1200.50", "2032-02-03", "007"), ("1200.50", "2031-12-25", "007")]
+
+
+def test_an_edit_of_an_earlier_table_does_not_undo_what_was_settled_since(project):
+    tickets(project, 3)
+    earlier = project.run(script=disputing()).files["kinds.csv"]
+    decide(project, "accept", "--cell", "#3", "kind", "refund")
+    copy = project.base / "copy.csv"
+    copy.write_bytes(earlier.replace(b",delay,", b",refund,", 1))
+    run = decide(project, "accept", "--file", copy)
+    assert [kind for kind, _ in kinds(run)] == ["refund", "delay", "refund"]
+    assert "copy of an earlier table" in run.err
+
+    copy.write_bytes(earlier)
+    assert [kind for kind, _ in kinds(decide(project, "accept", "--file", copy))] == ["delay"] * 3

@@ -1,5 +1,6 @@
 """The user's decisions, as Python functions. Each takes the keywords of `resume`, and goes on with the run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from tour.api.options import Options
@@ -17,10 +18,11 @@ async def accept_async(
     file: AnyPath | None = None,
     cell: tuple[str, str, str] | None = None,
     why: str = "",
+    without: Sequence[str] = (),
     **options: Any,
 ) -> Result:
     """Take the lot's draft, `file`, or your edit in the run's folder. `cell` is an item, a column and a value."""
-    request = AcceptRequest(lot, file, cells=(cell,) if cell else (), why=why)
+    request = AcceptRequest(lot, file, cells=(cell,) if cell else (), why=why, without=tuple(without))
     return await decide(run, request, Options(**options))
 
 

@@ -25,6 +25,9 @@ def accept(
         tuple[str, str, str] | None, typer.Option(metavar="ITEM COLUMN VALUE", help="Set one cell of a table.")
     ] = None,
     why: Annotated[str, typer.Option(metavar="TEXT", help="Your reason, for the report.")] = "",
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="PATH", help="Leave out the lot's change to this file. Repeatable.")
+    ] = None,
     *,
     flags: Flags,
 ) -> None:
@@ -32,7 +35,7 @@ def accept(
     from tour import api
     from tour.cli.launch import launch
 
-    launch(flags, partial(api.accept, run, lot, file=file, cell=cell, why=why))
+    launch(flags, partial(api.accept, run, lot, file=file, cell=cell, why=why, without=without or ()))
 
 
 @command(app, 'tour reject reports/20260114-093000-ab12 north "The figure is last year\'s."', _FLAGS)

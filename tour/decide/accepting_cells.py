@@ -34,9 +34,9 @@ async def accept_cells(request: AcceptRequest, named: LotState, run: RunAtHand) 
 def _edited_cells(edited: OwnFile, table: Table, run: RunAtHand) -> list[CellDecision]:
     if table.named is not table.family:
         raise InputError(f"{edited.name} is the whole table", f'name its family, "{table.family.id}"')
-    edit = changes_in(edited, table.assembly, table.family.lot.columns)
+    edit = changes_in(edited, table)
     if not edit.cells:
-        raise InputError(f"{edited.name} changes no cell", f"move it away, or {_HOW_TO_SET}")
+        raise InputError("; ".join([f"{edited.name} changes no cell", *edit.notes]), f"move it away, or {_HOW_TO_SET}")
     run.warnings += edit.notes
     return [table.setting(*cell) for cell in edit.cells]
 

@@ -1,6 +1,9 @@
 """Accepts a lot's files whole: its draft, or the user's own version."""
 
-from tour.decide.edits import OwnFile, own_files, refuse_over_edits, stored_edits
+import shlex
+
+from tour.decide.edits import OwnFile, own_files, refuse_over_edits, removed_files, stored_edits
+from tour.decide.naming import find_name
 from tour.decide.requests import AcceptRequest
 from tour.decide.run_at_hand import RunAtHand, signed
 from tour.documents.writing.errors import CannotWrite
@@ -13,7 +16,7 @@ from tour.schema.decisions import Decided, Decision
 from tour.schema.encoding import decode
 from tour.schema.errors import InputError
 from tour.schema.status import LotKind
-from tour.schema.text import distinct
+from tour.schema.text import distinct, some
 
 OwnFilesByLot = dict[LotState, list[OwnFile]]
 
@@ -28,12 +31,18 @@ def accept_files(request: AcceptRequest, named: LotState, run: RunAtHand) -> Dec
         return _accept_merged(decision, named, run)
 
     lots = _lots_meant(request, named, run)
-    works = {lot: _work_with(own, lot, run) for lot, own in lots.items()}
+    left_out = _left_out(request.without, named)
+    for lot, own in lots.items():
+        _check_files_are_clear(lot, own, left_out, run)
+    works = {lot: _work_with(own, left_out, lot, run) for lot, own in lots.items()}
     if all(_is_accepted_already(lot, work, decision) for lot, work in works.items()):
         return None
     supplied = [file for own in lots.values() for file in own]
     supplied_before = [path for lot in lots for path in run.state.decisions.own_files_of(lot)]
-    files = distinct([*supplied_before, *(file.path for file in supplied)])
+    still_supplied = [path for path in supplied_before if path not in left_out]
+    files = distinct([*still_supplied, *(file.path for file in supplied)])
+    if left_out:
+        run.warnings.append(f'the user accepted "{named.id}" without its changes to {some(left_out)}')
     return Decided(
         decision=decision.model_copy(update={"files": tuple(files)}),
         accepted={lot.id: work for lot, work in works.items()},
@@ -71,11 +80,32 @@ def _check_its_family(lot: LotState, run: RunAtHand) -> None:
     refuse_over_edits([family], run)
 
 
-def _work_with(own: list[OwnFile], lot: LotState, run: RunAtHand) -> Work:
+def _left_out(names: tuple[str, ...], lot: LotState) -> list[str]:
+    """What the lot has ever changed can be named, so that the same command can be given again after a kill."""
+    drafts = [attempt.draft.work for attempt in lot.attempts if attempt.draft]
+    known = distinct(path for work in drafts for path in work.changes)
+    return [name if name in known else find_name(name, known, "file") for name in names]
+
+
+def _check_files_are_clear(lot: LotState, own: list[OwnFile], left_out: list[str], run: RunAtHand) -> None:
+    """A missing file may be unwanted, or may be an edit that the user has moved away."""
+    for file in own:
+        if file.path in left_out:
+            raise InputError(f"{file.name} is your own version of a file that --without leaves out", "move it away")
+    supplied = [file.path for file in own]
+    unclear = [path for path in removed_files(lot, run) if path not in (*left_out, *supplied)]
+    if unclear:
+        message = f'you have removed {some(unclear)} from the files of "{lot.id}", so it is unclear what to accept'
+        leave_out = shlex.join(["tour", "accept", "RUN", lot.id, "--without", unclear[0]])
+        raise InputError(message, f"`{leave_out}` leaves a file out, and `tour resume` writes it again")
+
+
+def _work_with(own: list[OwnFile], left_out: list[str], lot: LotState, run: RunAtHand) -> Work:
     draft = lot.last_work or Work()
-    inherited = run.state.basis_of(lot).inputs.inherited
-    files = Workspace(run.library, run.state.started.snapshot, inherited, draft.changes)
-    changes = dict(draft.changes)
+    files = run.inputs_of(lot).with_changes(draft.changes)
+    changes = {path: entry for path, entry in draft.changes.items() if path not in left_out}
+    if left_out and not changes and not own:
+        raise InputError(f'--without leaves nothing of "{lot.id}" to accept')
     for file in own:
         if file.path == lot.lot.reply_file and not file.content.strip():
             raise InputError(f"{file.name} is empty")

@@ -8,6 +8,7 @@ from tour.decide.run_at_hand import RunAtHand
 from tour.decide.sending_back import send_back
 from tour.schema.decisions import Decided
 from tour.schema.errors import InputError
+from tour.schema.status import LotKind
 
 
 async def decision_on(request: DecisionRequest, run: RunAtHand) -> Decided | None:
@@ -20,6 +21,8 @@ async def decision_on(request: DecisionRequest, run: RunAtHand) -> Decided | Non
     if isinstance(request, ChangeRequest):
         return send_back(request, run)
     lot = find_lot(request.lot, state)
+    if request.without and (lot.kind is LotKind.FAMILY or not lot.lot.writes):
+        raise InputError(f'--without is for one lot with `writes`, which "{lot.id}" is not')
     if lot.lot.columns:
         return await accept_cells(request, lot, run)
     if request.cells:

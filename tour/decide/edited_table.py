@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from tour.decide.edits import OwnFile
+from tour.decide.respelling import in_our_spelling
+from tour.decide.table import Table
+from tour.documents.sheets.sheet import UNCOMPUTED
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.rows import split_rows
 from tour.documents.writing.values import starts_like_formula
-from tour.engine.assembly import Assembly
 from tour.schema.errors import InputError
-from tour.schema.families import ITEM, Column
+from tour.schema.families import ITEM, OPEN, Column, headings_of
 from tour.schema.rows import Value
 from tour.schema.text import count, some
 
@@ -25,7 +27,7 @@ class TableEdit:
     notes: list[str] = field(default_factory=list)  # on what else was changed, and is not taken
 
 
-def changes_in(edited: OwnFile, assembly: Assembly, columns: dict[str, Column]) -> TableEdit:
+def changes_in(edited: OwnFile, table: Table) -> TableEdit:
     """Our own table is written and read back in the same way, so that only the user's changes differ."""
     suffix = PurePath(edited.name).suffix.lower()
     if suffix not in READABLE_SUFFIXES:
@@ -33,26 +35,59 @@ def changes_in(edited: OwnFile, assembly: Assembly, columns: dict[str, Column]) 
         raise InputError(f"cells cannot be read back from {edited.name}", hint)
     theirs = _rows_of(edited.name, edited.content)
     our_name = "table.xlsx" if suffix == ".xlsx" else "table.csv"
-    ours = _rows_of(our_name, assembly.build_as(our_name))
+    ours = _rows_of(our_name, table.assembly.build_as(our_name))
     unknown = [item for item in theirs if item not in ours]
     if unknown:
         raise InputError(f"{edited.name} has rows that are no item of the table: {some(unknown)}", "remove them")
 
+    columns = table.family.lot.columns
+    if suffix != ".xlsx":
+        _undo_respelling(theirs, ours, columns)
+
     edit = TableEdit()
+    outdated = []
     other_headings: dict[str, None] = {}
     for item, row in theirs.items():
         for heading, value in row.items():
             if _is_same(value, ours[item].get(heading, Value(""))):
                 continue
-            if heading in columns:
-                edit.cells.append((item, heading, _as_written(value, columns[heading])))
-            else:
+            if heading not in columns:
                 other_headings[heading] = None
+                continue
+            if value.text == UNCOMPUTED.text:
+                message = f"{item}, {heading}: its formula has no stored value"
+                raise InputError(message, f"open and save {edited.name} in a spreadsheet")
+            cell = (item, heading, _as_written(value, columns[heading]))
+            if _standing_in(row, heading, row) != _standing_in(ours[item], heading, row) and table.has_held(*cell):
+                outdated.append(cell)
+            else:
+                edit.cells.append(cell)
+    if not edit.cells:  # with no new value in it, an earlier table is given in order to go back to it
+        edit.cells = outdated
+    elif outdated:
+        names = some([f"{item} {column}" for item, column, _ in outdated])
+        edit.notes.append(f"{edited.name} is a copy of an earlier table, so its old values were not taken for {names}")
     if other_headings:
         edit.notes.append(f"code builds the table again, without your changes to {some(list(other_headings))}")
     if len(theirs) < len(ours):
         edit.notes.append(f"{edited.name} lacks {count(len(ours) - len(theirs), 'row')}, which the table keeps")
     return edit
+
+
+def _undo_respelling(theirs: Rows, ours: Rows, columns: dict[str, Column]) -> None:
+    for name, column in columns.items():
+        pairs = {item: (row[name].text, ours[item][name].text) for item, row in theirs.items() if name in row}
+        for item, text in zip(pairs, in_our_spelling(list(pairs.values()), column), strict=True):
+            theirs[item][name] = Value(text)
+
+
+def _standing_in(row: dict[str, Value], column: str, copy: dict[str, Value]) -> list[object]:
+    """What code wrote beside a cell, as far as the user's `copy` has kept it. It shows how old that copy is."""
+    _, quote, place = headings_of(column)
+    standing: list[object] = [_unguarded(row[heading].text).split() for heading in (quote, place) if heading in copy]
+    if OPEN in copy:
+        standing.append(column in row[OPEN].text.split(", "))
+    return standing
 
 
 def _rows_of(name: str, content: bytes) -> Rows:
@@ -67,7 +102,7 @@ def _rows_of(name: str, content: bytes) -> Rows:
                 if rows.setdefault(item, values) is not values:
                     raise InputError(f'{name}, {row.place}: the item "{item}" is there twice')
     except CannotSplit as fault:
-        raise InputError(fault.message) from None
+        raise InputError(fault.message, fault.hint) from None
     return rows
 
 

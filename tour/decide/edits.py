@@ -3,19 +3,20 @@
 Where it is unclear which file is meant, the decision is refused.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from tour.decide.run_at_hand import RunAtHand
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.files.shielding import stored_path
-from tour.files.snapshot import MAX_FILE_BYTES
+from tour.files.snapshot import MAX_FILE_BYTES, is_stray
 from tour.journal.record import Record
 from tour.report.folder import DELIVERABLES, DRAFTS
 from tour.schema.attempt import Changes
+from tour.schema.encoding import decode
 from tour.schema.errors import InputError
-from tour.schema.paths import AnyPath, from_disk, on_disk
+from tour.schema.paths import AnyPath, from_disk, matches_any, on_disk
 from tour.schema.text import some
 
 
@@ -32,7 +33,9 @@ def own_files(lot: LotState, given: AnyPath | None, run: RunAtHand) -> list[OwnF
     if given is None:
         return edits
     file = Path(given)
-    named = OwnFile(_path_meant_by(file, lot), _content_of(file), str(file))
+    named = OwnFile(_path_meant_by(file, lot, run), _content_of(file), str(file))
+    if not lot.lot.columns:
+        _check_its_kind(named)
     others = [edit for edit in edits if (edit.path, edit.content) != (named.path, named.content)]
     if others:
         message = f"it is unclear whether you mean {file} or your edit of {others[0].name}"
@@ -43,20 +46,28 @@ def own_files(lot: LotState, given: AnyPath | None, run: RunAtHand) -> list[OwnF
 def edits_of(lot: LotState, run: RunAtHand) -> list[OwnFile]:
     folder = run.folder
     state = run.state
-    places = {f"{DRAFTS}/{lot.id}/{path}": path for path, _ in folder.files_in(f"{DRAFTS}/{lot.id}")}
-    places = {place: path for place, path in places.items() if state.task.lets_write(lot.lot, path)}
-    places |= {f"{DELIVERABLES}/{path}": path for path in _paths_of(lot)}
     edits: dict[str, OwnFile] = {}
-    for place, path in places.items():
-        file = folder.path / on_disk(stored_path(folder.path, place))
-        if not folder.is_edited(file):
-            continue
-        edit = OwnFile(path, _content_of(file), str(file), place)
+    for name, path in _changed_places(lot, run):
+        file = folder.file(name, path)
+        edit = OwnFile(path, _content_of(file), str(file), f"{name}/{path}")
         if edits.setdefault(path, edit).content != edit.content:
             raise InputError(f"you have edited both {edits[path].name} and {file}", "move one of them away")
-        if place.startswith(DELIVERABLES):
+        if name == DELIVERABLES:
             _check_is_its_version(path, lot, state)
     return list(edits.values())
+
+
+def removed_files(lot: LotState, run: RunAtHand) -> list[str]:
+    """Those of the lot's files that the user has taken out of the run's folder, while others are still there."""
+    if not lot.last_work or not run.folder.was_written():
+        return []
+    name = _drafts_of(lot)
+    paths = [path for path, entry in lot.last_work.changes.items() if entry]
+    if lot.delivers:
+        name = DELIVERABLES
+        paths = [path for path in paths if run.state.deliverables.get(path)]
+    removed = [path for path in paths if not run.folder.file(name, path).exists()]
+    return removed if len(removed) < len(paths) else []
 
 
 def refuse_over_edits(lots: list[LotState], run: RunAtHand) -> None:
@@ -70,6 +81,28 @@ def refuse_over_edits(lots: list[LotState], run: RunAtHand) -> None:
 def stored_edits(own: list[OwnFile], record: Record) -> Changes:
     """Those that lie in the run's folder, by their paths there. From now on the run may replace them."""
     return {file.place: record.put_file(file.content) for file in own if file.place}
+
+
+def _changed_places(lot: LotState, run: RunAtHand) -> Iterator[tuple[str, str]]:
+    """Each is a folder of the run and a path in it."""
+    folder = run.folder
+    drafts = _drafts_of(lot)
+    own_paths = _paths_of(lot)
+    drafted = lot.last_work.changes if lot.last_work else {}
+    for path, file in folder.files_in(drafts):
+        if not run.state.task.lets_write(lot.lot, path) or (is_stray(path) and path not in own_paths):
+            continue
+        # No attempt holds the draft that code built for a family.
+        is_users = folder.is_edited(file) if lot.joins else folder.has_users_version(drafts, path, drafted)
+        if is_users:
+            yield drafts, path
+    for path in own_paths:
+        if folder.has_users_version(DELIVERABLES, path, run.state.deliverables):
+            yield DELIVERABLES, path
+
+
+def _drafts_of(lot: LotState) -> str:
+    return f"{DRAFTS}/{lot.id}"
 
 
 def _paths_of(lot: LotState) -> list[str]:
@@ -87,7 +120,10 @@ def _check_is_its_version(path: str, lot: LotState, state: State) -> None:
         raise InputError(message, "name that lot, or move the edit away")
 
 
-def _path_meant_by(file: Path, lot: LotState) -> str:
+def _path_meant_by(file: Path, lot: LotState, run: RunAtHand) -> str:
+    own_place = _place_among_inputs(file, lot, run)
+    if own_place:
+        return own_place
     paths = _paths_of(lot) or [path for path in [lot.lot.checked_file] if path]
     if len(paths) == 1:
         return paths[0]
@@ -98,6 +134,25 @@ def _path_meant_by(file: Path, lot: LotState) -> str:
             return candidates[0]
     hint = f"give your file the name of one of them, or edit them in {DRAFTS}/{lot.id}/ or {DELIVERABLES}/"
     raise InputError(f'it is unclear which file of "{lot.id}" {file} stands for: {some(paths) or "it has none"}', hint)
+
+
+def _place_among_inputs(file: Path, lot: LotState, run: RunAtHand) -> str | None:
+    """A file of the project that the lot may change stands for itself, even if the draft left it alone."""
+    root = run.state.root.resolve()
+    if not file.resolve().is_relative_to(root):
+        return None
+    path = from_disk(file.resolve().relative_to(root))
+    if not matches_any(lot.lot.writes, path) or not run.state.task.lets_write(lot.lot, path):
+        return None
+    return path if run.inputs_of(lot).entry(path) else None
+
+
+def _check_its_kind(named: OwnFile) -> None:
+    """A workbook under the name of a CSV would open nowhere."""
+    has_same_suffix = Path(named.name).suffix.lower() == Path(named.path).suffix.lower()
+    if not has_same_suffix and decode(named.content) is None:
+        message = f"{named.name} is not text, and is another kind of file than {named.path}"
+        raise InputError(message, f"save it in the format of {named.path}")
 
 
 def _content_of(file: Path) -> bytes:

@@ -12,6 +12,7 @@ class AcceptRequest:
     file: AnyPath | None = None
     cells: tuple[tuple[str, str, str], ...] = ()  # each an item, a column and a value
     why: str = ""
+    without: tuple[str, ...] = ()  # the files whose changes are left out
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tour.engine.lots import LotState
 from tour.engine.state import State
-from tour.files.workspace import Library
+from tour.files.workspace import Library, Workspace
 from tour.journal.record import Record
 from tour.report.folder import RunFolder
 from tour.schema.decisions import Decision
@@ -31,6 +31,9 @@ class RunAtHand:
     @cached_property
     def library(self) -> Library:
         return Library(self.record)
+
+    def inputs_of(self, lot: LotState) -> Workspace:
+        return Workspace(self.library, self.state.started.snapshot, self.state.basis_of(lot).inputs.inherited)
 
     def family_of(self, lot: LotState) -> LotState | None:
         return self.state.graph.families.get(lot.owner)

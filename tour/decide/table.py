@@ -1,6 +1,6 @@
 """The user's decisions about the cells of a table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from tour.decide.naming import find_name
@@ -12,7 +12,8 @@ from tour.files.workspace import Library, Workspace
 from tour.schema.attempt import Work
 from tour.schema.decisions import CellDecision
 from tour.schema.errors import InputError
-from tour.tables.cells import Cell, cells_after, store, summary_of
+from tour.schema.families import Column
+from tour.tables.cells import Cell, Cells, cells_after, cells_of, store, summary_of
 from tour.tables.row_checks import RowCheckCannotRun, row_faults
 from tour.tables.values import DoesNotFit, typed
 
@@ -24,6 +25,7 @@ class Table:
     named: LotState
     state: State
     library: Library
+    _versions: dict[str, list[Cells]] = field(default_factory=dict)  # by lot, read when first needed
 
     @property
     def family(self) -> LotState:
@@ -61,6 +63,16 @@ class Table:
             return cell.model_copy(update={"new": typed(value, self.named.lot.columns[cell.column]).text})
         except DoesNotFit as misfit:
             raise InputError(f"{cell.item}, {cell.column}: {misfit}") from None
+
+    def has_held(self, item: str, column: str, value: str) -> bool:
+        """Whether any attempt or decision gave the cell this value."""
+        lot = self.state.graph[self.rows[item].lot]
+        if lot.id not in self._versions:
+            works = [attempt.draft.work for attempt in lot.attempts if attempt.draft]
+            self._versions[lot.id] = [cells_of(work, self.library.record) for work in works if work.table]
+        earlier = [cells.get(item, {}).get(column) for cells in self._versions[lot.id]]
+        question = self.named.lot.columns[column]
+        return any(cell and _meaning(cell.value, question) == _meaning(value, question) for cell in earlier)
 
     def is_decided_already(self, decision: CellDecision) -> bool:
         cell = self.rows[decision.item].cells[decision.column]
@@ -112,6 +124,14 @@ class Table:
             except RowCheckCannotRun as cause:
                 notes.append(f"{item}, as you decided it: {cause}")
         return notes
+
+
+def _meaning(text: str, column: Column) -> object:
+    try:
+        value = typed(text, column)
+    except DoesNotFit:
+        return text.split()
+    return value.text.split() if value.number is None else value.number
 
 
 def _as_decided(cell: Cell, decision: CellDecision) -> Cell:

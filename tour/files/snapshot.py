@@ -28,6 +28,12 @@ _LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\s+(?:ext-.{1,200}\s+){0,9}oid \S+\s+size \d+\s*"
 )
 _is_litter = paths.named_like(".DS_Store", "Thumbs.db", "desktop.ini", "~$*", ".~lock.*", "._*")
+_is_backup = paths.named_like("*~", ".*.sw?", "#*#", ".#*", "*.bak")
+
+
+def is_stray(path: str) -> bool:
+    """Whether it is what an editor, a file manager or a test runner leaves beside a person's files."""
+    return any(name in CACHES or _is_litter(name) or _is_backup(name) for name in path.split("/"))
 
 
 class MaterialPicker:

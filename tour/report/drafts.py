@@ -50,6 +50,8 @@ def write_files(path: Path, record: Record, state: State) -> None:
     folder.fill(DELIVERABLES, state.deliverables)
     folder.fill(DRAFTS, _drafts_of_lots(state) | _drafts_of_families(folder, record, state))
     _remove_empty_folders(path / DRAFTS)
+    if state.started.kind == "run":
+        folder.note_written()
 
 
 def _drafts_of_lots(state: State) -> Changes:

@@ -38,7 +38,28 @@ class RunFolder:
 
     def edited_deliverables(self) -> list[str]:
         delivered = [path for path, entry in self._state.deliverables.items() if entry]
-        return [path for path in delivered if self.is_edited(self.file(DELIVERABLES, path))]
+        return [path for path in delivered if self.has_users_version(DELIVERABLES, path, self._state.deliverables)]
+
+    def has_users_version(self, name: str, path: str, written: Changes) -> bool:
+        """An edit, or an earlier version that the user has put in the place of the one in `written`."""
+        file = self.file(name, path)
+        if self.is_edited(file):
+            return True
+        hash = hash_of(file)
+        entry = written.get(path)
+        is_current = entry is not None and entry.hash == hash
+        return bool(hash) and not is_current and self.was_written()
+
+    def note_written(self) -> None:
+        self._record.remember(self._written_key, bool, True)
+
+    def was_written(self) -> bool:
+        """Whether the files were brought up to date. After a kill, an old or a missing one is not the user's doing."""
+        return bool(self._record.recall(self._written_key))
+
+    @property
+    def _written_key(self) -> str:
+        return f"written/{self._state.openings}"
 
     def files_in(self, name: str) -> Iterator[tuple[str, Path]]:
         """Each with its path within that folder."""

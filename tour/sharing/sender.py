@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tour.engine.state import State
 from tour.files.apply import hash_of, replace_file
+from tour.files.snapshot import is_stray
 from tour.files.workspace import Library
 from tour.journal.scratch import ScratchJournal
 from tour.journal.sqlite import Journal, is_live
@@ -89,10 +90,11 @@ def _warnings(edited: list[str], folder: RunFolder, state: State) -> Iterator[st
     if edited:
         yield f"the archive has the run's own version of {some(edited)}, and not your edit"
     delivered = state.deliverables
-    added = [path for path, _ in folder.files_in(DELIVERABLES) if not delivered.get(path)]
+    added = [path for path, _ in folder.files_in(DELIVERABLES) if not delivered.get(path) and not is_stray(path)]
     if added:
         yield f"the run did not deliver {some(added)}, so that is not in the archive"
-    drafts = [f"{DRAFTS}/{path}" for path, file in folder.files_in(DRAFTS) if folder.is_edited(file)]
+    edited_drafts = [path for path, file in folder.files_in(DRAFTS) if folder.is_edited(file)]
+    drafts = [f"{DRAFTS}/{path}" for path in edited_drafts if not is_stray(path)]
     if drafts:
         yield f"your edit of {some(drafts)} is not in the archive, since it has not been accepted"
 
