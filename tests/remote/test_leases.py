@@ -9,13 +9,14 @@ from temporalio import activity
 from temporalio.worker import Worker
 
 from tests.journal.released_runs import FINISHED, STOPPED, restore
-from tests.project import PRICES, honest, lot, until
+from tests.project import PRICES, RIGHT, honest, lot, until, using, working
 from tests.remote.samples import calls_to
+from tests.server import Say
 from tour.engine.state import State
 from tour.journal.record import dump_event
 from tour.journal.sqlite import Journal
 from tour.remote.protocol import ACTIVITY, QUEUE, StepWorkflow, connect
-from tour.remote.store import LogEntry
+from tour.remote.store import LogEntry, SharedStore
 
 
 def state_of(project):
@@ -23,21 +24,25 @@ def state_of(project):
         return State.of(journal.events())
 
 
-def kill_coordinator_during(role, lot_id, project, server, cluster):
+def kill_coordinator_during(role, lot_id, project, server, cluster, *flags, reply=honest):
     """Start a run and kill its coordinator while that call is in flight. The call ends when the event is set."""
     released = threading.Event()
 
     async def script(request):
         while (request.role, request.lot) == (role, lot_id) and not released.is_set():
             await asyncio.sleep(0.05)
-        return honest(request)
+        return reply(request)
 
     server.script = script
     cluster.start_worker()
-    coordinator = cluster.start_coordinator("run", "task.yaml", "--out", project.out)
+    coordinator = cluster.start_coordinator("run", "task.yaml", "--out", project.out, *flags)
     until(lambda: server.of(role, lot_id))
     cluster.kill(coordinator)
     return released
+
+
+def at_full_length(request):
+    return Say(RIGHT, usage={"output_tokens": request.body["max_tokens"]})
 
 
 def release_once_resumed(released, project):
@@ -73,6 +78,44 @@ def test_a_lease_that_no_step_waits_for_is_seen_through_too(project, server, clu
     assert pilot.report["unconfirmed_usd"] == 0
     assert project.resume("--only", "b").code == 0
     assert len(server.of("worker", "b")) == 1
+
+
+def test_lots_that_start_beside_an_open_lease_cannot_spend_its_money(project, server, cluster):
+    """Each reply is as long as it may be. The budget covers the call that is out and one more, but not two."""
+    project.task(*(lot(id, criteria={"min_words": 1}) for id in "abc"), verify="checks", budget=0.45)
+    released = kill_coordinator_during("worker", "a", project, server, cluster, "--parallel", 1, reply=at_full_length)
+    resumed = cluster.start_coordinator("resume", project.out, "--parallel", 3)
+
+    until(lambda: state_of(project).cost)  # of another lot, while the call of "a" is still out
+    released.set()
+
+    assert resumed.wait(120) == 4
+    assert len(server.requests) == 2
+    assert server.bill(PRICES) <= 0.45
+    run = project.resume("--budget", 5, *cluster.flags)
+    assert run.code == 0
+    assert sorted(calls_to(server)) == [("worker", "a"), ("worker", "b"), ("worker", "c")]
+    assert run.report["cost_usd"] == pytest.approx(server.bill(PRICES))
+    assert run.report["unconfirmed_usd"] == 0
+
+
+def test_a_lower_budget_keeps_the_call_that_is_out_and_lets_its_step_make_no_other(project, server, cluster):
+    project.task(lot("a"))
+    reading = working(using(("read_file", {"path": "log.txt"}), then=RIGHT))
+    released = kill_coordinator_during("worker", "a", project, server, cluster, reply=reading)
+    resumed = cluster.start_coordinator("resume", project.out, "--budget", 0.01)
+
+    state = state_of(project)
+    [lease] = state.spending.leases
+    until(lambda: SharedStore(cluster.store).is_closed(state.started.run_id, lease))
+    released.set()
+
+    assert resumed.wait(120) == 4
+    assert len(server.requests) == 1
+    run = project.resume("--budget", 5, *cluster.flags)
+    assert run.code == 0
+    assert [request.turn for request in server.of("worker")] == [0, 1]
+    assert run.report["cost_usd"] == pytest.approx(server.bill(PRICES))
 
 
 def test_a_lease_is_neither_forgotten_nor_spent_past_a_lower_budget(project, server, cluster):
