@@ -22,7 +22,9 @@ def ollama(project):
     ) as process:
         try:
             until(lambda: is_listening(port))
-            (project.base / "Modelfile").write_text(f"FROM {weights}\nPARAMETER temperature 0\n")
+            # On a busy machine, several threads spend nearly all their time waiting for each other.
+            settings = "PARAMETER temperature 0\nPARAMETER num_thread 1\n"
+            (project.base / "Modelfile").write_text(f"FROM {weights}\n{settings}")
             subprocess.run(["ollama", "create", "smol"], env=env, cwd=project.base, check=True, capture_output=True)
             yield f"http://127.0.0.1:{port}"
         finally:
