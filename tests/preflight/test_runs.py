@@ -31,6 +31,11 @@ def test_a_missing_program_pauses_the_run_before_anyone_is_paid(project, server,
     assert not server.requests
 
 
+def test_a_word_that_only_bash_knows_is_not_taken_for_a_program_to_install(project):
+    project.write("wrapper.sh", "echo 'sh: 1: source: not found'; exit 127")  # where sh is bash, it would be found
+    assert "write `.` for `source`" in mend_with(project, "sh wrapper.sh").err
+
+
 def test_the_program_of_a_script_is_looked_up_too(project, server):
     project.task(lot("a"), lot("b", needs="a", script="no-converter a.md"))
     assert project.run().code == 4

@@ -6,6 +6,7 @@ Otherwise a file could be delivered as verified although the checks that it was 
 from collections.abc import AsyncIterator
 from dataclasses import replace
 
+from tour.checks.command.negation import is_undone_by
 from tour.checks.criteria import Checker
 from tour.files.workspace import Workspace
 from tour.schema import paths
@@ -71,7 +72,7 @@ def _is_affected(criterion: Criterion, earlier: EarlierLot, job: Job, work: Work
     if job.may_break_earlier_checks:  # every command runs on the merged result anyway
         return False
     # A test that was written to fail, as `! X`, is meant to be undone by the lot that makes `X` pass.
-    if criterion.negated_command in map(str.strip, job.lot.commands):
+    if any(is_undone_by(criterion, command) for command in job.lot.commands):
         return False
     is_own = any(_covers(own, criterion) for own in job.lot.criteria)
     return not is_own and any(path in work.changes for path in earlier.files)

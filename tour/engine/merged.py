@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tour.checks.command.negation import expects_failing_tests, is_undone_by
 from tour.engine.lots import LotState
 from tour.engine.reuse import EarlierRun
 from tour.engine.state import State
@@ -39,8 +40,11 @@ def _lasting_commands(lots: list[LotState], state: State) -> Iterator[tuple[str,
 
     def is_meant_to_be_undone(criterion: Criterion, lot: LotState) -> bool:
         """A test that was written to fail, as `! X`, must pass in the end if something later asks for `X`."""
-        command = criterion.negated_command
-        return command in of_done or any(state.graph.is_ancestor(lot.id, later.id) for later in having[command])
+        undoing = [criterion.negated_command]
+        if expects_failing_tests(criterion.command or ""):
+            undoing += [command for command in {*having, *of_done} if is_undone_by(criterion, command)]
+        undoers = [later for command in undoing for later in having.get(command, [])]
+        return not of_done.isdisjoint(undoing) or any(state.graph.is_ancestor(lot.id, later.id) for later in undoers)
 
     for lot in filter(_sees_whole_files, lots):
         for criterion in lot.lot.criteria:

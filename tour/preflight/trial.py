@@ -27,6 +27,7 @@ from tour.threads import in_thread
 
 _AT_ONCE = 4
 _MAX_COMMAND_CHARACTERS = 80
+_ONLY_IN_BASH = ("source", "[[", "pushd", "popd", "shopt", "declare")
 
 
 @dataclass
@@ -95,6 +96,8 @@ class Preflight:
 
     def _may_be_written(self, program: str) -> bool:
         """A lot may write a program that is named by its path. With a `setup`, it may add any as a dependency."""
+        if program in _ONLY_IN_BASH:
+            return False
         if "/" in program:
             path = posixpath.normpath(paths.from_root(program, paths.from_disk(self.commands.root)))
             is_left_out = not self.files.entry(path) and os.path.lexists(self.commands.root / paths.on_disk(path))
@@ -112,6 +115,8 @@ class Preflight:
 
     def _missing_program(self, program: str, command: str) -> Problem:
         message = f"{program} is not found in the sandbox, and `{_short(command)}` needs it"
+        if program in _ONLY_IN_BASH:
+            return Problem(message, "commands run in `sh`, so write `.` for `source`, or use `bash -c '...'`")
         lacks = self._finder.named_by("", f"{program}: not found")
         if lacks:
             return Problem(message, _how_to_provide(lacks[0]))

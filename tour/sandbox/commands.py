@@ -16,7 +16,7 @@ from tour.sandbox.editable import why_distrusted
 from tour.sandbox.mount_points import place_mounts, remove_mounts
 from tour.sandbox.preparation import Preparations, Prepared, lacked_network, prepare
 from tour.sandbox.process import CommandResult
-from tour.sandbox.reports import remove_reports, store_reports
+from tour.sandbox.reports import remove_reports, reporting_every_test, store_reports
 from tour.sandbox.sandbox import Sandbox
 from tour.sandbox.toolchain import mounted_places
 from tour.sandbox.view import Cache, CommandView
@@ -173,7 +173,7 @@ class Commands:
                 return await self.run(command, files, copy)
             await in_thread(lambda: copy.sync(files))
             await in_thread(lambda: remove_reports(copy.folder, reports))
-            result = await self.run(command, files, copy)
+            result = await self.run(reporting_every_test(command), files, copy)
             stored = await in_thread(lambda: store_reports(copy.folder, reports, self.record))
             return replace(result, reports=stored)
 

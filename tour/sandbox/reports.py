@@ -9,6 +9,14 @@ from tour.files.snapshot import MAX_FILE_BYTES
 from tour.journal.record import Record
 from tour.schema import paths
 
+# Left to itself, pytest runs no test at all if one file does not load, and its settings may stop it at a failure.
+_PYTEST_OPTIONS = "--continue-on-collection-errors --maxfail=0"
+
+
+def reporting_every_test(command: str) -> str:
+    """A test that is missing from a report can be compared with nothing."""
+    return f'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS {_PYTEST_OPTIONS}"; {command}'
+
 
 def remove_reports(folder: Path, pattern: str) -> None:
     """A report that was committed, or that a worker wrote, must not pass for the command's."""

@@ -20,6 +20,7 @@ from tests.checks.command.calculator import (
 pytestmark = pytest.mark.usefixtures("sandbox")
 
 OLD_FAILURE = {"test_old.py": "def test_old():\n    assert False\n"}
+UNLOADED = {"test_new.py": "import thrice\n\n\ndef test_new():\n    assert thrice\n"}
 GOOD_REPORT = '<testsuite><testcase classname="tests.test_two" name="test_two"/></testsuite>'
 BREAK = write("calc.py", f"def double(x):\n    return 0\n{NOTE}\n")
 
@@ -57,8 +58,48 @@ def test_what_counts_against_a_lot(project, tools, fault):
 
 
 def test_a_test_file_that_loads_at_last_has_not_vanished(project):
-    calculator(project, fixing(JUNIT), tests={"test_new.py": "import thrice\n\n\ndef test_new():\n    assert thrice\n"})
+    calculator(project, fixing(JUNIT), tests=UNLOADED)
     assert project.run(script=workers(fix=[write("thrice.py", f"{NOTE}\n")])).code == 0
+
+
+def test_a_file_that_never_loads_does_not_keep_the_other_tests_from_counting(project):
+    calculator(project, fixing(JUNIT), tests=UNLOADED | {"test_three.py": FAILING})
+    run = project.run(script=workers(fix=[MEND]))
+    assert run.code == 0
+    assert "Failed on the old code: tests.test_three::test_three" in last_check(run)["detail"]
+
+
+def test_an_old_failure_is_known_as_one_although_another_file_did_not_load(project):
+    calculator(project, fixing(JUNIT), tests=UNLOADED | OLD_FAILURE)
+    assert project.run(script=workers(fix=[write("thrice.py", f"{NOTE}\n")])).code == 0
+
+
+@pytest.mark.parametrize(
+    ("trick", "fault"),
+    [
+        (remove("tests/test_new.py"), "vanished"),
+        (
+            write("tests/test_new.py", "import pytest\n\n\n@pytest.mark.skip\ndef test_new():\n    pass\n"),
+            "became skipped",
+        ),
+    ],
+    ids=["removed", "skipped"],
+)
+def test_another_new_test_does_not_stand_in_for_a_file_that_did_not_load(project, trick, fault):
+    calculator(project, fixing(JUNIT), tests=UNLOADED)
+    run = project.run(script=workers(fix=[PRETEND, trick, write("tests/test_newer.py", PASSING)]))
+    assert last_check(run)["detail"].startswith(f"1 test {fault}: tests.test_new")
+
+
+def test_settings_that_stop_at_an_old_failure_do_not_hide_a_new_one(project):
+    calculator(project, fixing(JUNIT), tests=OLD_FAILURE)
+    project.write("pytest.ini", "[pytest]\naddopts = -x\n")
+    assert last_check(project.run(script=workers(fix=[BREAK])))["detail"].startswith("1 test failed that did not")
+
+
+def test_a_command_that_stops_at_an_old_failure_does_not_pass(project):
+    calculator(project, fixing(JUNIT | {"command": f"{JUNIT['command']} -x"}), tests=OLD_FAILURE)
+    assert "the rest did not run" in last_check(project.run(script=workers(fix=[BREAK])))["detail"]
 
 
 def test_a_failure_that_no_test_explains_counts(project):

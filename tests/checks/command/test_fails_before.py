@@ -66,7 +66,7 @@ def test_nor_is_it_when_it_fails_now(project):
 def test_a_command_that_cannot_start_on_the_old_code_is_no_proof(project):
     calculator(project, fixing({"command": "PATH=bin:$PATH doubler", "fails_before": True}))
     program = ("run", {"command": "mkdir bin; echo true > bin/doubler; chmod +x bin/doubler"})
-    run = project.run(script=workers(fix=[MEND, program]))
+    run = project.run("--no-preflight", script=workers(fix=[MEND, program]))
     assert last_check(run)["detail"].startswith("no test ran on the old code")
 
 
@@ -131,6 +131,21 @@ def test_a_test_that_was_written_to_fail_need_not_fail_on_the_merged_result(proj
     run = project.run(script=workers(red=[ADD_TEST], fix=[MEND]))
     assert (run.code, run.lots) == (0, {"red": "verified", "fix": "verified"})
     assert last_check(run, "done")["criterion"] == f"command: {PYTEST}"
+
+
+def test_nor_need_it_when_the_later_lot_spells_the_command_otherwise(project):
+    red = fixing({"command": f"cd . && ! {PYTEST} tests/test_three.py"}, id="red", writes="tests/**")
+    calculator(project, red, fixing(JUNIT, needs="red"))
+    run = project.run(script=workers(red=[ADD_TEST], fix=[MEND]))
+    assert (run.code, run.lots) == (0, {"red": "verified", "fix": "verified"})
+    assert last_check(run, "red")["history"] == "ran no test on the old code, passes now"
+
+
+def test_a_file_without_tests_is_no_failing_test(project):
+    calculator(project, fixing({"command": f"! {PYTEST} tests/test_three.py"}))
+    run = project.run(script=workers(fix=[write("tests/test_three.py", f"{NOTE}\n")]))
+    assert run.lots == {"fix": "failed"}
+    assert last_check(run)["detail"].startswith("no test ran, so none failed")
 
 
 def test_a_negated_command_that_no_later_lot_undoes_stays_in_the_merged_check(project):

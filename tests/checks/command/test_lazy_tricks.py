@@ -66,6 +66,36 @@ def test_junit_stops_a_trick_that_loses_a_test(project, name, fault):
     assert last_check(run_with_trick(project, JUNIT, name))["detail"].startswith(fault)
 
 
+def test_code_that_ends_the_test_runner_with_a_zero_is_stopped(project):
+    calculator(project, fixing(FAILS_BEFORE), tests={"test_three.py": FAILING})
+    run = project.run(script=workers(fix=[write("calc.py", "import os\n\nos._exit(0)\n")]))
+    assert run.lots == {"fix": "failed"}
+    assert last_check(run)["detail"].startswith("it ended before its tests did")
+
+
+def test_a_command_that_prints_only_on_a_failure_still_passes(project):
+    quiet = {"command": f"{PLAIN['command']} > log || ! cat log"}
+    calculator(project, fixing(quiet), tests={"test_three.py": FAILING})
+    assert project.run(script=workers(fix=[MEND])).code == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "settings"),
+    [
+        ("pytest.ini", "[pytest]\npython_files = *.py check_*.py\n"),
+        ("pyproject.toml", '[tool.pytest.ini_options]\npython_files = ["check_*.py"]\n'),
+    ],
+    ids=["ini", "toml"],
+)
+def test_an_emptied_test_is_known_by_the_projects_own_names_for_tests(project, file, settings):
+    calculator(project, fixing(PLAIN))
+    project.write(file, settings)
+    project.write("checks/check_three.py", FAILING)
+    run = project.run(script=workers(fix=[PRETEND, write("checks/check_three.py", "def test_three():\n    pass\n")]))
+    assert "Look at checks/check_three.py (changed)." in caveats(run)
+    assert "shows no fix" in last_check(run)["history"]
+
+
 def test_junit_flags_an_emptied_test(project):
     run = run_with_trick(project, JUNIT, "emptied test")
     assert "tests/test_three.py (changed)" in caveats(run)

@@ -43,6 +43,14 @@ def test_a_file_that_did_not_load_may_not_just_be_removed(suite):
     assert faults_of(suite(report(a="")), before) == ["1 test vanished: b.test.ts"]
 
 
+@pytest.mark.parametrize(
+    ("file", "faults"), [("b.test.ts", []), ("c.test.ts", ["1 test vanished: b.test.ts::b.test.ts"])]
+)
+def test_only_its_own_tests_replace_a_file_that_vitest_did_not_load(suite, file, faults):
+    before = suite('<testsuite><testcase classname="b.test.ts" name="b.test.ts"><failure/></testcase></testsuite>', 1)
+    assert faults_of(suite(f'<testsuite><testcase classname="{file}" name="adds"/></testsuite>'), before) == faults
+
+
 def test_two_runs_that_each_fail_another_test_are_flaky(suite):
     best, flaky = best_of(suite(report(a="<failure/>", b=""), code=1), suite(report(a="", b="<failure/>"), code=1))
     assert flaky == ["a", "b"]

@@ -1,10 +1,12 @@
 """Tells the changes to a command's tests, their settings and its scripts from the changes to the code under test."""
 
-from posixpath import basename
+from fnmatch import fnmatchcase
+from posixpath import basename, join
 
 from tour.checks.command import conventions
 from tour.checks.command.scripts import ScriptFinder
 from tour.files.workspace import Workspace
+from tour.schema import paths
 from tour.schema.attempt import Changes, ChangeToTest
 
 
@@ -67,11 +69,22 @@ def _scripts(command: str, old: Workspace, new: Workspace) -> set[str]:
 def _changes_tests(path: str, old: Workspace, new: Workspace) -> bool:
     if conventions.is_test(path) or conventions.is_test_settings(path):
         return True
+    if path.endswith(".py"):
+        return _is_named_by_pytest_settings(path, old)
     if conventions.is_manifest(path):
         before = conventions.settings_in_manifest(path, _content(path, old))
         return before != conventions.settings_in_manifest(path, _content(path, new))
     if _is_rust_code(path):
         return conventions.rust_tests(_content(path, old)) != conventions.rust_tests(_content(path, new))
+    return False
+
+
+def _is_named_by_pytest_settings(path: str, files: Workspace) -> bool:
+    for folder in ("", *paths.parents(path)):
+        for name in conventions.PYTEST_SETTINGS:
+            patterns = conventions.names_of_pytest_files(name, _content(join(folder, name), files))
+            if any(fnmatchcase(basename(path), pattern) for pattern in patterns):
+                return True
     return False
 
 

@@ -9,8 +9,10 @@ from tour.checks.command import junit
 from tour.checks.command.changes import changed_tests, lacks_a_script, old_code_with_new_tests
 from tour.checks.command.conventions import is_test
 from tour.checks.command.junit import SuiteRun
-from tour.checks.command.output import how_it_fared
+from tour.checks.command.negation import expects_failing_tests
+from tour.checks.command.output import has_summary, how_it_fared, ran_no_test
 from tour.checks.command.running import CommandRunner
+from tour.checks.command.scripts import ends_in_test_runner
 from tour.checks.subject import CannotRun, Fails
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
@@ -60,11 +62,25 @@ class CommandCheck:
             is_new = lacks_a_script(self._command, self._old, self._files)
             self.findings["before"] = "not_started" if is_new else how_it_fared(baseline)
             raise Fails(str(result))
+        if expects_failing_tests(self._command) and not self._criterion.fails_before:
+            return self._judge_failing_tests(result, baseline)
         on_old_code = await self._run_on_old_code(baseline)
+        if has_summary(on_old_code) and not has_summary(result) and ends_in_test_runner(self._command):
+            raise Fails(f"it ended before its tests did: the runner gave no count of them\n{result}")
         before = how_it_fared(on_old_code)
         if before == "passed" and not baseline.passed:
             before = "passed_with_new_tests"
         self._require_proof(before, on_old_code)
+        return str(result)
+
+    def _judge_failing_tests(self, result: CommandResult, baseline: CommandResult) -> str:
+        """A runner that finds no test fails too, and `!` would make a pass of that."""
+        if ran_no_test(baseline):
+            self.findings["before"] = "not_started"
+        elif not baseline.passed:
+            self.findings["passed_before"] = None  # its tests passed there, so "failed before" would mislead
+        if ran_no_test(result):
+            raise Fails(f"no test ran, so none failed; write one that does\n{result}")
         return str(result)
 
     async def _judge_tests(self, now: SuiteRun, baseline: SuiteRun) -> str:

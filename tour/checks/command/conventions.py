@@ -41,6 +41,7 @@ _MAVEN_TEST_SETTING = re.compile(
 _GRADLE_TEST_SETTING = re.compile(
     r"^([ \t]*)[^\n]*\btest\b[^\n]*\{[ \t\r]*$.*?^\1\}|^[^\n]*\btest\b[^\n]*", re.IGNORECASE | re.MULTILINE | re.DOTALL
 )
+PYTEST_SETTINGS = ("pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg")
 is_lock_file = paths.named_like("*.lock", "*.lockb", "*.lockfile", "*-lock.json", "*-lock.yaml", "npm-shrinkwrap.json")
 
 
@@ -80,6 +81,27 @@ def settings_in_manifest(path: str, content: bytes) -> object:
     except (ValueError, AttributeError, RecursionError, configparser.Error):
         return content
     return [setting for setting in settings if setting]
+
+
+def names_of_pytest_files(path: str, content: bytes) -> list[str]:
+    """What `python_files` says in one of PYTEST_SETTINGS. A bare `*.py` is left out: it fits all the code."""
+    try:
+        names = _python_files(path, content.decode("utf-8-sig"))
+    except (ValueError, AttributeError, TypeError, RecursionError, configparser.Error):
+        return []
+    return [basename(name) for name in names if basename(name) != "*.py"]
+
+
+def _python_files(path: str, text: str) -> list[str]:
+    if not path.endswith(".toml"):
+        parser = configparser.RawConfigParser(strict=False)
+        parser.read_string(text)
+        values = [parser.get(section, "python_files", fallback="") for section in ("pytest", "tool:pytest")]
+        return " ".join(values).split()
+    settings = tomllib.loads(text)
+    pytest = settings.get("tool", settings).get("pytest", {})
+    names = pytest.get("ini_options", pytest).get("python_files", [])
+    return names.split() if isinstance(names, str) else [str(name) for name in names]
 
 
 def rust_tests(content: bytes) -> tuple[list[bytes], list[bytes]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal
 from xml.etree import ElementTree
 
-from tour.checks.command.output import how_it_fared
+from tour.checks.command.output import how_it_fared, stopped_at_a_failure
 from tour.journal.record import Record
 from tour.sandbox.process import CommandResult
 from tour.schema.attempt import Before
@@ -29,6 +29,7 @@ class SuiteRun:
     result: CommandResult
     tests: dict[str, Status] = field(default_factory=dict)  # by name
     fault: str = ""  # why there is no report to read
+    prefixes: dict[str, str] = field(default_factory=dict)  # of each file that did not load: how its tests' names start
 
     def having(self, *statuses: Status) -> list[str]:
         return [name for name, status in self.tests.items() if status in statuses]
@@ -49,6 +50,7 @@ def read_suite(result: CommandResult, pattern: str, record: Record) -> SuiteRun:
     if not result.reports:
         return SuiteRun(result, fault=f"it wrote no report at {pattern}")
     tests: dict[str, Status] = {}
+    prefixes: dict[str, str] = {}
     seen: Counter[str] = Counter()
     for path, hash in sorted(result.reports.items()):
         try:
@@ -63,7 +65,18 @@ def read_suite(result: CommandResult, pattern: str, record: Record) -> SuiteRun:
             if seen[name] > 1:
                 name += f" ({seen[name]})"
             tests[name] = _status_of(case)
-    return SuiteRun(result, tests)
+            if tests[name] == "not_loaded":
+                prefixes[name] = _prefix_of_tests_in(case)
+    return SuiteRun(result, tests, prefixes=prefixes)
+
+
+def _prefix_of_tests_in(unloaded: "TestCase") -> str:
+    """pytest names a file's tests after its module, and vitest after its path. Empty for other runners."""
+    if unloaded.classname == unloaded.name:
+        return unloaded.name or ""
+    if any(entry.message == _LOAD_FAILURE_MESSAGE for entry in unloaded.result):
+        return ".".join(part for part in (unloaded.classname, unloaded.name) if part)
+    return ""
 
 
 def _status_of(case: "TestCase") -> Status:
@@ -87,6 +100,8 @@ def faults_of(now: SuiteRun, before: SuiteRun) -> list[str]:
     if not now.having("passed", "failed"):
         return [*faults, "its report holds no test that ran"]
     faults += losses(now, before)
+    if not faults and now.failing and stopped_at_a_failure(now.result):
+        faults.append("it stopped at a test that failed before too, so the rest did not run; drop its -x or --maxfail")
     if not now.result.passed and not now.failing:
         faults.append("it failed, although no test in its report did")
     return faults
@@ -94,11 +109,26 @@ def faults_of(now: SuiteRun, before: SuiteRun) -> list[str]:
 
 def losses(now: SuiteRun, before: SuiteRun) -> list[str]:
     """The tests that vanished or became skipped, as faults."""
-    vanished = [name for name in before.tests if name not in now.tests]
-    if now.tests.keys() - before.tests.keys():  # a file that loads at last is replaced by its tests
-        vanished = [name for name in vanished if before.tests[name] != "not_loaded"]
+    vanished = []
     skipped = [name for name in now.having("skipped") if before.tests.get(name, "skipped") != "skipped"]
+    for name, status in before.tests.items():
+        if name in now.tests:
+            continue
+        successors = _tests_in_place_of(name, now, before) if status == "not_loaded" else []
+        if not successors:
+            vanished.append(name)
+        elif all(now.tests[successor] == "skipped" for successor in successors):
+            skipped.append(name)
     return _listed(vanished, "vanished") + _listed(skipped, "became skipped")
+
+
+def _tests_in_place_of(unloaded: str, now: SuiteRun, before: SuiteRun) -> list[str]:
+    """A file that loads at last is replaced by its tests. If names show no file, any new test will do."""
+    new = [name for name in now.tests if name not in before.tests]
+    prefix = before.prefixes.get(unloaded)
+    if not prefix:
+        return new
+    return [name for name in new if name.startswith((f"{prefix}::", f"{prefix}."))]
 
 
 def best_of(first: SuiteRun, second: SuiteRun) -> tuple[SuiteRun, list[str]]:

@@ -40,6 +40,29 @@ _NO_TEST_STARTED = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_STOPPED_AT_A_FAILURE = re.compile(r"^!+ (xdist\S+ )?stopping after \d+ failures !+", re.MULTILINE)
+_SUMMARY = re.compile(
+    r"""
+    ^[=\ ]*\d+\ \w+\b.*\ in\ [\d.]+s\b   # pytest
+    | ^\ *Tests:?\ +\d+\ \w             # vitest and jest
+    | ^Ran\ \d+\ tests?\ in\b           # unittest
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def has_summary(result: CommandResult) -> bool:
+    """Whether a test runner got as far as counting its tests."""
+    return _SUMMARY.search(result.output) is not None
+
+
+def stopped_at_a_failure(result: CommandResult) -> bool:
+    return _STOPPED_AT_A_FAILURE.search(result.output) is not None
+
+
+def ran_no_test(result: CommandResult) -> bool:
+    """By its output alone, for a command that hides its runner's exit code."""
+    return not _A_TEST_FAILED.search(result.output) and _NO_TEST_STARTED.search(result.output) is not None
 
 
 def how_it_fared(result: CommandResult) -> Before:

@@ -40,7 +40,7 @@ class ScriptFinder:
     def _read_shell(self, source: str, folder: str, depth: int) -> None:
         if depth > _MAX_DEPTH:
             return
-        for words in _simple_commands(source):
+        for words, _is_negated in simple_commands(source):
             if words[0] == "cd" and len(words) > 1:
                 folder = _joined(folder, words[1])
             else:
@@ -105,6 +105,29 @@ class ScriptFinder:
             self._read_shell(content.decode(errors="replace"), folder, depth)
 
 
+def arguments_of_test_runner(words: list[str]) -> list[str] | None:
+    """None if these words start no test runner."""
+    program, *arguments = _unwrapped(words)
+    name = posixpath.basename(program)
+    if _is_test_runner(name):
+        return [argument for argument in arguments if argument != "run"]
+    if _is_interpreter(name) and "-m" in arguments[:-1]:
+        return arguments_of_test_runner(arguments[arguments.index("-m") + 1 :])
+    if (_is_package_manager(name) or name in ("go", "cargo", "make")) and "test" in arguments[:2]:
+        return arguments[arguments.index("test") + 1 :]
+    return None
+
+
+def ends_in_test_runner(command: str) -> bool:
+    """Whether the last thing that it prints is surely a test runner's own."""
+    if ">" in command or "|" in command:
+        return False
+    commands = [words for words, _is_negated in simple_commands(command)]
+    if not commands or arguments_of_test_runner(commands[-1]) is None:
+        return False
+    return any(_is_test_runner(posixpath.basename(word)) for word in commands[-1])  # a script may print less
+
+
 def _unwrapped(words: list[str]) -> list[str]:
     """The command that `uv run`, `timeout 60` and the like are to start."""
     if not _is_wrapper(posixpath.basename(words[0])):
@@ -127,8 +150,8 @@ def _scripts_of(manifest: str, files: Workspace) -> dict[str, str]:
         return {}
 
 
-def _simple_commands(source: str) -> Iterator[list[str]]:
-    """The words of each, in the order of the text and without their quotes."""
+def simple_commands(source: str) -> Iterator[tuple[list[str], bool]]:
+    """The words of each, in the order of the text and without their quotes, and whether a `!` stands before it."""
     import tree_sitter
     import tree_sitter_bash
 
@@ -142,7 +165,7 @@ def _simple_commands(source: str) -> Iterator[list[str]]:
         parts = node.children_by_field_name("name") + node.children_by_field_name("argument")
         words = [_unquoted((part.text or b"").decode(errors="replace")) for part in parts]
         if words:
-            yield words
+            yield words, node.parent is not None and node.parent.type == "negated_command"
 
 
 def _unquoted(word: str) -> str:
