@@ -29,7 +29,7 @@ def work_holds(
 
 
 def checks_of(version: Version, lot: LotState, state: State) -> Checks | None:
-    """Checks are free, so any change at all runs them again. So does a resume, if one could not run or failed."""
+    """Checks are free, so any change at all runs them again. So does a resume, if one could not run or a command failed."""
     has_own_checks = len(lot.lot.judged) < len(lot.lot.criteria)
     # A table's rows are checked as they are filled in, and a joined file's parts as they are made.
     is_checked_elsewhere = lot.lot.columns or lot.kind is LotKind.FAMILY
@@ -38,15 +38,15 @@ def checks_of(version: Version, lot: LotState, state: State) -> Checks | None:
     checks = version.checks
     if checks is None or checks.basis != state.basis_of(lot):
         return None
-    if checks.opening < state.openings and _may_be_this_machines_fault(checks.result, lot):
+    if checks.opening < state.openings and _may_be_this_machines_fault(checks.result):
         return None
     return checks.result
 
 
-def _may_be_this_machines_fault(checks: Checks, lot: LotState) -> bool:
-    """Without commands, a check that failed would only fail again. Those of earlier lots may be among them."""
-    may_run_commands = bool(lot.lot.commands or lot.needs)
-    return bool(checks.having("not_run")) or (may_run_commands and bool(checks.having("failed")))
+def _may_be_this_machines_fault(checks: Checks) -> bool:
+    """Any other check that failed would only fail again. Only a command has a result from before the work."""
+    has_failed_command = any(check.passed_before is not None for check in checks.having("failed"))
+    return has_failed_command or bool(checks.having("not_run"))
 
 
 def verdict_of(version: Version, lot: LotState, state: State) -> Verdict | None:
