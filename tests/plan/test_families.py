@@ -194,3 +194,11 @@ def test_a_planned_script_needs_only_one_criterion(project, server):
     script = planned("sum", script="echo 3", criteria=[{"check": "contains", "value": "3"}])
     assert project.tour("plan", "task.yaml", script=in_turn({"lots": [script]})).code == 0
     assert len(server.requests) == 1
+
+
+def test_a_plan_counts_the_lots_of_a_split_family(project):
+    project.write("rows.csv", "id,text\n1,a\n2,b\n3,c\n")
+    project.task(lot("each", for_each="rows.csv", split={"rows": 1}, output="all.md"))
+    planned = project.tour("plan", "task.yaml")
+    assert "The plan has 3 lots" in planned.err
+    assert "has no lots" not in planned.err

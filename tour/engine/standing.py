@@ -29,7 +29,7 @@ def work_holds(
 
 
 def checks_of(version: Version, lot: LotState, state: State) -> Checks | None:
-    """Checks are free, so any change at all runs them again. So does a resume, if one could not run or a command failed."""
+    """Checks are free, so any change at all runs them again. So may a resume."""
     has_own_checks = len(lot.lot.judged) < len(lot.lot.criteria)
     # A table's rows are checked as they are filled in, and a joined file's parts as they are made.
     is_checked_elsewhere = lot.lot.columns or lot.kind is LotKind.FAMILY

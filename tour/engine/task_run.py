@@ -15,7 +15,7 @@ from tour.engine.revising import plan_revisions
 from tour.engine.run import Run
 from tour.files.apply import replace_file
 from tour.schema.arguments import PlanArguments, RunArguments, TaskArguments
-from tour.schema.events import Concluded, Plan
+from tour.schema.events import Concluded, Plan, Planned
 from tour.schema.text import count
 
 
@@ -48,9 +48,16 @@ async def plan_task(run: Run, arguments: PlanArguments) -> bool:
         run.journal.remember("plan/written", bool, True)
     assert run.state.planned
     shown = os.path.relpath(target)
-    headline = f"The plan has {count(len(run.state.planned.lots), 'lot')}. Nothing has been run"
+    headline = f"The plan has {_size_of(run.state.planned)}. Nothing has been run"
     run.journal.emit(Concluded(headline=headline, files=[shown], next=f"tour run {shlex.quote(shown)}"))
     return True
+
+
+def _size_of(planned: Planned) -> str:
+    """A family that expands during the run counts as the lots that it is known to have."""
+    sizes = planned.estimate.sizes
+    known = sum(sizes[lot.id].lots if lot.id in sizes else 1 for lot in planned.lots)
+    return f"at least {count(known, 'lot')}" if planned.estimate.unknown else count(known, "lot")
 
 
 def open_earlier_run(run: Run) -> AbstractContextManager[EarlierRun | None]:

@@ -128,7 +128,8 @@ def planner_questions(state: State) -> list[Question]:
 
 def open_work(state: State, folder: Path) -> Iterator[str]:
     lots = pilot.lots_in_scope(state)
-    yield from _undelivered_families(state, folder)
+    if state.started.kind != "plan":  # there, no family has been given its lots yet
+        yield from _undelivered_families(state, folder)
     yield from _lots_with_problems(lots, state, folder)
     if state.done and LOT_STATUSES[state.done.status].is_problem:
         yield problem_line(state.done, folder)
