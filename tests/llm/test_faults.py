@@ -53,6 +53,27 @@ def test_a_resume_does_not_stop_at_that_lot(project, server):
     assert (project.resume().code, server.requests) == (1, [])
 
 
+@pytest.mark.parametrize("fault", [FILTERED, refuse(413, "request_too_large")], ids=["filter", "size"])
+def test_lots_refused_for_their_content_stop_no_other_though_they_come_first(project, fault):
+    project.task(*map(lot, "abcd"))
+    run = project.run("--parallel", "1", script=refusing(fault, "worker", *"abc"))
+    assert (run.code, run.lots["d"]) == (1, "verified")
+
+
+def test_refused_lots_that_climb_to_an_unused_tier_stop_no_other(project):
+    project.task(*map(lot, "abcde"))
+    run = project.run("--parallel", "1", script=refusing(UNEXPLAINED, "worker", *"bcd"))
+    assert (run.code, run.lots["e"]) == (1, "verified")
+
+
+def test_a_resume_goes_past_the_lots_whose_refusals_stopped_the_run(project):
+    script = refusing(UNEXPLAINED, "worker", *"abc")
+    project.task(*map(lot, "abcd"))
+    assert project.run("--parallel", "1", script=script).code == 3
+    resumed = project.resume("--parallel", "1", script=script)
+    assert (resumed.code, resumed.lots["d"]) == (1, "verified")
+
+
 def test_a_refused_verification_uses_no_attempt(project):
     project.task(lot("a"), lot("b"))
     assert project.run(script=refusing(FILTERED, "verifier", "a")).lots == {"a": "unverified", "b": "verified"}

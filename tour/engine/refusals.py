@@ -4,20 +4,34 @@ from collections import defaultdict
 
 from tour.engine.spending import Spending
 from tour.llm.retries import unexplained_hint
+from tour.llm.sorting import blames_content
 from tour.schema.errors import TourError
 
 ENOUGH_LOTS = 3  # that meet a refusal before any has a reply
 
 
 def common_refusal(spending: Spending) -> TourError | None:
-    """During a run: several lots were refused by a model that has never answered their role."""
+    """During a run: several lots were refused, for no cause of their own, by a model that has never answered."""
+    own_faults = _lots_at_fault(spending)
     lots: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for start, cause in spending.refusals:
+        lot = start.account.lot
+        if lot in own_faults or lot in spending.refused_earlier:  # or else each resume would stop at the same lots
+            continue
         caller = (start.account.role, start.model)
-        lots[caller].add(start.account.lot)
-        if caller not in spending.answered and len(lots[caller]) >= ENOUGH_LOTS:
+        lots[caller].add(lot)
+        if len(lots[caller]) >= ENOUGH_LOTS:
             return _error(*caller, cause)
     return None
+
+
+def _lots_at_fault(spending: Spending) -> set[str]:
+    """Those refused for their content, or by a model that answers others. A higher tier will refuse them too."""
+    lots = set()
+    for start, cause in spending.refusals:
+        if (start.account.role, start.model) in spending.answered or blames_content(cause):
+            lots.add(start.account.lot)
+    return lots
 
 
 def total_refusal(spending: Spending) -> TourError | None:

@@ -48,6 +48,7 @@ class Spending:
         self.longest_replies: dict[str, int] = {}  # in tokens, by role and model
         self.answered: set[tuple[str, str]] = set()  # each role and model that has had a reply
         self.refusals: list[tuple[CallStarted, str]] = []  # since the run was last taken up, each with its cause
+        self.refused_earlier: set[str] = set()  # the lots that met a refusal before that
         self.failed_calls = 0
         self.last_fault = ""
         self._unreported = 0.0
@@ -72,6 +73,11 @@ class Spending:
 
     def cost_of(self, role: str) -> float:
         return sum(tally.cost for payer, tally in self.tallies.items() if payer.role == role)
+
+    def set_refusals_aside(self) -> None:
+        """The run is taken up again, perhaps with their cause mended."""
+        self.refused_earlier.update(start.account.lot for start, _ in self.refusals)
+        self.refusals.clear()
 
     def start_call(self, start: CallStarted) -> None:
         self.calls[start.call] = start

@@ -184,7 +184,7 @@ class State:
         self.sandboxed = self.sandboxed and event.sandboxed
         self.openings += 1
         self.opened = event.time
-        self.spending.refusals.clear()
+        self.spending.set_refusals_aside()
         self.ended = None
         self._stand_still()
         for node in self.graph.nodes.values():

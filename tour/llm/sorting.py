@@ -6,6 +6,7 @@ A status or a code decides wherever there is one. Several causes of a 400 have n
 import re
 import ssl
 from collections.abc import Iterator
+from functools import cache
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlsplit
@@ -124,6 +125,13 @@ def _owner_of_bad_request(words: str) -> tuple[Owner, str]:
     if _SETTINGS.search(words):
         return Owner.GRID, "check this model's settings in the grid, such as `effort`, `context` and `max_output`"
     return Owner.REQUEST, ""
+
+
+@cache
+def blames_content(cause: str) -> bool:
+    """Whether the cause of a refusal names what one request or its reply held, which says nothing of the others."""
+    is_too_large = f"({HTTPStatus.REQUEST_ENTITY_TOO_LARGE.value})" in cause
+    return is_too_large or bool(_ITS_CONTENT.search(cause) or _BROKEN_TOOL_CALL.search(cause))
 
 
 def _with_request_id(fault: CallFault, request_id: str, model: Model) -> CallFault:
