@@ -60,6 +60,17 @@ def test_a_name_stays_one_word_at_each_place(place):
     assert [command for command in commands if printed(command, name) != f"<{name}>"] == []
 
 
+@pytest.mark.parametrize("name", ["plain", "it's  a *"])
+@pytest.mark.parametrize("spelling", ["${file%.txt}", '"${file%.txt}"', "'${file%.*}'", "${stem:-none}"])
+def test_the_shells_own_forms_work_on_the_name(name, spelling):
+    commands = [place.replace("WORD", spelling) for place in PLACES if "WORD" in place]
+    assert [command for command in commands if printed(command, f"{name}.txt") != f"<{name}>"] == []
+
+
+def test_one_of_the_shells_forms_may_read_another_name():
+    assert printed('printf %s "${file#"$stem"}"', "a b.txt") == ".txt"
+
+
 def test_the_rest_of_a_quoted_here_document_stays_as_it_is_written():
     assert printed("cat <<'EOF'\n$HOME `id` \\n \\\n$stem\nEOF", "a b.txt") == "$HOME `id` \\n \\\na b"
 

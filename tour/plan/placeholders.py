@@ -10,7 +10,10 @@ from tour.plan.shell import Slot, fill_slots
 Values = dict[str, str]  # by the placeholder's name
 
 _PLACEHOLDER = re.compile(r"\$\{(file|stem|part)\}|\$(file|stem|part)(?![A-Za-z0-9])")
-_PLACEHOLDER_OR_ESCAPE = re.compile(rf"{_PLACEHOLDER.pattern}|\\.", re.DOTALL)
+# Such as `${file%.txt}`. Left to the shell alone, it would be empty, and a check on no file can pass.
+_EXPANSION = r"\$\{(?P<expanded>file|stem|part)[-%#:/^,?+=](?:[^{}]|\{[^{}]*\})*\}"
+_IN_A_COMMAND = re.compile(rf"{_PLACEHOLDER.pattern}|{_EXPANSION}|\\.", re.DOTALL)
+_VARIABLE = re.compile(r"\$\{?(\w+)")
 
 
 def _names_in(text: str) -> set[str]:
@@ -67,8 +70,11 @@ def _fill_command(command: str, values: Values) -> str:
     if values["file"].startswith("-"):
         values = values | {"file": f"./{values['file']}"}
     slots = []
-    for match in _PLACEHOLDER_OR_ESCAPE.finditer(command):
+    for match in _IN_A_COMMAND.finditer(command):
         name = match[1] or match[2]
         if name in values:
             slots.append(Slot(match.start(), match.end(), name))
+        elif match["expanded"] in values:
+            others = tuple(other for other in _VARIABLE.findall(match[0]) if other in values)
+            slots.append(Slot(match.start(), match.end(), match["expanded"], match[0], others))
     return fill_slots(command, slots, values)

@@ -28,6 +28,8 @@ class Slot(NamedTuple):
     start: int
     end: int
     name: str
+    expansion: str = ""  # as written, if the shell is to work on the value, as in `${file%.txt}`
+    other_names: tuple[str, ...] = ()  # of the values that the expansion reads too
 
 
 class _Edit(NamedTuple):
@@ -37,15 +39,18 @@ class _Edit(NamedTuple):
 
 
 def fill_slots(command: str, slots: list[Slot], values: dict[str, str]) -> str:
-    odd_slots = [slot for slot in slots if shlex.quote(values[slot.name]) != values[slot.name]]
+    odd_slots = [slot for slot in slots if slot.expansion or shlex.quote(values[slot.name]) != values[slot.name]]
     edits = {_Edit(slot.start, slot.end, values[slot.name]) for slot in slots if slot not in odd_slots}
     # To the grammar, each slot is a plain word of the same length.
     outline = _edited(command, {_Edit(slot.start, slot.end, "x" * (slot.end - slot.start)) for slot in slots})
     for slot in odd_slots:
-        edits.add(_Edit(slot.start, slot.end, _form_at(slot.start, outline).replace("NAME", slot.name)))
+        form = _form_at(slot.start, outline).replace("NAME", slot.name)
+        if slot.expansion:
+            form = form.replace(f"${{{slot.name}}}", slot.expansion)
+        edits.add(_Edit(slot.start, slot.end, form))
         edits.update(_letting_variables_in(slot.start, outline))
 
-    names = dict.fromkeys(slot.name for slot in odd_slots)
+    names = dict.fromkeys(name for slot in odd_slots for name in (slot.name, *slot.other_names))
     assignments = [f"{name}={shlex.quote(values[name])}; " for name in names]
     return "".join(assignments) + _edited(command, edits)
 
