@@ -68,6 +68,13 @@ def test_an_answer_of_none_and_one_empty_file_among_others_pass(project, criteri
     assert status_of(project, criterion, reply) == "verified"
 
 
+@pytest.mark.parametrize("reply", ["\u200b", INVISIBLE, "```markdown\n\n```"])
+def test_a_word_file_that_shows_nothing_is_no_deliverable(project, reply):
+    project.grid(retries=0)
+    project.task(lot("a", output="a.docx", criteria={"exists": "a.docx"}), verify="checks")
+    assert project.run(script=lambda _: reply).lots == {"a": "failed"}
+
+
 def test_written_files_of_invisible_characters_are_no_deliverable(project, sandbox):
     project.grid(retries=0)
     project.task(lot("a", writes="b.txt"))

@@ -15,9 +15,10 @@ def is_blank(text: str) -> bool:
 
 
 def is_blank_file(path: str, files: Workspace) -> bool:
-    """Only a text file can be: any other may hold a picture."""
+    """Only a text file can be, or a Word file, whose text marks its pictures. Any other may hold an unmarked one."""
     document = files.document(path)
-    return document.kind == "text" and is_blank(document.text)
+    has_only_text = document.kind == "text" or document.is_word_markdown
+    return has_only_text and is_blank(document.plain)
 
 
 def without_fillers(text: str) -> str:
