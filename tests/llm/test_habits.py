@@ -37,6 +37,7 @@ def test_reasoning_in_tags_reaches_neither_the_deliverable_nor_the_verifier(proj
     [
         ("Let me see.\n</think>\n\nAnswer.", "Answer."),
         ("<think>It never ends", ""),
+        ("<think></think>\n<think>Let me see.</think>Answer.", "Answer."),
         ("Servers write <think>this</think> first.", None),
         ("An example:\n```\n</think>\n```", None),
     ],
@@ -76,6 +77,9 @@ def test_a_reply_of_thinking_alone_is_not_sent_back(project, role):
     [
         (f"```markdown\n{PAGE}\n```", ("markdown", PAGE)),
         (f"```\n{PAGE}\n```", ("", PAGE)),
+        (f"~~~markdown\n{PAGE}\n~~~", ("markdown", PAGE)),
+        ("``` Markdown\r\nText.\r\n```\r\n", ("markdown", "Text.")),
+        ("~~~sh\nmake\n~~~\nThen:\n~~~sh\nrun\n~~~", None),
         ("```md\nRun:\n```\nmake\n```\n```", ("md", "Run:\n```\nmake\n```")),
         ("```sh\nmake\n```\nThen:\n```sh\nrun\n```", None),
         ("```sh\nmake\n```\nThen:\n```\nrun\n```", None),

@@ -18,7 +18,7 @@ SYSTEM_CHARACTERS_PER_TOKEN = 2.4
 TOOLS_OVERHEAD = 700  # tokens of the API's own instructions for tools and formats
 _THINKING = re.compile(
     r"""
-      \A\s*<think>.*?(?:</think>\s*|\Z)
+      \A(?:\s*<think>.*?(?:</think>\s*|\Z))+
     | \A(?:(?!<think>|```).)*?^</think>[ ]*\n\s*  # the server's template had opened it, within the prompt
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,

@@ -23,7 +23,7 @@ _CHINESE_OR_JAPANESE = re.compile(
 )
 _CODE_BLOCK = re.compile(
     r"""
-    \s* (?P<fence>`{3,}) (?P<language>[\w+-]*) [ \t]* \n
+    \s* (?P<fence>`{3,}|~{3,}) [ \t]* (?P<language>[\w+-]*) [ \t]* \r?\n
     (?P<content>.*) \n
     (?P=fence) \s*
     """,
@@ -142,10 +142,10 @@ def unfence(text: str) -> tuple[str, str]:
     if block is None:
         return "", text
     language = block["language"].lower()
-    inner_languages = re.findall(rf"^{block['fence']}`*(.*)", block["content"], re.MULTILINE)
+    inner_languages = re.findall(rf"^{block['fence']}+(.*)", block["content"], re.MULTILINE)
     if inner_languages and not _are_nested([inner.strip() for inner in inner_languages], language):
         return "", text  # these are several blocks
-    return language, block["content"]
+    return language, block["content"].removesuffix("\r")
 
 
 def _are_nested(inner_languages: list[str], language: str) -> bool:
