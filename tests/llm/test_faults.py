@@ -118,6 +118,7 @@ def test_a_fault_that_every_lot_meets_stops_the_run_and_costs_no_lot_its_ladder(
         (refuse(400, "invalid_request_error", "This model does not support effort 'max'."), "--routing", "credit"),
         (refuse(400, "invalid_request_error", "output_config.format is off."), "structured: false", "credit"),
         (refuse(403, "permission_error", request_id="req_42"), "[request req_42]", "--routing"),
+        (refuse(429, "insufficient_quota", "The gateway's quota is spent."), "no credit", "--routing"),
         (refuse(407, "error"), "proxy", "--routing"),
     ],
 )

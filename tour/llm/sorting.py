@@ -29,7 +29,7 @@ _STATUS_BY_ERROR_TYPE = {
     "rate_limit_error": 429,
 }
 _TRANSIENT_STATUSES = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS)
-_SPEND_LIMIT_CODES = ("enforced_spend_limit_reached", "contract_spend_limit_reached")
+_SPEND_LIMIT_CODES = ("enforced_spend_limit_reached", "contract_spend_limit_reached", "insufficient_quota")
 
 
 def _any_of(*phrases: str) -> re.Pattern[str]:
@@ -74,7 +74,7 @@ def batched_fault(body: Json, model: Model) -> CallFault:
 
 def _sorted_fault(status: int, kind: str | None, code: str | None, message: str, model: Model) -> CallFault:
     words = f"{code or ''} {message}"
-    owner, hint = _owner_and_cure(status, words, code, model)
+    owner, hint = _owner_and_cure(status, words, code or kind, model)
     cause = f"{code or kind or 'error'} ({status})"
     if message.strip():
         cause += f": {redacted(message, model)}"
