@@ -49,10 +49,12 @@ def test_a_heading_stays_with_a_block_that_is_too_long(path):
     assert pieces(path, text, 20)[1] == paragraphs("# A", "## B", "---", words(30)) + "\n"
 
 
-def test_a_heading_passes_the_limit_only_if_it_is_certain():
-    text = paragraphs(words(10), "Terms\n=====", words(20))
-    assert first_lines("a.md", text, 20) == [words(10), "Terms"]
-    assert first_lines("a.txt", text, 20) == [words(10), words(20)]
+@pytest.mark.parametrize("path", ["a.md", "a.txt"])
+def test_a_heading_leaves_its_block_only_if_the_two_would_pass_the_limit(path):
+    fitting = paragraphs(words(10), "Terms\n=====", words(19))
+    too_long = paragraphs(words(10), "Terms\n=====", words(20))
+    assert first_lines(path, fitting, 20) == [words(10), "Terms"]
+    assert first_lines(path, too_long, 20) == [words(10), words(20)]
 
 
 def test_a_title_page_is_not_a_piece_of_its_own():
