@@ -162,6 +162,7 @@ SHORT = [
     ("4,210² euros", "4,210", "42,102"),
 ]
 LABELS = [
+    ("40", "It was 40. Step 2: act. Table 3 shows it.", "It was 40. Issue 25 refunds."),
     ("4,210", "## Finding 1: sales\n\nAs Finding 1 shows, 4,210.", "## Finding 1: 4,211", "Finding 12 errors is slow."),
     (
         "none",

@@ -43,6 +43,7 @@ _MENTION = re.compile(
     rf"(?<!\w) {_LABEL} (?! [ ]?[%€$£] | [a-zA-Z] | [ ](?:[mb]illion|thousand|per[ ]?cent|\d{{3}}) )", re.VERBOSE
 )
 _IN_MID_SENTENCE = re.compile(r"(?<=[a-zà-ÿ,] )|(?<=\()")
+_AFTER_A_NAME = re.compile(r"[*_]*(?: ?[:：]| (?:shows|gives|compares|is|has|montre|zeigt)\b)")
 _ROW_NUMBERS = re.compile(r"^\| *(?:#|No\.?|Nr\.?|N°|Rank|Step) *\|.*\n(?:\|.*\n?)+", re.MULTILINE | re.IGNORECASE)
 _FIRST_CELL = re.compile(r"^\| *(?P<number>\d{1,4})\.? *(?=\|)", re.MULTILINE)
 
@@ -63,7 +64,8 @@ def _without_labels(text: str) -> str:
 
     def remove(match: re.Match[str]) -> str:
         # "Finding 12 errors took a day" starts with a verb, and "as Table 2 shows" has a name.
-        is_name = match["word"] in _OWN_ITEMS and _IN_MID_SENTENCE.match(text, match.start())
+        reads_as_name = _IN_MID_SENTENCE.match(text, match.start()) or _AFTER_A_NAME.match(text, match.end())
+        is_name = match["word"] in _OWN_ITEMS and reads_as_name
         if is_name or (match["word"], match["number"]) in labels:
             return match["word"]
         return match[0]
