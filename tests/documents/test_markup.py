@@ -48,6 +48,21 @@ def test_an_email_shows_its_body_once_and_names_its_attachments():
     assert document.notes == ("has attachments, which are not read (reçu.pdf); save them as materials",)
 
 
+def test_an_email_shows_the_form_that_its_reader_sees():
+    message = mail("Open this in a browser.")
+    message["Reply-To"] = "desk@example.org"
+    message.add_alternative("<p>Pay <s>500</s> 450<sup>1</sup> now.</p><pre>12\n345</pre>", subtype="html")
+    assert render(message.as_bytes(), ".eml").text == (
+        "[message 1]\nReply-To: desk@example.org\nSubject: Café order\n\nPay ~~500~~ 450¹ now.\n12\n345\n"
+    )
+
+
+def test_a_plain_form_that_says_much_more_is_shown_too():
+    message = mail("Forty chairs arrive on Monday.")
+    message.add_alternative("<p>News</p>", subtype="html")
+    assert render(message.as_bytes(), ".eml").text.endswith("Forty chairs arrive on Monday.\n\nNews\n")
+
+
 def test_an_email_that_declares_no_encoding_takes_the_tasks():
     data = "Subject: Order\n\nGröße\n".encode("cp850")
     assert "is not Unicode" in render(data, ".eml").notes[0]
@@ -80,6 +95,7 @@ def test_a_notebook_shows_cells_and_outputs_without_base64():
         (rb"{\strike 5}{\strike 0\u233\'e9}650", "~~50é~~650"),
         (rb"a \strike b\strike0  c", "a ~~b~~ c"),
         (rb"{\deleted ninety }thirty", "thirty"),
+        (rb"Fee{\v 90}, due", "Fee(hidden: 90), due"),
         (rb"20 m{\super 2}", "20 m²"),
         (rb"950{\super\chftn{\*\footnote\pard\plain\tab 3 times.\par}}", "950 (note: 3 times.)"),
         (rb"Ten{\*\atnauthor Ana}{\*\annotation Twenty!}", "Ten (comment: Twenty!)"),

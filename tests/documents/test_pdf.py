@@ -5,7 +5,7 @@ import pypdf
 import pytest
 from PIL import Image
 from pypdf.annotations import Highlight, Text
-from pypdf.generic import ArrayObject, FloatObject
+from pypdf.generic import ArrayObject, DecodedStreamObject, FloatObject, NameObject
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -126,6 +126,21 @@ def test_a_file_that_opens_without_a_password_is_read():
 
 def test_the_mark_of_a_note_is_no_digit_of_its_number():
     assert "EUR 500¹" in drawn([words("EUR 500"), words("1", x=121, y=604)]).text
+
+
+def test_a_letter_of_an_equation_does_not_keep_a_mark_in_its_number():
+    def map_to_italic_x(writer):
+        mapping = DecodedStreamObject()
+        mapping.set_data(b"1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <78> <D835DC65> endbfchar")
+        font = writer.pages[0]["/Resources"]["/Font"]["/F1"]
+        font[NameObject("/ToUnicode")] = writer._add_object(mapping)
+
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer)
+    for draw in [words("x", y=700), words("EUR 500"), words("1", x=121, y=604)]:
+        draw(canvas)
+    canvas.save()
+    assert "\U0001d465\nEUR 500¹" in changed(buffer.getvalue(), map_to_italic_x).text
 
 
 def test_a_number_that_runs_up_the_page_stays_as_it_is():

@@ -82,3 +82,10 @@ def test_the_limit_on_unpacked_size_holds(deck, monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(limits.TooLarge):
         read(deck)
+
+
+def test_a_shape_keeps_its_link(deck):
+    button = add_slide(deck, "Order").shapes.add_textbox(*BOX)
+    button.text = "Buy"
+    button.click_action.hyperlink.address = "https://example.org"
+    assert "Buy\n(link: https://example.org)\n" in read(deck).text

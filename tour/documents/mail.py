@@ -12,10 +12,11 @@ from tour.documents.document import Document
 from tour.documents.html import render_html
 from tour.documents.limits import join_within_limit
 from tour.schema.encoding import decode
-from tour.schema.text import distinct, one_line, some
+from tour.schema.text import distinct, one_line, some, word_count
 
-_HEADERS = ("From", "ReplyToConvert-To", "To", "Cc", "Bcc", "Date", "Subject")
+_HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 _BODY_TYPES = ("text/plain", "text/html")
+_LEAST_HTML_SHARE = 0.5  # of the words of the plain form
 # Mail programs declare the first, and use the second.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "shift_jis": "cp932", "ks_c_5601-1987": "cp949"}
 
@@ -46,7 +47,7 @@ class _MailReader:
             for value in message.get_all(name, []):
                 yield f"{name}: {' '.join(value.split())}"
         forwarded: list[EmailMessage] = []
-        for part in _shown_parts(message):
+        for part in self._shown_parts(message):
             yield ""
             if part.get_content_type() == "message/rfc822":
                 forwarded.append(part.get_content())
@@ -59,6 +60,25 @@ class _MailReader:
                 yield f"(attachment: {name})"
         for inner in forwarded:
             yield from self.message_lines(inner)
+
+    def _shown_parts(self, part: EmailMessage) -> list[EmailMessage]:
+        """Each part that holds no others."""
+        if part.get_content_maintype() != "multipart" or not part.is_multipart():
+            return [part]
+        children = [child for child in part.iter_parts() if isinstance(child, EmailMessage)]
+        leaves = [leaf for child in children for leaf in self._shown_parts(child)]
+        if part.get_content_subtype() == "alternative":
+            return self._without_repeats(leaves)
+        return leaves
+
+    def _without_repeats(self, forms: list[EmailMessage]) -> list[EmailMessage]:
+        """A mail program shows the HTML form of a body. The plain one is kept too if it says much more."""
+        plain = [form for form in forms if _is_body(form, "text/plain")]
+        plain_words = sum(word_count(self._body(form)) for form in plain)
+        html_words = sum(word_count(self._body(form)) for form in forms if _is_body(form, "text/html"))
+        if html_words < plain_words * _LEAST_HTML_SHARE:
+            return forms
+        return [form for form in forms if form not in plain]
 
     def _body(self, part: EmailMessage) -> str:
         content = part.get_payload(decode=True)
@@ -80,24 +100,5 @@ class _MailReader:
         return decoded.text
 
 
-def _shown_parts(part: EmailMessage) -> Iterator[EmailMessage]:
-    """Each part that holds no others. Of a body in several forms, only the plainest that is not empty is taken."""
-    if part.get_content_maintype() != "multipart" or not part.is_multipart():
-        yield part
-        return
-    children = [child for child in part.iter_parts() if isinstance(child, EmailMessage)]
-    leaves = [leaf for child in children for leaf in _shown_parts(child)]
-    if part.get_content_subtype() != "alternative":
-        yield from leaves
-        return
-    has_plain_body = any(_is_body(leaf, "text/plain") for leaf in leaves)
-    for leaf in leaves:
-        is_repeat = has_plain_body and _is_body(leaf, "text/html")
-        if not is_repeat:
-            yield leaf
-
-
 def _is_body(part: EmailMessage, content_type: str) -> bool:
-    if part.get_content_type() != content_type or part.is_attachment():
-        return False
-    return bool(str(part.get_payload()).strip())
+    return part.get_content_type() == content_type and not part.is_attachment()

@@ -119,7 +119,7 @@ class _TextFile:
         return f"| {' | '.join(texts)} |"
 
     def _on_one_line(self, parent: Element) -> str:
-        return " ".join(" ".join(self._blocks(parent)).split())
+        return marks.on_one_line("\n".join(self._blocks(parent)))
 
     def _styled(self, element: Element, inherited: StyleLook | None = None) -> str:
         """The text within a paragraph or a span, with those of its looks that change what it means."""

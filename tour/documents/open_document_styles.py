@@ -33,8 +33,8 @@ class StyleLook:
             text = marks.raised(text)
         if self.is_struck_out:
             text = marks.struck_out(text)
-        if self.is_hidden and text.strip():
-            text = f"(hidden: {text})"
+        if self.is_hidden:
+            text = marks.hidden(text)
         return text
 
 

@@ -31,6 +31,7 @@ _EIGHT_BIT = re.compile(r"[\x80-\xff]")
 _PAGE_BREAK = "\f"
 _ASIDE_BREAK = "\v"  # between the paragraphs of a note, which is kept on one line
 _BREAK_AT_AN_EDGE = re.compile(r"(?<= )\v+|\v+(?=[)\n])")
+_BREAK_BETWEEN_DIGITS = re.compile(r"(?<=\d)\v+(?=\d)")
 
 # The groups that the library drops, with the words that are put around them.
 _ASIDES = {"footnote": (" (note: ", ")"), "annotation": (" (comment: ", ")"), "shptxt": (" (text box: ", ") ")}
@@ -39,7 +40,13 @@ _WRAPPERS = ("shp", "shpinst", "shpgrp")  # of a text box, among other things
 _PICTURES = ("pict", "shppict", "object")
 _EQUATIONS = ("mmath",)
 _COPIES = ("nonshppict", "shprslt")  # for older programs
-_LOOKS = {"deleted": "is_deleted", "strike": "is_struck_out", "striked": "is_struck_out", "super": "is_raised"}
+_LOOKS = {
+    "deleted": "is_deleted",
+    "v": "is_hidden",
+    "strike": "is_struck_out",
+    "striked": "is_struck_out",
+    "super": "is_raised",
+}
 _REPLACEMENTS = {"cell": " | ", "nestcell": " | ", "page": _PAGE_BREAK, "pagebb": _PAGE_BREAK}
 _EQUATIONS_NOTE = "has equations, which are marked in its text but not shown"
 
@@ -53,7 +60,8 @@ def render_rich_text(data: bytes) -> Document | None:
     rewritten = "".join(rewriter.rewrite(data.decode("latin-1")))
     text: str = rtf_to_text(rewritten, errors="replace")
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # an emoji comes in two halves
-    text = _BREAK_AT_AN_EDGE.sub("", marks.with_strikes_joined(text)).replace(_ASIDE_BREAK, " ")
+    text = _BREAK_AT_AN_EDGE.sub("", marks.with_strikes_joined(text))
+    text = _BREAK_BETWEEN_DIGITS.sub("\t", text).replace(_ASIDE_BREAK, " ")
     pages = [f"[page {number}]\n{page.strip()}" for number, page in enumerate(text.split(_PAGE_BREAK), 1)]
     return Document("rendered", join_within_limit(pages), notes=tuple(rewriter.notes))
 
@@ -69,6 +77,7 @@ class _Group:
     is_deleted: bool = False
     is_struck_out: bool = False
     is_raised: bool = False
+    is_hidden: bool = False
     is_instruction: bool = False  # of a field, such as a link
 
 
@@ -154,7 +163,9 @@ class _Rewriter:
         text = _EIGHT_BIT.sub(lambda byte: f"\\'{ord(byte[0]):02x}", text)
         if group.is_raised:
             text = _ESCAPE_OR_DIGITS.sub(lambda found: found["escape"] or marks.raised(found[0]), text)
-        return marks.struck_out(text) if group.is_struck_out else text
+        if group.is_struck_out:
+            text = marks.struck_out(text)
+        return marks.hidden(text) if group.is_hidden else text
 
     def _control(self, token: re.Match[str]) -> str:
         if self._groups[-1].is_dropped:
@@ -170,7 +181,7 @@ class _Rewriter:
         elif word in ("nosupersub", "sub"):
             group.is_raised = False
         elif word == "plain":
-            group.is_deleted = group.is_struck_out = group.is_raised = False
+            group.is_deleted = group.is_struck_out = group.is_raised = group.is_hidden = False
         if group.is_aside and word in ("par", "tab"):
             return _ASIDE_BREAK
         if word in _REPLACEMENTS and number != "0":

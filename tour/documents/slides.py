@@ -39,7 +39,7 @@ class _Deck:
                 yield "(this slide is hidden)"
             title = slide.shapes.title
             if title is not None and title.has_text_frame and title.text.strip():
-                yield "# " + " ".join(_paragraphs(title.text_frame))
+                yield "# " + _on_one_line(title.text_frame)
             for shape in slide.shapes:
                 if shape != title:
                     yield from self._shape_lines(shape, slide)
@@ -63,12 +63,19 @@ class _Deck:
         elif not shape.element.tag.endswith("}cxnSp"):  # a connector is only a line
             self.notes[marks.PICTURES_NOTE] = None
             yield marks.picture(" ".join(shape.element.xpath("./*/p:cNvPr/@descr")))
+        for id in shape.element.xpath("./*/p:cNvPr/a:hlinkClick/@r:id"):
+            if id and slide.part.rels[id].is_external:
+                yield f"(link: {slide.part.target_ref(id)})"
+
+
+def _on_one_line(frame: Any) -> str:
+    return marks.on_one_line("\n".join(_paragraphs(frame)))
 
 
 def _paragraphs(frame: Any) -> Iterator[str]:
     numbers: dict[int, int] = {}  # the latest at each level
     for paragraph in frame.paragraphs:
-        text = marks.with_strikes_joined("".join(_runs(paragraph))).strip()
+        text = marks.on_one_line(marks.with_strikes_joined("".join(_runs(paragraph))))
         if not text:
             continue
         level = paragraph.level
@@ -94,7 +101,7 @@ def _list_label(number: int, scheme: str) -> str:
 def _runs(paragraph: Any) -> Iterator[str]:
     """The library's own runs leave out line breaks, and fields such as a date."""
     for element in paragraph._p.content_children:
-        text = element.text.replace("\v", " ")
+        text = element.text
         look = element.find("{*}rPr")
         if look is None:
             yield text
@@ -111,7 +118,7 @@ def _runs(paragraph: Any) -> Iterator[str]:
 
 def _table_lines(table: Any) -> Iterator[str]:
     for row in table.rows:
-        texts = ["" if cell.is_spanned else " ".join(_paragraphs(cell.text_frame)) for cell in row.cells]
+        texts = ["" if cell.is_spanned else _on_one_line(cell.text_frame) for cell in row.cells]
         yield f"| {' | '.join(texts)} |"
 
 
@@ -119,7 +126,7 @@ def _chart_lines(chart: Any) -> Iterator[str]:
     """A chart keeps a copy of the numbers that it draws."""
     title = ""
     if chart.has_title and chart.chart_title.has_text_frame:
-        title = " ".join(_paragraphs(chart.chart_title.text_frame))
+        title = _on_one_line(chart.chart_title.text_frame)
     yield f"(chart) {title}".strip()
     for series in chart._chartSpace.xpath(".//c:ser"):
         name = " ".join(series.xpath("./c:tx//c:v/text()"))
@@ -181,4 +188,4 @@ def _comments(slide: Any) -> Iterator[str]:
         comments = ElementTree.fromstring(relation.target_part.blob)
         older_comments = [comment.text or "" for comment in comments.iterfind(".//{*}text")]
         for text in [*older_comments, *_plain_paragraphs(comments)]:
-            yield f"(comment) {' '.join(text.split())}"
+            yield f"(comment) {marks.on_one_line(text)}"

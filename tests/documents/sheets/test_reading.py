@@ -1,6 +1,7 @@
 """What a workbook shows besides its values, and the formats that python-calamine reads."""
 
 import datetime
+import re
 import struct
 from pathlib import Path
 
@@ -193,3 +194,15 @@ def test_an_xlsb_file():
         'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>',
     }
     assert render(zipped(parts), ".xlsb").text == "[sheet Stock]\n[A1] Chairs | [B1] 12.5\n"
+
+
+def test_a_link_made_by_a_formula_has_its_address(sheet):
+    sheet["D2"] = '=HYPERLINK("https://example.org/chairs","Chairs")'
+    data = rezipped(saved(sheet.parent.save), lambda part: re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>7</v>", part))
+    assert "[D2] 7 (link: https://example.org/chairs)" in render(data, ".xlsx").text
+
+
+def test_what_is_printed_above_and_below_a_sheet_is_shown(sheet):
+    sheet.oddHeader.center.text = "&BR&&D, in thousands"
+    sheet.oddFooter.right.text = "&P / &N"
+    assert read(sheet).text.endswith("[C4] 30\n(header) R&D, in thousands\n")

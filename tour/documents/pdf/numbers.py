@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import struct
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ import pypdfium2.raw as pdfium_c
 
 _DIGITS = re.compile("[0-9]{2,}")
 _SPACE_BETWEEN_DIGITS = re.compile("(?<=[0-9]) (?=[0-9])")
+_WIDE_CHARACTER = re.compile("[\U00010000-\U0010ffff]")
 _WIDEST_SPACE = 1.3  # in digits
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LEAST_RISE = 1.5  # points
@@ -16,10 +18,16 @@ _LEAST_RISE = 1.5  # points
 
 def text_with_numbers_apart(text_layer: Any) -> str:
     text: str = text_layer.get_text_range(errors="replace")
-    if len(text.encode("utf-16-le")) != 2 * len(text):  # PDFium's offsets would not be Python's
-        return text
+    text = _WIDE_CHARACTER.sub(_as_two_halves, text)
     text = _SPACE_BETWEEN_DIGITS.sub(partial(_space_or_tab, text_layer), text)
-    return _DIGITS.sub(partial(_as_printed, text_layer.raw), text)
+    text = _DIGITS.sub(partial(_as_printed, text_layer.raw), text)
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def _as_two_halves(character: re.Match[str]) -> str:
+    """PDFium's offsets count in UTF-16, where an emoji or a letter of an equation takes two places."""
+    high, low = struct.unpack("<2H", character[0].encode("utf-16-le"))
+    return chr(high) + chr(low)
 
 
 def _space_or_tab(text_layer: Any, space: re.Match[str]) -> str:

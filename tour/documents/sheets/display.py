@@ -2,6 +2,7 @@
 
 import datetime
 
+from tour.documents import marks
 from tour.documents.sheets.date_formats import format_date, format_duration
 from tour.documents.sheets.number_formats import format_number
 from tour.schema.rows import Value
@@ -17,7 +18,7 @@ def displayed(content: object, number_format: str) -> str:
         return format_date(content, number_format)
     if isinstance(content, int | float):
         return format_number(content, number_format)
-    return " ".join(str(content).split())
+    return marks.on_one_line(str(content))
 
 
 def value_of(content: object, number_format: str) -> Value:

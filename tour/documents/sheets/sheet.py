@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from openpyxl.utils import get_column_letter
 
+from tour.documents import marks
 from tour.schema.rows import Value
 
 UNCOMPUTED = Value("(formula without a stored value)")
@@ -21,6 +22,7 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     merged: dict[Position, Position] = field(default_factory=dict)  # the last cell of each range, by its first
     remarks: dict[Position, list[str]] = field(default_factory=dict)  # such as a comment, or the address of a link
+    margins: list[str] = field(default_factory=list)  # the lines of its printed headers and footers
     uncomputed: list[Position] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what was not read; each reads on from the name of the file
 
@@ -35,7 +37,7 @@ class Sheet:
     def add_remark(self, position: Position, remark: str) -> None:
         """Even an empty cell is shown if it has one."""
         self.put(position, self.value_at(position))
-        self.remarks.setdefault(position, []).append(" ".join(remark.split()))
+        self.remarks.setdefault(position, []).append(marks.on_one_line(remark))
 
 
 def address_of(position: Position) -> str:

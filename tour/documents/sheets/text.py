@@ -27,6 +27,7 @@ def _workbook_lines(data: bytes, uncomputed: list[str], notes: list[str]) -> Ite
         yield heading_of(sheet)
         for row in sorted(sheet.cells):
             yield row_line(sheet, row)
+        yield from distinct(sheet.margins)
 
 
 def heading_of(sheet: Sheet) -> str:

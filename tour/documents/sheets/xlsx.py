@@ -5,6 +5,7 @@ however large. The parser that both use gives all of it in one pass, so it is ca
 """
 
 import datetime
+import re
 from collections.abc import Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 from openpyxl.xml.functions import fromstring
 
+from tour.documents import marks
 from tour.documents.limits import CharacterCount
 from tour.documents.sheets.date_formats import counts_elapsed_time, shows_only_time
 from tour.documents.sheets.display import value_of
@@ -30,6 +32,9 @@ _EAST_ASIAN_DATE_FORMATS = {27, 28, 29, 30, 31, 36, 50, 51, 54, 57, 58}  # built
 _TRUE = ("1", "true")
 # Excel keeps a copy of each thread as a plain comment, under a paragraph about older versions.
 _THREAD_START = "[Threaded comment]"
+_LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,)]', re.IGNORECASE)
+_MARGINS = {f"{pages}{kind}": kind.lower() for kind in ("Header", "Footer") for pages in ("odd", "even", "first")}
+_MARGIN_CODE = re.compile(r"&(&|[A-Z]?)")  # a look, or a field such as the page's number
 _DRAWINGS = "has charts, pictures or text boxes, which are not read"
 
 
@@ -55,7 +60,9 @@ class _Parser(WorkSheetParser):
         cell: dict[str, Any] = dict(super().parse_cell(element))
         # A formula that gave empty text has no value either, but its cell has the type "str".
         has_no_value = cell["value"] is None and cell["data_type"] != "str"
-        cell["is_uncomputed"] = has_no_value and element.find(FORMULA_TAG) is not None
+        formula = element.findtext(FORMULA_TAG)
+        cell["is_uncomputed"] = has_no_value and formula is not None
+        cell["links"] = _LINK_FORMULA.findall(formula) if formula else ()
         return cell
 
 
@@ -76,6 +83,7 @@ class _SheetReader:
         relations = self._relations()
         self._read_hidden(parser)
         self._read_merged(parser)
+        self._read_margins(parser)
         self._read_links(parser, relations)
         for relation in relations.values():
             if relation.Type.endswith("/comments"):
@@ -104,6 +112,9 @@ class _SheetReader:
         self._sheet.put(position, value)
         if style.is_struck_out:
             self._sheet.add_remark(position, "struck out")
+        for address in cell["links"]:
+            if address != value.text:
+                self._add_remark(position, f"link: {address}")
 
     def _style(self, id: int) -> _Style:
         if id not in self._styles:
@@ -145,6 +156,17 @@ class _SheetReader:
             return
         for cells in parser.merged_cells.mergeCell:
             self._sheet.merged[cells.min_row, cells.min_col] = (cells.max_row, cells.max_col)
+
+    def _read_margins(self, parser: Any) -> None:
+        settings = getattr(parser, "HeaderFooter", None)
+        if settings is None:
+            return
+        for name, kind in _MARGINS.items():
+            margin = getattr(settings, name)
+            for part in (margin.left, margin.center, margin.right):
+                text = _MARGIN_CODE.sub(lambda code: "&" if code[1] == "&" else "", part.text or "")
+                if any(character.isalnum() for character in text):
+                    self._sheet.margins.append(f"({kind}) {marks.on_one_line(text)}")
 
     def _read_links(self, parser: Any, relations: dict[str, Any]) -> None:
         for link in parser.hyperlinks.hyperlink:
