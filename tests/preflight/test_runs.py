@@ -48,9 +48,12 @@ def test_a_program_that_a_command_can_do_without_is_no_obstacle(project, command
     assert mend_with(project, command).code == 0
 
 
-def test_a_program_that_a_lot_may_write_is_no_obstacle(project):
-    coding(project, "./run.sh", writes=["maths.py", "run.sh"])
-    assert project.run(script=coder(MEND, shell("echo true > run.sh; chmod +x run.sh"))).code == 0
+@pytest.mark.parametrize(
+    ("command", "env"), [("./bin/go-on", {}), ('PATH="bin:$PATH" go-on', {}), ("go-on", {"PATH": "$PWD/bin:$PATH"})]
+)
+def test_a_program_that_a_lot_may_write_is_no_obstacle(project, command, env):
+    coding(project, command, writes=["maths.py", "bin/*"], env=env)
+    assert project.run(script=coder(MEND, shell("mkdir bin; echo true > bin/go-on; chmod +x bin/*"))).code == 0
 
 
 def test_a_resume_pauses_again_until_the_program_is_there(project, server, monkeypatch):

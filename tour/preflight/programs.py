@@ -14,6 +14,8 @@ _NOT_FOUND = re.compile(
     r"|sh: (?:line \d+: )?(?P<by_path>[^\s:]*/[^\s:]+): No such file or directory$",
     re.MULTILINE,
 )
+_PATH_ASSIGNMENT = re.compile(r"\bPATH=([^\s;]+)")
+_ROOT_PREFIX = re.compile(r"^(?:\.|\$PWD|\$\{PWD\}|\$\(pwd\))/")
 _PLAIN_NAME = re.compile(r"\w[\w.+-]*")
 # With any of these, a command may do without a program, or may find it in a way that no lookup would.
 _ALTERNATIVES = re.compile(
@@ -37,6 +39,13 @@ def _command_names(node: SyntaxNode) -> Iterator[SyntaxNode]:
         yield node
     for child in node.children:
         yield from _command_names(child)
+
+
+def own_path_folders(command: str, variables: dict[str, str]) -> list[str]:
+    """The folders of the root that the command, or the task's `env`, puts on PATH."""
+    values = [*_PATH_ASSIGNMENT.findall(command), variables.get("PATH", "")]
+    entries = [_ROOT_PREFIX.sub("", entry) for value in values for entry in re.sub("[\"']", "", value).split(":")]
+    return [entry.rstrip("/") for entry in entries if entry and not entry.startswith(("/", "$", "~"))]
 
 
 def lookup_command(programs: list[str]) -> str:

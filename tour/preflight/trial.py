@@ -14,7 +14,7 @@ from functools import cached_property
 from tour.concurrency import gather_limited
 from tour.files.workspace import Workspace
 from tour.preflight.lacking import Lack, LackFinder
-from tour.preflight.programs import lookup_command, missing_in, programs_of
+from tour.preflight.programs import lookup_command, missing_in, own_path_folders, programs_of
 from tour.sandbox import manifests
 from tour.sandbox.commands import Commands
 from tour.sandbox.process import CommandResult
@@ -92,10 +92,10 @@ class Preflight:
             missing = {program: needed[program] for program in lookup.output.split() if program in needed}
         for command, result in results.items():
             missing |= dict.fromkeys(missing_in(result), command)
-        return {program: command for program, command in missing.items() if not self._may_be_written(program)}
+        return {program: command for program, command in missing.items() if not self._may_be_written(program, command)}
 
-    def _may_be_written(self, program: str) -> bool:
-        """A lot may write a program that is named by its path. With a `setup`, it may add any as a dependency."""
+    def _may_be_written(self, program: str, command: str) -> bool:
+        """A lot may write a program that is sought in the root. With a `setup`, it may add any as a dependency."""
         if program in _ONLY_IN_BASH:
             return False
         if "/" in program:
@@ -103,6 +103,8 @@ class Preflight:
             is_left_out = not self.files.entry(path) and os.path.lexists(self.commands.root / paths.on_disk(path))
             if not program.startswith("/") and not is_left_out and self._lets_write(path):
                 return True
+        elif any(self._lets_write(f"{folder}/{program}") for folder in own_path_folders(command, self.task.env)):
+            return True
         if not self.task.setup:
             return False
         present = [path for path in self.files.all() if manifests.is_manifest(path, self.task.setup)]
