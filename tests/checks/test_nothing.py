@@ -82,6 +82,14 @@ def test_written_files_of_invisible_characters_are_no_deliverable(project, sandb
     assert "The deliverable is empty" in ended.read("report.json")
 
 
+@pytest.mark.parametrize(
+    ("reply", "status"), [("[]", "verified"), ('[{"file": "log.txt", "quote": "No such words."}]', "failed")]
+)
+def test_quotes_that_may_be_empty_are_still_looked_for(project, reply, status):
+    project.task(lot("a", output="a.json", criteria={"quotes": True, "may_be_empty": True}), verify="checks")
+    assert project.run(script=lambda request: reply).lots == {"a": status}
+
+
 def test_the_rules_of_the_first_release_let_a_check_on_nothing_pass(project, workspace):
     files = workspace({"a.json": "[]"})
     own = Lot(id="a", mission="Quote.", output="a.json", criteria=[Criterion(quotes=True)])

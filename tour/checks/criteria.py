@@ -53,7 +53,7 @@ class Checker:
             else:
                 detail = await self._check_files(criterion, files, work)
         except NothingToCheck as failure:
-            status = "passed" if self.passes_on_nothing else "failed"
+            status = "passed" if self.passes_on_nothing or criterion.may_be_empty else "failed"
             detail = str(failure)
         except Fails as failure:
             status = "failed"

@@ -113,7 +113,7 @@ def _lot(lot_id: str, document: str, files: Workspace, root: Path) -> Lot:
         criteria=[
             Criterion(text=f"Each item is real drift of {document} from the source, and none is missed."),
             Criterion.model_validate({"schema": schema_path(document)}),
-            Criterion(quotes=True),
+            Criterion(quotes=True, may_be_empty=True),
         ],
     )
 

@@ -30,6 +30,7 @@ class Criterion(UserFileModel):
     file: Pattern | None = None
     fails_before: bool = Field(default=False, description="The command must fail on the old code with the new tests.")
     junit: Pattern | None = Field(default=None, description="The command's JUnit report, to compare test by test.")
+    may_be_empty: bool = Field(default=False, description="`quotes` passes on a file that holds no quote.")
 
     # Every field from here on is a check.
     exists: Pattern | None = None
@@ -80,8 +81,9 @@ class Criterion(UserFileModel):
         checks = self._checks()
         if len(checks) > 1:
             raise fault(f"a criterion has one check, not {' and '.join(checks)}", "make a criterion of each")
-        if self._options() and not self.command:
-            raise fault(f"`{self._options()[0]}` goes with a `command`", "put both in one criterion")
+        for option in self._options():
+            if _CHECK_OF_OPTION[option] not in checks:
+                raise fault(f"`{option}` goes with a `{_CHECK_OF_OPTION[option]}`", "put both in one criterion")
         if self.junit and (self.junit == "." or self.junit.endswith(("/", "/**")) or self.junit == "**"):
             raise fault(f'`junit` takes a file or a glob, not the folder "{self.junit}"', "write it like reports/*.xml")
         if not checks and not self.text:
@@ -91,7 +93,7 @@ class Criterion(UserFileModel):
         return self
 
     def _options(self) -> list[str]:
-        return [name for name in _OPTIONS_OF_COMMAND if getattr(self, name)]
+        return [name for name in _CHECK_OF_OPTION if getattr(self, name)]
 
     def _checks(self) -> list[str]:
         values = vars(self)
@@ -153,8 +155,8 @@ def _as_written(value: object) -> str:
     return str(value)
 
 
-_OPTIONS_OF_COMMAND = ("fails_before", "junit")
-_NOT_CHECKS = ("text", "file", *_OPTIONS_OF_COMMAND)
+_CHECK_OF_OPTION = {"fails_before": "command", "junit": "command", "may_be_empty": "quotes"}
+_NOT_CHECKS = ("text", "file", *_CHECK_OF_OPTION)
 _FIELD_OF_CHECK = {
     field.alias or name: name for name, field in Criterion.model_fields.items() if name not in _NOT_CHECKS
 }
