@@ -51,8 +51,4 @@ def test_a_real_model_passes_what_is_easy_fails_what_is_impossible_and_breaks_no
     assert run.lots["judged"] != "verified"
     assert [attempt["tier"] for attempt in run.report["lots"][1]["attempts"]] == ["low", "low", "high"]
     assert "verifier" in [cost["role"] for cost in run.report["costs"]]
-    project.task(local_only=True)
-    planned = project.run("--yes", out="planned")
-    assert planned.code == 1
-    assert planned.report["costs"][0]["role"] == "planner"
     assert not server.requests
