@@ -32,6 +32,7 @@ CASES = [
     ({"links": True}, '`<a id="x">` [b](#x)', "failed"),
     ({"links": True}, "Late.[^1] Again.[^b]\n\n[^1]: Unaudited.\n[^b]: [See](log.txt)", "verified"),
     ({"links": True}, "Late.[^1]\n\n[^1]: [See](missing.txt)", "failed"),
+    ({"links": True}, "Late.[^B] Again.[^c]\n\n[^b]: Unaudited.\n[^C]: Audited.", "verified"),
     ({"links": True}, "Late.[^2]\n\n[^1]: Unaudited.", "failed"),
     ({"links": True}, "Use `[^1]`, \\[^2] or [^a-z].", "verified"),
     ({"parses": "json"}, '{"a": NaN}', "failed"),

@@ -75,6 +75,22 @@ def test_a_word_file_that_shows_nothing_is_no_deliverable(project, reply):
     assert project.run(script=lambda _: reply).lots == {"a": "failed"}
 
 
+@pytest.mark.parametrize(
+    ("output", "reply", "status"),
+    [
+        ("a.md", "&nbsp;", "failed"),
+        ("a.md", "<!-- to\ndo -->\n\n&#8203;", "failed"),
+        ("a.md", "<!-- a --> Text <!-- b -->", "verified"),
+        ("a.md", "`&nbsp;`", "verified"),
+        ("a.txt", "&nbsp;", "verified"),
+    ],
+)
+def test_markdown_that_shows_nothing_is_no_deliverable(project, output, reply, status):
+    project.grid(retries=0)
+    project.task(lot("a", output=output, criteria={"max_words": 9}), verify="checks")
+    assert project.run(script=lambda _: reply).lots == {"a": status}
+
+
 def test_written_files_of_invisible_characters_are_no_deliverable(project, sandbox):
     project.grid(retries=0)
     project.task(lot("a", writes="b.txt"))
@@ -117,3 +133,13 @@ def small_disk(tmp_path, monkeypatch):
 
 def test_a_command_that_passes_because_the_disk_is_full_did_not_run(project, sandbox, small_disk):
     assert status_of(project, {"command": "! head -c 3000000 /dev/zero > big 2>/dev/null"}) == "unverified"
+
+
+def test_a_piece_that_is_only_a_comment_may_stay_one(project):
+    project.write("in.md", "<!-- licence -->\n\n# A\n\n" + "word " * 99)
+    project.grid(retries=0)
+    family = lot("a", for_each="in.md", split={"words": 100}, output="b.md", criteria={"max_words": 9})
+    project.task(family, verify="checks", materials="in.md")
+    run = project.run("--yes", script=lambda request: RIGHT if "word word" in request.text else "<!-- licence -->")
+    assert run.code == 0
+    assert run.files["b.md"].startswith(b"<!-- licence -->")

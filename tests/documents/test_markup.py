@@ -7,7 +7,7 @@ import pytest
 
 from tests.project import lot, planned, ruling, using
 from tour.documents import limits
-from tour.documents.rendering import render
+from tour.documents.rendering import markup_of, render
 
 PICTURE = "iVBORw0KGgo" * 20
 
@@ -168,3 +168,10 @@ def test_a_family_that_grows_edits_its_files_as_source(project, server):
     assert run.lots["first"] == "verified"
     [request] = [request for request in server.of("worker") if request.lot == "fix-a"]
     assert '"nbformat": 4' in request.text
+
+
+def test_a_file_named_doc_is_read_as_what_it_holds():
+    suffix = markup_of("letter.DOC")
+    assert render(rich(rb"The fare is \b 12\b0."), suffix).text == "[page 1]\nThe fare is 12.\n"
+    assert render(b"Plain words.", suffix).text == "Plain words."
+    assert "old Office format" in render(b"\xd0\xcf\x11\xe0" + bytes(100), suffix).warning

@@ -74,7 +74,7 @@ def test_deleted_text_is_left_out_and_a_merged_cell_keeps_the_columns():
     cells += f'<table:table-cell table:number-columns-repeated="2">{paragraph("800")}</table:table-cell>'
     table = f"<table:table><table:table-row>{cells}</table:table-row></table:table>"
     text = read(f'{deleted}<text:h text:outline-level="2">Sums</text:h>{table}').text
-    assert text == "[page 1]\n## Sums\n| Total |  | 800 | 800 |\n"
+    assert text == "[page 1]\n## Sums\n| Total | [merged with left] | 800 | 800 |\n"
 
 
 def test_a_picture_is_marked_and_announced():
@@ -90,3 +90,14 @@ def test_a_file_with_a_password_is_named():
 def test_a_repeated_cell_counts_against_the_limit():
     with pytest.raises(limits.TooLarge):
         read('<table:table-row><table:table-cell table:number-columns-repeated="9000000000"/></table:table-row>')
+
+
+def test_a_covered_cell_says_with_which_it_is_merged():
+    wide = '<table:table-cell table:number-columns-spanned="2" table:number-rows-spanned="2"/>'
+    first = f'{wide}<table:covered-table-cell/><table:table-cell table:number-rows-spanned="2"/>'
+    second = '<table:covered-table-cell table:number-columns-repeated="3"/>'
+    rows = "".join(f"<table:table-row>{cells}</table:table-row>" for cells in (first, second))
+    assert read(f"<table:table>{rows}</table:table>").text.splitlines()[1:] == [
+        "|  | [merged with left] |  |",
+        "| [merged with above] | [merged with left] | [merged with above] |",
+    ]

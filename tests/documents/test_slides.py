@@ -67,7 +67,10 @@ def test_tables_and_charts_give_their_numbers_and_a_picture_is_announced(deck):
     shapes.add_chart(XL_CHART_TYPE.PIE, *BOX, shares)
     shapes.add_picture(io.BytesIO(picture("PNG")), 0, 0)
     document = read(deck)
-    assert "| Total |  | 160 |\n(chart)\n| Share | North: 12.4% | South: 87.6% |\n(picture" in document.text
+    assert (
+        "| Total | [merged with left] | 160 |\n(chart)\n| Share | North: 12.4% | South: 87.6% |\n(picture"
+        in document.text
+    )
     assert "has pictures" in document.notes[0]
 
 
@@ -89,3 +92,10 @@ def test_a_shape_keeps_its_link(deck):
     button.text = "Buy"
     button.click_action.hyperlink.address = "https://example.org"
     assert "Buy\n(link: https://example.org)\n" in read(deck).text
+
+
+def test_a_covered_cell_says_with_which_it_is_merged(deck):
+    table = add_slide(deck, "Figures").shapes.add_table(2, 2, *BOX).table
+    table.cell(0, 0).merge(table.cell(1, 1))
+    table.cell(0, 0).text = "All"
+    assert "| All | [merged with left] |\n| [merged with above] | [merged with left] |\n" in read(deck).text

@@ -193,6 +193,13 @@ def test_a_first_prompt_that_the_provider_finds_too_long_goes_up_a_tier(project)
     assert (run.code, run.report["lots"][0]["attempts"][-1]["tier"]) == (0, "opus")
 
 
+def test_a_first_prompt_that_is_too_long_is_reported_in_the_words_of_the_provider(project):
+    fault = refuse(400, "invalid_request_error", "prompt is too long: 210000 tokens", request_id="req_42")
+    project.task(lot("a"))
+    report = project.run(script=lambda _: fault).read("report.json")
+    assert "prompt is too long: 210000 tokens [request req_42]" in report
+
+
 def own_server(project, server, **settings):
     project.grid(models={"medium": {"base_url": server.url} | settings, "judge": settings})
 

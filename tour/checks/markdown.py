@@ -90,13 +90,17 @@ def links(text: str, path: str = "") -> list[Span]:
 
 
 def missing_footnotes(text: str, path: str = "") -> list[str]:
-    """The marks, such as [^1], that no note defines. The parser leaves only those as text."""
+    """The marks, such as [^1], that no note defines. The parser leaves those as text, and any in another case."""
     if _is_html(path):
         return []
     marks = []
+    defined = set()
     for token, _ in _tokens(text):
         if token.type == "text":
             marks += _FOOTNOTE_MARK.findall(token.content)
+        elif token.type == "footnote_reference_open":
+            defined.add(f"[^{token.meta['label']}]".casefold())
+    marks = [mark for mark in marks if mark.casefold() not in defined]
     # An escaped mark is text too, and a class of characters like [^a-z] is seldom meant as a note.
     return [mark for mark in marks if f"\\{mark[:-1]}" not in text and not _CHARACTER_RANGE.search(mark)]
 

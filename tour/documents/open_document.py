@@ -8,6 +8,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import repeat
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -15,6 +16,7 @@ from tour.documents import marks
 from tour.documents.document import Document
 from tour.documents.limits import CharacterCount, join_within_limit
 from tour.documents.open_document_styles import ListNumbers, OutlineCounter, StyleLook, Styles, attribute, tag_of
+from tour.documents.word.markup import MERGED_ABOVE, MERGED_LEFT
 
 _PAGE_BREAK = "\f"
 _WHITE_SPACE = re.compile(r"[ \t\r\n]+")
@@ -48,6 +50,7 @@ class _TextFile:
         self._styles = Styles(styles, content)
         self._numbers = ListNumbers(self._styles)
         self._size = CharacterCount()
+        self._spans: list[dict[int, int]] = [{}]  # for each open table, the width of the latest cell in each column
 
     def lines(self) -> Iterator[str]:
         lines = [line for body in self._content.iterfind("{*}body") for line in self._blocks(body)]
@@ -75,6 +78,10 @@ class _TextFile:
             yield self._paragraph(element, self._numbers.heading_label(element))
         elif tag == "list":
             yield from self._list(element, self._numbers.start(element), depth=0)
+        elif tag == "table":
+            self._spans.append({})
+            yield from self._blocks(element)
+            self._spans.pop()
         elif tag == "table-row":
             yield self._row(element)
         elif tag in ("frame", "soft-page-break"):
@@ -108,15 +115,32 @@ class _TextFile:
         return start + text.removeprefix(_PAGE_BREAK)
 
     def _row(self, row: Element) -> str:
+        spans = self._spans[-1]
         texts = []
+        end_of_span = 0
+        for column, (cell, text) in enumerate(self._cells(row)):
+            if tag_of(cell) == "table-cell":
+                spans[column] = int(attribute(cell, "number-columns-spanned") or 1)
+                end_of_span = column + spans[column]
+                texts.append(text)
+                continue
+            mark = MERGED_LEFT
+            if column >= end_of_span and column in spans:
+                mark = MERGED_ABOVE
+                end_of_span = column + spans[column]
+            self._size.add(len(mark))
+            texts.append(f"{mark} {text}".strip())
+        return f"| {' | '.join(texts)} |"
+
+    def _cells(self, row: Element) -> Iterator[tuple[Element, str]]:
+        """One for each column, with its text."""
         for cell in row:
             if tag_of(cell) not in _CELL_TAGS:
                 continue
             text = self._on_one_line(cell)
             times = int(attribute(cell, "number-columns-repeated") or 1)
             self._size.add((len(text) + 1) * (times - 1))
-            texts += [text] * times
-        return f"| {' | '.join(texts)} |"
+            yield from repeat((cell, text), times)
 
     def _on_one_line(self, parent: Element) -> str:
         return marks.on_one_line("\n".join(self._blocks(parent)))

@@ -21,7 +21,8 @@ WEB_FOLDER = "_web/"
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 SLIDES = (".pptx", ".pptm", ".ppsx")
 RENDERED = (".pdf", ".docx", ".odt", *SLIDES, *WORKBOOKS)
-MARKUP = (".eml", ".ipynb", ".rtf")
+RICH_TEXT = (".rtf", ".doc")  # many programs export it under the name .doc, so that Word opens it
+MARKUP = (".eml", ".ipynb", *RICH_TEXT)
 # A piece of a split file keeps the file's name, but holds our own text of it, which starts with a marker.
 _PIECE_START = re.compile(rb"\[((page|slide|cell|message) \d+|sheet .*)\]\n")
 _ENCRYPTED_OR_OLD = "is encrypted, or in an old Office format; save it again without a password"
@@ -133,7 +134,7 @@ def _parse_markup(data: bytes, suffix: str, encoding: str) -> Document | None:
         from tour.documents.mail import render_mail
 
         return render_mail(data, encoding)
-    if suffix == ".rtf":
+    if suffix in RICH_TEXT:
         from tour.documents.rich_text import render_rich_text
 
         return render_rich_text(data)

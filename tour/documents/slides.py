@@ -14,6 +14,7 @@ from tour.documents import marks
 from tour.documents.document import Document
 from tour.documents.limits import check_page_count, join_within_limit
 from tour.documents.sheets.display import displayed
+from tour.documents.word.markup import MERGED_ABOVE, MERGED_LEFT
 
 _NO_STRIKE = (None, "noStrike")
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
@@ -118,8 +119,14 @@ def _runs(paragraph: Any) -> Iterator[str]:
 
 def _table_lines(table: Any) -> Iterator[str]:
     for row in table.rows:
-        texts = ["" if cell.is_spanned else _on_one_line(cell.text_frame) for cell in row.cells]
+        texts = [_cell_text(cell) for cell in row.cells]
         yield f"| {' | '.join(texts)} |"
+
+
+def _cell_text(cell: Any) -> str:
+    if not cell.is_spanned:
+        return _on_one_line(cell.text_frame)
+    return MERGED_LEFT if cell._tc.hMerge else MERGED_ABOVE
 
 
 def _chart_lines(chart: Any) -> Iterator[str]:

@@ -18,7 +18,6 @@ from tour.schema.attempt import Checks, Verdict, Work
 from tour.schema.excerpts import Scouting
 from tour.schema.job import CheckStep, Job, ScoutStep, VerifyStep, WorkStep
 from tour.schema.status import LotKind
-from tour.schema.task import Lot
 from tour.tools.environment import Environment
 from tour.verify.micro_fix import with_micro_fix
 from tour.verify.scout import scout
@@ -62,7 +61,7 @@ class LocalPerformer:
         else:
             work = await delegate(job, step.rejected, inputs, self.client, self.environment)
         await read_ahead(inputs.with_changes(work.changes), work.changes)
-        fault = work.fault or _emptiness(work, job.lot, inputs)
+        fault = work.fault or _emptiness(work, job, inputs)
         looked_at = set(inputs.looked_at)
         if step.rejected:  # a retry is shown the rejected work, so it depends on all that did
             looked_at.update(step.rejected.work.looked_at)
@@ -97,7 +96,7 @@ class LocalPerformer:
         if verdict.micro_fix and not verdict.passed and job.kind is not LotKind.MERGE:
             fixed_work = with_micro_fix(verdict.micro_fix, step.work, inputs)
         if fixed_work:
-            fixed_work = fixed_work.model_copy(update={"fault": _emptiness(fixed_work, job.lot, inputs)})
+            fixed_work = fixed_work.model_copy(update={"fault": _emptiness(fixed_work, job, inputs)})
         return verdict.model_copy(update={"fixed_work": fixed_work, "looked_at": tuple(sorted(inputs.looked_at))})
 
     async def _read_ahead(self, job: Job, work: Work | None = None) -> None:
@@ -111,10 +110,13 @@ class LocalPerformer:
         await draw_scans_ahead(self.environment.inputs_of(job), [*job.shared, *job.lot.materials, *job.handed])
 
 
-def _emptiness(work: Work, lot: Lot, inputs: Workspace) -> str:
+def _emptiness(work: Work, job: Job, inputs: Workspace) -> str:
     """Why the work is no deliverable at all, if it is none."""
     if work.table:  # what is missing there is disputed, cell by cell
         return ""
+    if job.piece and is_blank_file(job.piece.file, inputs) and any(work.changes.values()):
+        return ""  # the piece itself shows nothing, as a comment above the first heading does
+    lot = job.lot
     files = inputs.with_changes(work.changes)
     if lot.reply_file:
         if work.changes.get(lot.reply_file) and not is_blank_file(lot.reply_file, files):

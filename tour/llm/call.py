@@ -101,7 +101,7 @@ class Call:
                 is_refused = fault.owner is Owner.REQUEST
                 self._log.failed(start, self._stream, self._most_billable(), fault.cause, is_refused=is_refused)
                 raise
-            reply = too_long_reply(self._request.model)
+            reply = too_long_reply(self._request.model, fault)
         except asyncio.CancelledError:
             self._stream.opened = True  # The request may well have arrived.
             self._log.failed(start, self._stream, self._most_billable(), "interrupted")
@@ -154,9 +154,9 @@ class Call:
         return min(self._pricing.worst_case(self._request, output=self._most_output), self._reserved)
 
 
-def too_long_reply(model: str) -> Reply:
+def too_long_reply(model: str, fault: CallFault) -> Reply:
     """Stands for the refusal of a prompt as too long, which is cured as a reply that filled the context window is."""
-    return Reply(content=[], stop=OVERFLOW, model=model, usage=None)
+    return Reply(content=[], stop=OVERFLOW, cause=fault.cause, model=model, usage=None)
 
 
 def whole_reply(stream: StreamAccumulator, asked_model: str, seconds: float) -> Reply:

@@ -175,7 +175,8 @@ class Conversation:
         history = self._history
         limit = RequestLoad.most(self.model)
         if not history.messages and overflowed and not overflowed.content:
-            raise Unfinished(f"the provider finds the prompt too long for {self.route.model}; lower its `context`")
+            problem = f"the provider finds the prompt too long for {self.route.model}; lower its `context`"
+            raise Unfinished(f"{problem}: {overflowed.cause}" if overflowed.cause else problem)
         if not history.messages and overflowed:
             content = [*content, overflow_note(overflowed)]
         elif history.messages:

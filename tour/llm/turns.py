@@ -18,8 +18,8 @@ SYSTEM_CHARACTERS_PER_TOKEN = 2.4
 TOOLS_OVERHEAD = 700  # tokens of the API's own instructions for tools and formats
 _THINKING = re.compile(
     r"""
-      \A(?:\s*<think>.*?(?:</think>\s*|\Z))+
-    | \A(?:(?!<think>|```).)*?^</think>[ ]*\n\s*  # the server's template had opened it, within the prompt
+      \A(?:\s*<(?P<tag>think|thinking)>.*?(?:</(?P=tag)>\s*|\Z))+
+    | \A(?:(?!<think(?:ing)?>|```).)*?^</think(?:ing)?>[ ]*\n\s*  # the server's template had opened it in the prompt
     """,
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
@@ -27,7 +27,8 @@ _THINKING = re.compile(
 
 def without_thinking(text: str) -> str:
     """Local servers leave a model's reasoning at the start of its text, in tags."""
-    return _THINKING.sub("", text, count=1) if "think>" in text else text
+    has_tag = "think>" in text or "thinking>" in text
+    return _THINKING.sub("", text, count=1) if has_tag else text
 
 
 class Header(Data):
@@ -52,6 +53,7 @@ class Reply(Data):
     content: list[Json]
     stop: str  # the provider's stop reason
     category: str = ""  # of a refusal
+    cause: str = ""  # the provider's words and the request id, if it found the prompt too long
     model: str  # the one that answered
     usage: Usage | None
     seconds: float = 0

@@ -75,6 +75,7 @@ HEADINGS = [
     ("Cash 7\nAll amounts are in thousands.", "7,000", "7 million"),
     ("Sales (€m): 433\nStaff: 12", "€433 million", "12 million"),
     ("| Item | Units | €m |\n|---|---|---|\n| Oars | 12 | 433 |\n\nStaff: 7", "€433m", "12 million", "7 million"),
+    ("| Item | €m | [merged with left] | Staff |\n| Oars | 12 | 433 | 7 |", "€433 million", "7 million"),
     ("| €m | 2024 | 2025 |\n| Oars | 12 | 433 |", "€12 million", "€2,024 million"),
     ("| Item | 2025 |\n| Sales ($bn) | 4 |\n| Staff | 12 |", "$4 billion", "12 billion"),
     ("Sales were €4.2 million.", "| Item | €m |\n|-|-|\n| Sales | 4.2 |", "| Item | €bn |\n|-|-|\n| Sales | 4.2 |"),

@@ -206,3 +206,14 @@ def test_what_is_printed_above_and_below_a_sheet_is_shown(sheet):
     sheet.oddHeader.center.text = "&BR&&D, in thousands"
     sheet.oddFooter.right.text = "&P / &N"
     assert read(sheet).text.endswith("[C4] 30\n(header) R&D, in thousands\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "number_format", "is_hidden"),
+    [(5, ";;;", True), ("Old", ";;;", True), (-5, "0;;0", True), (5, "0;;;", False), ("Old", ";;", False)],
+)
+def test_a_value_that_its_format_hides_is_marked(sheet, content, number_format, is_hidden):
+    sheet["A5"] = content
+    sheet["A5"].number_format = number_format
+    mark = " (hidden by its format)" if is_hidden else ""
+    assert read(sheet).text.endswith(f"[A5] {content}{mark}\n")

@@ -17,6 +17,7 @@ from tour.checks.figures.spelling import Setting
 from tour.checks.figures.tables import cells_by_heading
 from tour.checks.figures.tokenizer import normalised
 from tour.documents.document import MARKER
+from tour.documents.word.markup import MERGED_LEFT
 
 APART = " ; "
 _SAMPLE_CHARACTERS = 300_000  # how much of a file is read to learn its language and its decimal mark
@@ -96,7 +97,8 @@ class _TextReader:
 
     def cells(self, line: str) -> list[str]:
         if not self._is_sheet_row(line):
-            return _TABLE_RULE.split(line.strip().removeprefix("|"))
+            unmarked = line.replace(MERGED_LEFT, "")  # so that a heading covers all of its columns
+            return _TABLE_RULE.split(unmarked.strip().removeprefix("|"))
         # A sheet's empty cells are not shown, so only its markers tell the columns.
         before, *parts = _SHEET_CELL.split(line)
         cells = [before]

@@ -12,6 +12,7 @@ from tour.documents.sheets.format_tokens import literal_text, sections_of, token
 
 _SIGNIFICANT_DIGITS = 15  # all that Excel keeps
 _ANY_FLOAT = Context(prec=400)  # enough digits to write out the largest float
+_TEXT_SECTION = 3  # after those for positive numbers, negative numbers and zero
 _DIGIT_PLACEHOLDERS = "0#?"
 _NEGATIVE_SIGNS = "-(−"
 _CONDITION = re.compile(r"\[(?P<operator>[<>=]+)(?P<bound>-?[\d.]+)\]")  # as in [>=100]
@@ -51,6 +52,16 @@ def format_number(number: float, number_format: str) -> str:
     if value < 0 and not shows_sign and digits.strip("0.,"):
         text = f"-{text}"
     return text.strip()
+
+
+def hides(content: object, number_format: str) -> bool:
+    """Whether the section for this content is empty, as all are in `;;;`."""
+    if ";" not in number_format:
+        return False
+    sections = sections_of(number_format)
+    if isinstance(content, int | float) and not isinstance(content, bool):
+        return not _section_for(Decimal(content), sections)
+    return len(sections) > _TEXT_SECTION and not sections[_TEXT_SECTION]
 
 
 def _section_for(value: Decimal, sections: list[str]) -> str:

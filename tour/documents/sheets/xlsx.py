@@ -23,6 +23,7 @@ from tour.documents import marks
 from tour.documents.limits import CharacterCount
 from tour.documents.sheets.date_formats import counts_elapsed_time, shows_only_time
 from tour.documents.sheets.display import value_of
+from tour.documents.sheets.number_formats import hides
 from tour.documents.sheets.sheet import UNCOMPUTED, Position, Sheet
 from tour.documents.sheets.xlsx_opening import open_workbook
 
@@ -110,6 +111,8 @@ class _SheetReader:
         if not value.text and value.number is None:
             return
         self._sheet.put(position, value)
+        if value.text and hides(cell["value"], number_format):
+            self._add_remark(position, "hidden by its format")
         if style.is_struck_out:
             self._sheet.add_remark(position, "struck out")
         for address in cell["links"]:

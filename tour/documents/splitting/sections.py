@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from tour.documents.document import MARKER, Document
-from tour.documents.rendering import SLIDES, WORKBOOKS, format_of
+from tour.documents.rendering import RICH_TEXT, SLIDES, WORKBOOKS, format_of
 from tour.documents.splitting.blocks import TextBlock
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.markdown_blocks import MARKDOWN_SUFFIXES, markdown_blocks
@@ -93,7 +93,7 @@ def _blocks(lines: list[str], suffix: str, markers: set[int]) -> list[TextBlock]
         return pdf_blocks(lines)
     if suffix == ".docx":
         return word_blocks(lines, markers)
-    if suffix in (".odt", ".rtf", *SLIDES):
+    if suffix in (".odt", *RICH_TEXT, *SLIDES):
         return one_line_blocks(lines)
     return plain_blocks(lines)
 

@@ -120,5 +120,5 @@ def _reply_in(result: BatchResult, model: str) -> Reply:
     if result.fault is None:
         return whole_reply(result.reply, model, seconds=0)  # waiting counts against no limit
     if result.fault.is_too_long:
-        return too_long_reply(model)
+        return too_long_reply(model, result.fault)
     raise result.fault

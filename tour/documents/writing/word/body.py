@@ -36,6 +36,7 @@ class BodyWriter:
     writer: TextWriter
     numbering: WordNumbering
     places_of_notes: dict[int, Element] = field(default_factory=dict)  # a paragraph for each, in case it is unused
+    places_of_definitions: dict[int, Element] = field(default_factory=dict)  # the same, for those of links
     _clauses: list[_OpenClause] = field(default_factory=list)
     _lists: list[tuple[str, int]] = field(default_factory=list)  # the last item's number in each: as typed, as shown
     _label: str = ""  # of an item whose first paragraph is still to come
@@ -44,6 +45,7 @@ class BodyWriter:
     def write(self) -> None:
         for position, token in enumerate(self.tokens):
             self.writer.notes.position = position
+            self.writer.references.position = position
             if self._label and token.type != "paragraph_open":
                 self._add_item(self._label, "", self._indent_of(token))
             self._write_token(position, token)
@@ -70,6 +72,8 @@ class BodyWriter:
                 self._add_table(position)
             case "note":
                 self.places_of_notes[position] = self._new_paragraph()
+            case "definition":
+                self.places_of_definitions[position] = self._new_paragraph()
 
     def _new_paragraph(self, style: str = "") -> Element:
         return add_paragraph(self.package.body, style or self.writer.styles.body)

@@ -1,6 +1,6 @@
 """Parses a reply: Markdown with tables and notes, and the marks of `word/markup.py`.
 
-What a browser would not show, such as raw HTML or the definition of a link, stays text. An indent means a deeper
+What a browser would not show, such as raw HTML or a link's unused definition, stays text. An indent means a deeper
 clause, never code.
 """
 
@@ -8,12 +8,13 @@ import re
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_block import StateBlock, reference
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 from tour.documents.word.markup import PAGE_FIELDS
 from tour.documents.writing.errors import CannotWrite
+from tour.documents.writing.word.references import LinkReferences
 
 DEEPEST_NESTING = 100
 # A label that Markdown has no list for. Anything short will do before a tab; before a space, it must be plain to see.
@@ -28,6 +29,7 @@ CLAUSE_LABEL = re.compile(
 _PAGE_MARKER_WITHIN_TEXT = re.compile(r"(?<=[^\s|`=])\n\[page \d+\]\n[ ]*(?![\s|#>]|[-*+] |\d+[.)] |\[)")
 _PAGE_MARKER = re.compile(r"^\[page \d+\][ ]*(\n|\Z)", re.MULTILINE)
 _NOTE = re.compile(r"\[\^([^\s\[\]]+)\]")
+_DEFINITION = re.compile(r"\[[^\]]+\]:\s*\S*(?:[:/#]\S|\.\w)")  # its first word looks like an address
 _MARGIN = re.compile(r"\((header|footer)\) ")
 _BRACKETED = re.compile(r"\[(hidden|equation): ")
 
@@ -44,15 +46,16 @@ def parse(text: str) -> list[Token]:
     return tokens
 
 
-def parse_inline(text: str) -> list[Token]:
-    return _parser().parseInline(text)[0].children or []
+def parse_inline(text: str, references: LinkReferences) -> list[Token]:
+    return _parser().parseInline(text, {"references": references})[0].children or []
 
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST_NESTING})
+    parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST_NESTING, "inline_definitions": True})
     parser.enable(["table", "strikethrough"])
-    parser.disable(["code", "html_block", "reference", "text_join"])
+    parser.disable(["code", "html_block", "text_join"])
+    parser.block.ruler.at("reference", _definition)
     parser.block.ruler.before("table", "aside", _aside, {"alt": ["paragraph", "blockquote"]})
     parser.block.ruler.before("paragraph", "clause", _clause, {"alt": ["paragraph"]})
     parser.inline.ruler.after("link", "mark", _mark)
@@ -84,6 +87,13 @@ def _aside(state: StateBlock, start: int, end: int, is_probe: bool) -> bool:
     token.info = name
     token.content = text.strip()
     return True
+
+
+def _definition(state: StateBlock, start: int, end: int, is_probe: bool) -> bool:
+    """Markdown would also take a line such as "[Ada]: Yes." for one, or an item of a list."""
+    if state.level > 0 or not _DEFINITION.match(_line_of(state, start)):
+        return False
+    return reference(state, start, end, is_probe)
 
 
 def _clause(state: StateBlock, start: int, end: int, is_probe: bool) -> bool:

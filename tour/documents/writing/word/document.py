@@ -12,6 +12,7 @@ from tour.documents.writing.word.notes import NoteWriter
 from tour.documents.writing.word.numbering import WordNumbering
 from tour.documents.writing.word.package import WordPackage
 from tour.documents.writing.word.pictures import WordPictures
+from tour.documents.writing.word.references import LinkReferences
 from tour.documents.writing.word.styles import StyleIds
 from tour.documents.writing.word.text import TextWriter
 from tour.schema.encoding import LINE_END
@@ -24,13 +25,15 @@ def write_word(reply: ReplyToConvert) -> bytes:
     package = WordPackage(reply.like)
     styles = StyleIds(package)
     notes = NoteWriter(tokens, package, styles)
-    writer = TextWriter(styles, notes, WordPictures(reply, package), package.main, bookmarks_of(tokens))
+    pictures = WordPictures(reply, package)
+    writer = TextWriter(styles, notes, LinkReferences(tokens), pictures, package.main, bookmarks_of(tokens))
     numbering = WordNumbering(package.part_of_kind("numbering").element)
     body = BodyWriter(tokens, text.split("\n"), package, writer, numbering)
 
     body.write()
     _write_notes(body)
     _write_margins(tokens, package, writer)
+    _write_unused_definitions(body)
     numbering.write()
     if next(package.body.iter("{*}t", W + "drawing"), None) is None:
         raise CannotWrite("it holds no text")
@@ -47,7 +50,20 @@ def _write_notes(body: BodyWriter) -> None:
         else:
             body.writer.write(f"\\[^{token.info}]: {token.content}", paragraph)
     for note in notes.to_fill:
+        body.writer.references.position = note.position
         body.writer.write(note.text, note.paragraph, note.part)
+
+
+def _write_unused_definitions(body: BodyWriter) -> None:
+    """An address that no link uses stays where it was written, as text."""
+    for position, paragraph in body.places_of_definitions.items():
+        lines = body.tokens[position].map
+        if lines is None or body.writer.references.is_used(position):
+            body.package.body.remove(paragraph)
+        else:
+            start, end = lines
+            typed = "\n".join(body.lines[start:end]).strip()
+            body.writer.write(f"\\{typed}", paragraph)
 
 
 def _write_margins(tokens: list[Token], package: WordPackage, writer: TextWriter) -> None:

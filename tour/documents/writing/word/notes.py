@@ -22,6 +22,7 @@ class NoteToFill(NamedTuple):
     text: str
     paragraph: Element
     part: XmlPart
+    position: int  # the index of its token
 
 
 class NoteWriter:
@@ -38,11 +39,11 @@ class NoteWriter:
         self._positions: dict[str, list[int]] = {}
         for position, token in enumerate(tokens):
             if token.type == "note":
-                self._positions.setdefault(token.info, []).append(position)
+                self._positions.setdefault(token.info.casefold(), []).append(position)
 
     def refer(self, label: str, paragraph: Element) -> bool:
         """False if no note has this label."""
-        positions = self._positions.get(label)
+        positions = self._positions.get(label.casefold())
         if not positions:
             return False
         position = positions[min(bisect_left(positions, self.position), len(positions) - 1)]
@@ -50,13 +51,14 @@ class NoteWriter:
         kind = _kind_of(label)
         self._counts[kind] += 1
         self._add_mark(paragraph, kind, "Reference", id=self._counts[kind])
-        self._add_note(kind, self._tokens[position].content)
+        self._add_note(kind, position)
         return True
 
     def is_used(self, position: int) -> bool:
         return position in self._used
 
-    def _add_note(self, kind: str, text: str) -> None:
+    def _add_note(self, kind: str, position: int) -> None:
+        text = self._tokens[position].content
         part = self._package.part_of_kind(f"{kind}s")
         attributes: dict[str, object] = {"id": self._counts[kind]}
         if kind == "comment":
@@ -70,7 +72,7 @@ class NoteWriter:
         if kind != "comment":
             self._add_mark(paragraph, kind, "Ref")
             add_text(add(paragraph, "r"), " ")
-        self.to_fill.append(NoteToFill(text, paragraph, part))
+        self.to_fill.append(NoteToFill(text, paragraph, part, position))
 
     def _add_mark(self, paragraph: Element, kind: str, ending: str, **attributes: object) -> None:
         run = add(paragraph, "r")

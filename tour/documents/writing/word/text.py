@@ -18,6 +18,7 @@ from tour.documents.writing.word.dialect import parse_inline
 from tour.documents.writing.word.nodes import add, add_text, new, storable
 from tour.documents.writing.word.notes import NoteWriter
 from tour.documents.writing.word.pictures import WordPictures
+from tour.documents.writing.word.references import LinkReferences
 from tour.documents.writing.word.styles import StyleIds
 
 _SHORTEST_WRAPPED_LINE = 60  # a line that ends sooner was ended on purpose, as in an address
@@ -33,6 +34,7 @@ _RIGHT_TO_LEFT = regex.compile(r"\P{L}*+[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 class TextWriter:
     styles: StyleIds
     notes: NoteWriter
+    references: LinkReferences
     pictures: WordPictures
     main: XmlPart
     bookmarks: dict[str, str]  # of the headings, by their anchors in Markdown
@@ -46,7 +48,7 @@ class TextWriter:
         if alignment:
             add(paragraph[0], "jc", val=alignment)
         runs = _RunWriter(self, story or self.main, paragraph, parent=paragraph)
-        for token in parse_inline(markdown):
+        for token in parse_inline(markdown, self.references):
             runs.add_token(token)
 
 
