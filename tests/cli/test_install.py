@@ -38,7 +38,7 @@ def as_git_url(clone):
 
 
 def files_in(folder):
-    return sorted(file.relative_to(folder) for file in folder.rglob("*"))
+    return sorted(file.relative_to(folder) for file in folder.rglob("*.py"))
 
 
 def first_arguments_in_readme():

@@ -97,7 +97,7 @@ def test_shorthands_and_sentences_with_colons_are_read_as_they_were_meant():
         ("materials: log.txt", "verify: check", 'did you mean "checks"?'),
         ("materials: log.txt", "root: ..", "--root"),
         ("materials: log.txt", "network: true", 'unknown key "network"'),
-        ("materials: log.txt", "mount: log.txt", "not a folder"),
+        ("materials: log.txt", "mount: vendor", "not a file or folder"),
         ("materials: log.txt", "local_only: true", "local_only"),
         ("materials: log.txt", "x: " + "[" * 100, "limit"),
         (
