@@ -135,7 +135,8 @@ class Views:
         if not self._reader.record.has(source.hash) or not self._reader.record.has(source.whole):
             abort(404)
         view = sources.view_of(source, self._library, sources.FAR)
-        return self.render("source", view=view, page=request.args.get("page", view.page, type=int))
+        asked = request.args.get("page", view.page, type=int)
+        return self.render("source", view=view, page=max(min(asked, view.pages), 1))
 
     def _lot(self) -> LotState:
         return lot_named(request.args["lot"], self._state)
