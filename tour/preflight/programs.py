@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tour.plan.shell import SyntaxNode, syntax_tree
-from tour.sandbox.process import CommandResult
+from tour.sandbox.process import EXIT_NOT_FOUND, CommandResult
 
-EXIT_NOT_FOUND = 127
 # As dash, bash and env say it.
 _NOT_FOUND = re.compile(
     r"(?:^|: )(?P<by_shell>[^\s:]+): (?:command )?not found$"

@@ -16,6 +16,7 @@ from tour.schema.command_output import without_terminal_codes
 from tour.schema.paths import on_disk
 from tour.schema.task import Limits
 
+EXIT_NOT_FOUND = 127  # what a shell gives for a program that it cannot find
 MAX_OUTPUT_BYTES = 500_000_000
 MAX_FILE_BLOCKS = 4_000_000  # of 512 bytes
 KEPT_BYTES = 8_000  # of the head, and of the tail

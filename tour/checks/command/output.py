@@ -2,11 +2,10 @@
 
 import re
 
-from tour.sandbox.process import CommandResult
+from tour.sandbox.process import EXIT_NOT_FOUND, CommandResult
 from tour.schema.attempt import Before
 
 EXIT_NOT_EXECUTABLE = 126
-EXIT_NOT_FOUND = 127
 _A_TEST_FAILED = re.compile(
     r"""
     ^[=\ ]*\d+\ failed\b                # pytest

@@ -4,11 +4,10 @@ import errno
 import re
 from dataclasses import dataclass
 
-from tour.checks.command.output import EXIT_NOT_FOUND
 from tour.checks.subject import CannotRun
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
-from tour.sandbox.process import CommandResult
+from tour.sandbox.process import EXIT_NOT_FOUND, CommandResult
 from tour.schema.events import Doing
 from tour.schema.job import Job
 from tour.schema.text import one_line
