@@ -1,4 +1,5 @@
 import os
+import sysconfig
 
 import pytest
 from hypothesis import settings
@@ -22,6 +23,12 @@ def no_credentials(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def activated_environment(monkeypatch):
+    """The sandbox shows only the programs on PATH, and some tests run this environment's pytest in it."""
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
 
 
 @pytest.fixture
