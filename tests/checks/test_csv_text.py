@@ -33,6 +33,7 @@ def test_a_table_parses(text):
         ("| region |\n| - |\n| North |", "Markdown table"),
         ("The north sold many boats.", "prose"),
         ("I could not find the file.\nPlease send it again.", "prose"),
+        ("I could not find the file", "prose"),
         ("Sorry, I cannot do that.", "prose"),
         ("Sales rose, and costs fell.\nStaff left, and nobody came.", "prose"),
         ("Here is the list:\nAda\nGrace", "prose"),

@@ -41,6 +41,12 @@ def chain(project):
     project.task(lot("north"), lot("south"), lot("memo", needs="north"))
 
 
+@pytest.mark.parametrize(("rejected", "shows_plan"), [("north", True), ("south", False)])
+def test_the_plan_is_shown_again_only_if_a_lot_is_yet_to_begin(project, chain, rejected, shows_plan):
+    project.run(script=failing(rejected))
+    assert ("Plan: 3 lots" in accept(project, rejected).err) is shows_plan
+
+
 def test_a_rejected_draft_is_delivered_and_frees_the_lots_that_need_it(project, server, chain):
     project.run(script=failing("north"))
     run = accept(project, "north")

@@ -76,8 +76,8 @@ def _starts_with_prose(table: list[list[str]], first_line: str) -> bool:
     is_sentence = _is_sentence(first_line)
     first_row = table[0]
     if len(first_row) == 1:
-        is_lone_question = len(table) == 1 and first_line.endswith(("?", "？"))
-        return is_sentence or is_lone_question or words > _MAX_NAME_WORDS or bool(_MARKDOWN_BLOCK.match(first_line))
+        is_lone_remark = len(table) == 1 and (words > _MIN_SENTENCE_WORDS or first_line.endswith(("?", "？")))
+        return is_sentence or is_lone_remark or words > _MAX_NAME_WORDS or bool(_MARKDOWN_BLOCK.match(first_line))
     # In prose, a space follows each comma. It may in a table too, but then the header is no sentence.
     is_spaced = all(field.startswith(" ") for field in first_row[1:])
     is_short_sentence = words > 1 and first_line.endswith("!")

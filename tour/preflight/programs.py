@@ -1,18 +1,10 @@
-"""The programs that a command needs, and those that it was seen to lack."""
+"""The programs that a command needs, and how to look them up."""
 
 import re
 from collections.abc import Iterator
 
 from tour.plan.shell import SyntaxNode, syntax_tree
-from tour.sandbox.process import EXIT_NOT_FOUND, CommandResult
 
-# As dash, bash and env say it.
-_NOT_FOUND = re.compile(
-    r"(?:^|: )(?P<by_shell>[^\s:]+): (?:command )?not found$"
-    r"|\benv: ['‘]?(?P<by_env>[^\s:'’]+)['’]?: No such file or directory$"
-    r"|sh: (?:line \d+: )?(?P<by_path>[^\s:]*/[^\s:]+): No such file or directory$",
-    re.MULTILINE,
-)
 _PATH_ASSIGNMENT = re.compile(r"\bPATH=([^\s;]+)")
 _ROOT_PREFIX = re.compile(r"^(?:\.|\$PWD|\$\{PWD\}|\$\(pwd\))/")
 _PLAIN_NAME = re.compile(r"\w[\w.+-]*")
@@ -50,11 +42,3 @@ def own_path_folders(command: str, variables: dict[str, str]) -> list[str]:
 def lookup_command(programs: list[str]) -> str:
     """It prints the name of each program that is missing. It always fails, since a pass would be recalled."""
     return f'for name in {" ".join(programs)}; do command -v "$name" >/dev/null || echo "$name"; done; false'
-
-
-def missing_in(result: CommandResult) -> list[str]:
-    """The program whose absence ended the command. A script may well do without one that it tried earlier."""
-    if result.code != EXIT_NOT_FOUND:
-        return []
-    names = [match[match.lastgroup or 0] for match in _NOT_FOUND.finditer(result.output)]
-    return names[-1:]

@@ -14,7 +14,7 @@ from functools import cached_property
 from tour.concurrency import gather_limited
 from tour.files.workspace import Workspace
 from tour.preflight.lacking import Lack, LackFinder
-from tour.preflight.programs import lookup_command, missing_in, own_path_folders, programs_of
+from tour.preflight.programs import lookup_command, own_path_folders, programs_of
 from tour.sandbox import manifests
 from tour.sandbox.commands import Commands
 from tour.sandbox.process import CommandResult
@@ -91,7 +91,8 @@ class Preflight:
             lookup = await self.commands.check(lookup_command(list(needed)), self.files)
             missing = {program: needed[program] for program in lookup.output.split() if program in needed}
         for command, result in results.items():
-            missing |= dict.fromkeys(missing_in(result), command)
+            if result.missing_program:
+                missing[result.missing_program] = command
         return {program: command for program, command in missing.items() if not self._may_be_written(program, command)}
 
     def _may_be_written(self, program: str, command: str) -> bool:

@@ -3,6 +3,7 @@
 A commit may be published, so it quotes the delivered files only. Of a source it gives the place.
 """
 
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -15,6 +16,9 @@ from tour.schema.text import count, one_line, printable, some
 WIDTH = 72
 MOST_CHARACTERS = 400  # of a criterion, a quote or a reason
 MOST_MISSION_CHARACTERS = 2_000
+_MIN_SUBJECT = 30  # characters; an earlier clause, such as "In calc.py", says too little
+_SENTENCE_END = re.compile(r"(?<!\.\w)\.(?: +(?=[A-Z])|$)|\n")  # but not the point of "e.g."
+_CLAUSE_END = re.compile(r"[,;:] | \(| (?:so that|because|without|while) ")
 _CHECK_WORDS = {"passed": "passed", "failed": "FAILED", "not_run": "COULD NOT RUN"}
 
 
@@ -31,8 +35,7 @@ def lot_message(lot: LotState, state: State, merged_files: list[str], *, is_last
         paragraphs.append("\n".join([heading, *_findings(state.done.outcome)]))
     paragraphs.append(_merge_notice(merged_files))
     paragraphs.append(f"Tour-Run: {state.started.run_id}\nTour-Lot: {lot.id}\nTour-Status: {lot.status}")
-    first_line, _, _ = lot.lot.mission.strip().partition("\n")
-    return _message(f"{lot.id}: {first_line}", paragraphs)
+    return _message(f"{lot.id}: {lot.lot.mission.strip()}", paragraphs)
 
 
 def run_message(state: State, merged_files: list[str]) -> str:
@@ -42,9 +45,20 @@ def run_message(state: State, merged_files: list[str]) -> str:
     return _message(state.task.goal, paragraphs)
 
 
-def _message(subject: str, paragraphs: list[str]) -> str:
-    subject = one_line(subject.removesuffix("."), WIDTH)
-    return printable("\n\n".join([subject, *filter(None, paragraphs)])) + "\n"
+def _message(purpose: str, paragraphs: list[str]) -> str:
+    return printable("\n\n".join([subject_of(purpose), *filter(None, paragraphs)])) + "\n"
+
+
+def subject_of(purpose: str) -> str:
+    """Its first sentence if that fits, or else as many of that sentence's clauses as do."""
+    first_sentence, *_ = _SENTENCE_END.split(purpose.strip())
+    sentence = " ".join(first_sentence.split())
+    if len(sentence) <= WIDTH:
+        return sentence
+    cuts = [match.start() for match in _CLAUSE_END.finditer(sentence) if _MIN_SUBJECT <= match.start() <= WIDTH]
+    if cuts:
+        return sentence[: cuts[-1]]
+    return one_line(sentence, WIDTH)
 
 
 def _standing(lot: LotState) -> Iterator[str]:

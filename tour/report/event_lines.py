@@ -29,9 +29,15 @@ def announcement(event: Announced, state: State) -> Iterator[RenderableType]:
         yield text(f"Run {state.started.run_id}", "dim")
         if state.started.recording:
             yield text(outcome.replay_notice(state), "yellow")
-    if state.planned:
-        yield from _plan(state.planned, state, is_new=isinstance(event, events.Planned))
+    is_new = isinstance(event, events.Planned)
+    if state.planned and (is_new or _has_lots_to_begin(state)):
+        yield from _plan(state.planned, state, is_new=is_new)
     yield from batches.waiting_for_batches(state, event.time)  # those that a resume finds open
+
+
+def _has_lots_to_begin(state: State) -> bool:
+    """Once all have begun, the plan and its estimate no longer say what is about to be spent."""
+    return not state.lots or any(not lot.attempts for lot in state.lots.values())
 
 
 def _note(note: events.Noted) -> RenderableType:

@@ -22,6 +22,13 @@ MAX_FILE_BLOCKS = 4_000_000  # of 512 bytes
 KEPT_BYTES = 8_000  # of the head, and of the tail
 _READ_BYTES = 65_536
 _READABLE_VARIABLE = re.compile(r"\$(PATH|HOME|PWD)\b|\$\{(PATH|HOME|PWD)\}")
+# As dash, bash and env say it.
+_NOT_FOUND = re.compile(
+    r"(?:^|: )(?P<by_shell>[^\s:]+): (?:command )?not found$"
+    r"|\benv: ['‘]?(?P<by_env>[^\s:'’]+)['’]?: No such file or directory$"
+    r"|sh: (?:line \d+: )?(?P<by_path>[^\s:]*/[^\s:]+): No such file or directory$",
+    re.MULTILINE,
+)
 _SECONDS_TO_END = 0.5  # how long a tree gets to end, before its process group is killed
 # Standard input is a pipe that only we hold: when it closes, however we ended, the watchdog ends the tree.
 # The marker in the environment finds processes that left the group. Inside bubblewrap, its PID 1 does all this.
@@ -51,6 +58,15 @@ class CommandResult:
     @property
     def ending(self) -> str:
         return self.stopped or f"exit code {self.code}"
+
+    @property
+    def missing_program(self) -> str | None:
+        """The one whose absence ended the command. A script may well do without one that it tried earlier."""
+        mentions = list(_NOT_FOUND.finditer(self.output))
+        if self.code != EXIT_NOT_FOUND or not mentions:
+            return None
+        last = mentions[-1]
+        return last["by_shell"] or last["by_env"] or last["by_path"]
 
     def __str__(self) -> str:
         return f"{self.ending}\n{self.output}".strip()

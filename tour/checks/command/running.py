@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from tour.checks.subject import CannotRun
 from tour.files.workspace import Workspace
 from tour.sandbox.commands import Commands
-from tour.sandbox.process import EXIT_NOT_FOUND, CommandResult
+from tour.sandbox.process import CommandResult
 from tour.schema.events import Doing
 from tour.schema.job import Job
 from tour.schema.text import one_line
 
-_MISSING_PROGRAM = re.compile(r"([^\s:]+): (?:command )?not found$")
 _NO_SPACE = re.compile(r"no space left on device|disk quota exceeded|database or disk is full", re.IGNORECASE)
 _FULL_DISK = "the disk is full; free some space, or set TMPDIR to a larger disk, and resume"
 
@@ -52,9 +51,9 @@ class CommandRunner:
     def require_start(self, result: CommandResult, baseline: CommandResult) -> None:
         if result.output.startswith("bwrap: ") and baseline.output.startswith("bwrap: "):
             raise CannotRun(f"the sandbox could not start it: {one_line(result.output)}")
-        missing = _MISSING_PROGRAM.search(result.output.strip())
-        if result.code == EXIT_NOT_FOUND and missing and self._is_lack_of_this_machine(missing[1], baseline):
-            raise CannotRun(f"{missing[1]} is not found in the sandbox; put it on PATH, or its folder in `mount`")
+        program = result.missing_program
+        if program and self._is_lack_of_this_machine(program, baseline):
+            raise CannotRun(f"{program} is not found in the sandbox; put it on PATH, or its folder in `mount`")
 
     def _is_lack_of_this_machine(self, program: str, baseline: CommandResult) -> bool:
         """Then it is not the worker's fault, and no retry would bring it."""
