@@ -35,7 +35,7 @@ outputs:
     description: The absolute path of the run's folder. It is empty if no report was written.
     value: ${{ steps.run.outputs.folder }}
   cost:
-    description: What the run cost, in US dollars. It is empty if no report was written.
+    description: What the run cost, in US dollars; for a replay, what the recorded run cost. Empty if there is no report.
     value: ${{ steps.run.outputs.cost }}
 
 # Inputs reach the scripts only as variables, so that no text of theirs is ever read as code.

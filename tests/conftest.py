@@ -1,4 +1,5 @@
 import os
+import signal
 import sysconfig
 
 import pytest
@@ -62,6 +63,13 @@ def workspace():
             return Workspace(Library(journal), journal.save(Files, entries))
 
         yield make
+
+
+@pytest.fixture(autouse=True, scope="session")
+def usual_signals():
+    """Under `nohup` or `&` these are ignored, even by the programs that tests start and then interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def pytest_configure(config):

@@ -97,3 +97,29 @@ def test_the_help_lists_every_command_in_one_group(project):
 
 def test_apply_gives_the_files_that_it_wrote(project, finished):
     assert printed(project, "apply") == {"files": ["north.md", "south.md"], "merged": []}
+
+
+@pytest.mark.parametrize(
+    "words", [["run", "absent.yaml"], ["resume", "absent"], ["diff", "absent"], ["init", "--example", "absent"]]
+)
+def test_every_command_gives_its_refusal_as_json(project, words):
+    [error] = printed(project, *words, code=2)["errors"]
+    assert "absent" in error["message"]
+
+
+def test_diff_gives_the_patch_of_a_text_and_none_of_a_workbook(project):
+    project.task(lot("north"), lot("south", output="south.docx", verify="checks", criteria=[{"min_words": 1}]))
+    project.run(out="reports/one")
+    north, south = printed(project, "diff")["files"]
+    assert north["patch"].startswith("diff --git a/north.md")
+    assert south == {"path": "south.docx", "change": "added", "patch": None}
+
+
+def test_routing_gives_each_value_with_its_place(project):
+    project.write("own.yaml", "retries: 1\n")
+    values = printed(project, "routing", "--routing", "own.yaml")["values"]
+    assert {"key": "retries", "value": 1, "from": "own.yaml:1"} in values
+
+
+def test_init_gives_the_task_that_it_wrote(project):
+    assert printed(project, "init", "--example", "label", "mine")["task"] == "mine/task.yaml"

@@ -1,13 +1,17 @@
 import io
 import json
+import shlex
 import subprocess
 import sys
 
+import pexpect
 import pytest
 import yaml
 
-from tests.project import RIGHT, honest, planned
+from tests.project import RIGHT, honest, lot, planned
 from tests.sandbox.projects import commit_all, git
+from tour.files.workspace import Files
+from tour.journal.sqlite import Journal
 
 GOAL = "Report on the ferry."
 
@@ -133,3 +137,49 @@ def test_check_imports_nothing_that_only_a_run_or_a_document_needs(project):
     assert "tour.plan.rules" in imported
     slow = {"anthropic", "networkx", "tour.engine", "openpyxl", "docx", "pypdfium2", "PIL", "jsonschema", "flask"}
     assert slow & imported == set()
+
+
+def test_the_saved_task_keeps_its_budget(project):
+    run_goal(project, "log.txt", "--budget", "3")
+    assert yaml.safe_load((project.out / "task.yaml").read_text())["budget"] == 3
+
+
+def test_check_takes_a_budget_too(project):
+    checked = project.tour("check", "--goal", GOAL, "log.txt", "--budget", "3", "--json")
+    assert json.loads(checked.out)["budget_usd"] == 3
+
+
+@pytest.mark.parametrize(("words", "is_warned"), [([], True), (["log.txt"], False)])
+def test_a_goal_without_materials_gets_a_warning(project, words, is_warned):
+    assert ("has no materials" in project.tour("check", "--goal", GOAL, *words).out) == is_warned
+
+
+def test_a_sentence_on_standard_input_is_pointed_to_the_goal_flag(project, monkeypatch):
+    piping(monkeypatch, b"Report on the ferry.\n")
+    assert "--goal" in project.tour("check", "-").err
+
+
+def test_a_closed_standard_input_is_bad_input(project, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", None)
+    assert project.tour("check", "-").code == 2
+
+
+def test_a_piped_task_still_asks_for_approval_in_a_terminal(project, server):
+    project.task(lot("north"), budget=0.05)
+    command = f"cat task.yaml | {shlex.quote(sys.executable)} -m tour run -"
+    with pexpect.spawn("sh", ["-c", command], encoding="utf-8") as child:
+        child.expect("\n> ")
+        child.sendline("no")
+        child.expect(pexpect.EOF)
+    assert server.requests == []
+
+
+@pytest.mark.parametrize("out", ["notes", "."])
+def test_a_folder_of_the_users_stays_material_when_a_run_is_put_into_it(project, out):
+    project.write("notes/a.txt", "A note.")
+    project.tour("run", "--goal", GOAL, "log.txt", "--out", out, script=planning)
+    project.tour("run", "--goal", GOAL, ".", "--out", project.out, script=planning)
+    with Journal(project.out) as journal:
+        materials = set(journal.load(Files, journal.recall("started").snapshot))
+    assert "notes/a.txt" in materials
+    assert [path for path in materials if "journal" in path or "report" in path or "deliverables" in path] == []

@@ -10,7 +10,7 @@ import tour
 from tests.page.pages import Page
 from tests.plan.test_planner import ONE, planning
 from tests.project import RIGHT, WRONG, lot, using, working
-from tests.tables.scripts import disputing, row_number, tabling, tickets
+from tests.tables.scripts import delays, disputing, row_number, tabling, tickets
 from tour.page.pdf_pages import page_picture
 from tour.schema.errors import InputError
 
@@ -100,3 +100,26 @@ def test_just_the_quoted_line_of_a_pdf_is_marked(quote):
 def test_what_cannot_be_drawn_is_refused(content, number):
     with pytest.raises(InputError):
         page_picture(content, number, "")
+
+
+def test_amounts_of_the_users_own_compare_as_numbers_and_accents_do_not_count(project):
+    tickets(project, ["$1,200.50", "85", "10 000 €", "Zoe", "Émile", "-3%"])
+    project.run(script=tabling(delays))
+    page = Page(project.out)
+    assert [row_number(item) for item in page.items("label", sort=2)] == [6, 2, 1, 3, 5, 4]
+    assert [row_number(item) for item in page.items("label", filter2="> 1000")] == [1, 3]
+
+
+def test_a_csv_is_shown_as_a_table_of_text(project):
+    project.task(lot("north", output="north.csv", verify="checks", criteria=[{"parses": "csv"}]))
+    project.run(script=working(lambda request: "port;note\nOban;<b>late</b>"))
+    assert "<tr><td>Oban</td><td>&lt;b&gt;late&lt;/b&gt;</td></tr>" in Page(project.out).get("files", lot="north").text
+
+
+def test_an_edit_in_the_runs_folder_is_shown_before_it_can_be_accepted(project):
+    project.task(lot("north"))
+    project.run(script=working(lambda request: WRONG))
+    (project.out / "drafts/north/north.md").write_text("Half finished.\n")
+    details = Page(project.out).get("lot", lot="north").text
+    assert "Accept it with your edit of drafts/north/north.md" in details
+    assert "<td>Half finished.</td>" in details

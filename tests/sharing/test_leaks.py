@@ -217,6 +217,15 @@ def test_the_reason_for_a_dispute_even_inside_a_workbook(project):
         assert holders({name: workbook.read(name) for name in workbook.namelist()}) == []
 
 
+def test_the_reason_for_a_dispute_in_a_copy_of_a_workbook(project, sandbox):
+    copy = {"id": "copy", "needs": "label", "mission": "File it.", "script": "cp kinds.xlsx b.xlsx", "writes": "b.xlsx"}
+    copy |= {"verify": "checks", "criteria": [{"exists": "b.xlsx"}]}
+    tickets(project, 2, copy, tolerate="50%", output="kinds.xlsx")
+    assert project.run(script=disputing_with_the_secret).code == 0
+    with zipfile.ZipFile(io.BytesIO(shared(project)["deliverables/b.xlsx"])) as workbook:
+        assert holders({name: workbook.read(name) for name in workbook.namelist()}) == []
+
+
 def test_a_new_key_of_the_runs_report(project):
     plain_run(project)
     report = project.out / "report.json"

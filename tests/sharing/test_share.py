@@ -1,6 +1,7 @@
 """What `tour share` writes, and when it refuses."""
 
 import re
+import zipfile
 
 import pytest
 
@@ -90,6 +91,14 @@ def test_a_file_that_the_user_added_is_left_out_with_a_warning(project):
 def test_the_archive_replaces_no_other_file(project, target):
     plain_run(project)
     assert project.tour("share", project.out, "-o", target).code == 2
+
+
+def test_the_archive_replaces_an_earlier_one_but_no_other_zip_file(project):
+    plain_run(project)
+    with zipfile.ZipFile(project.root / "mine.zip", "w") as mine:
+        mine.writestr("thesis.txt", "Years of work.")
+    codes = [project.tour("share", project.out, "-o", name).code for name in ("mine.zip", "a.zip", "a.zip")]
+    assert codes == [2, 0, 0]
 
 
 def test_markup_from_a_model_stays_text(project):

@@ -35,8 +35,10 @@ class CheckedTask:
 
 async def check_task(given: Path | Source, options: Options) -> CheckedTask:
     """Raises InputError for a fault in the files. What a flag or this machine would mend is a warning."""
+    options.validate()
     intake = read_task(given, root_flag=options.root, grid_flag=options.routing)
     task = intake.task
+    budget = task.budget if options.budget is None else options.budget
     if options.batch:
         check_providers(intake.routing, task)
     if options.mcp:
@@ -52,10 +54,10 @@ async def check_task(given: Path | Source, options: Options) -> CheckedTask:
             findings = await _try_commands(intake, frozen, options)
         for obstacle in findings.obstacles:
             warnings.append(f"{obstacle.message}: {obstacle.hint}" if obstacle.hint else obstacle.message)
-        cost = estimate(frozen.plan, planning_cost=0, budget=task.budget, batch=options.batch) if frozen.plan else None
+        cost = estimate(frozen.plan, planning_cost=0, budget=budget, batch=options.batch) if frozen.plan else None
         groups = frozen.plan.groups if frozen.plan else {}
         files = len(frozen.files.all())
-        return CheckedTask(files, lots, cost, task.budget, frozen.notes, warnings, groups, task.lots, findings.results)
+        return CheckedTask(files, lots, cost, budget, frozen.notes, warnings, groups, task.lots, findings.results)
 
 
 async def _check_tools(intake: Intake, servers_file: Path) -> None:

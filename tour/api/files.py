@@ -11,7 +11,7 @@ from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import replace_file
 from tour.files.git import nearest_checkout
-from tour.files.patch import patch
+from tour.files.patch import FilePatch, patch
 from tour.files.workspace import Files
 from tour.journal.folders import find_run
 from tour.journal.sqlite import Journal
@@ -82,7 +82,7 @@ def has_changes(run: AnyPath) -> bool:
     return bool(after)
 
 
-def patch_of(run: AnyPath, lot: str = "") -> Iterator[bytes]:
+def patch_of(run: AnyPath, lot: str = "") -> Iterator[FilePatch]:
     """Of the whole run, or of one lot's last attempt.
 
     Inside a git repository the paths start at its top, since `git apply` silently skips any others.

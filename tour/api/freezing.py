@@ -88,7 +88,7 @@ async def freeze(
     if isinstance(intake.arguments, TaskArguments):
         surveyed = await in_thread(lambda: survey(files))
         frozen.warnings += surveyed.warnings
-        frozen.warnings += _no_materials(task, frozen)
+        frozen.warnings += _no_materials(intake, frozen)
         problems += surveyed.problems
     if task.lots:
         problems += await in_thread(lambda: _check_lots(intake, frozen))
@@ -109,14 +109,17 @@ def _store_snapshot(intake: Intake, picker: MaterialPicker, fetched: dict[str, F
         return Workspace(Library(journal, rules=rules), journal.save(Files, snapshot))
 
 
-def _no_materials(task: Task, frozen: Frozen) -> Iterator[str]:
-    """In a repository, people expect their code to be there without saying so."""
+def _no_materials(intake: Intake, frozen: Frozen) -> Iterator[str]:
+    """In a repository, or with a goal in one line, people expect their files to be there without saying so."""
+    task = intake.task
     sees_too_little = task.may_run_commands or not frozen.files.all()
     if frozen.checkout.is_repository and not task.materials and sees_too_little:
         yield (
             "the task has no `materials`, so models and commands see no file of this repository that it does not name; "
             "add `materials: .` to give them all that git sees"
         )
+    elif intake.needs_saving and not task.materials and not frozen.files.all():
+        yield "the task has no materials, so models and commands see no file; name some, or `.` for this whole folder"
 
 
 def _check_lots(intake: Intake, frozen: Frozen) -> list[Problem]:

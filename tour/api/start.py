@@ -58,6 +58,7 @@ async def start(intake: Intake, options: Options) -> Result:
     folder = Path(options.out or REPORTS / run_id)
     if intake.needs_saving:
         intake = with_task_file(intake, folder.resolve() / TASK_FILE)
+        intake = replace(intake, task=intake.task.model_copy(update={"budget": settings.budget}))
     with _new_journal(folder, also_writes=[TASK_FILE] if intake.needs_saving else []) as journal:
         first_events = await _begin(run_id, intake, settings, journal, options)
         del intake  # it knows the place of every key in the task file, which is much for a large one

@@ -45,4 +45,7 @@ def from_stream(stream: BinaryIO) -> Source:
     data = stream.read(MAX_BYTES + 1)
     if not data.strip():
         raise InputError("standard input is empty", "pipe a task into `tour run -`")
-    return parse_yaml_bytes(data, "standard input")
+    source = parse_yaml_bytes(data, "standard input")
+    if isinstance(source.data, str):
+        raise InputError("standard input holds a sentence, and not a task", "pass a goal in words with --goal")
+    return source

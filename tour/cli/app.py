@@ -9,6 +9,7 @@ import typer
 
 from tour.cli.flags import as_parameter, was_given
 from tour.cli.help import GroupedCommands
+from tour.cli.json_output import errors_as_json
 from tour.schema.version import __version__
 
 Command = Callable[..., None]
@@ -47,7 +48,8 @@ def _with_shared_flags(function: Command, names: Sequence[str]) -> Command:
             value = arguments.pop(name)
             if was_given(value):
                 flags[name] = value
-        function(**arguments, flags=flags)
+        with errors_as_json("json" in flags):
+            function(**arguments, flags=flags)
 
     parameters = dict(inspect.signature(function).parameters)
     del parameters["flags"]

@@ -91,14 +91,21 @@ def _apply_to_branch(run: str, name: str, root: Path | None, *, partial: bool) -
 def diff(
     run: RunArgument = "",
     lot: Annotated[str, typer.Option(metavar="ID", help="Only this lot's last attempt, even if it was rejected.")] = "",
+    as_json: JsonOption = False,
 ) -> None:
     """Print a run's accepted changes as a patch."""
     from tour.api.files import patch_of
+    from tour.cli import json_results
 
-    for part in patch_of(run, lot):
+    if as_json:
+        with errors_as_json(as_json):
+            print_json({"files": [json_results.of_patch(file) for file in patch_of(run, lot)]})
+        return
+    for file in patch_of(run, lot):
+        content = file.content
         if sys.stdout.isatty():  # a pipe needs the exact bytes, but they could steer a terminal
-            part = printable(part.decode(errors="replace")).encode()
-        sys.stdout.buffer.write(part)
+            content = printable(content.decode(errors="replace")).encode()
+        sys.stdout.buffer.write(content)
 
 
 @command(app, "tour export -o recording.json")

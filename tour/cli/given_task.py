@@ -1,6 +1,8 @@
 """The three ways to give `run`, `plan` and `check` their task: a file, standard input, or --goal."""
 
+import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,5 +44,17 @@ def take_task(words: list[str] | None, flags: Flags) -> "Path | Source":
     if len(words) > 1 or (" " in words[0] and not Path(words[0]).suffix and not Path(words[0]).exists()):
         raise InputError(f'"{" ".join(words)}" is not one task file', "to give a goal in words, pass it with --goal")
     if words == ["-"]:
-        return typed_task.from_stream(sys.stdin.buffer)
+        return _from_standard_input()
     return Path(words[0])
+
+
+def _from_standard_input() -> "Source":
+    from tour.api import typed_task
+
+    if sys.stdin is None:
+        raise InputError("standard input is closed", "pipe a task into `tour run -`")
+    source = typed_task.from_stream(sys.stdin.buffer)
+    with suppress(OSError):  # there may be no terminal
+        # The task has used up standard input, so an approval or an answer is read from the terminal.
+        sys.stdin = Path(os.ttyname(sys.stderr.fileno())).open()  # noqa: SIM115
+    return source

@@ -1,4 +1,4 @@
-"""`--json` for the commands that start no run: one object on stdout, and nothing else there."""
+"""`--json`: one object on stdout, and nothing else there."""
 
 import json
 from collections.abc import Iterator

@@ -6,6 +6,7 @@ from typing import Any
 
 from tour.decide.naming import with_whole_ids
 from tour.engine.state import State
+from tour.files.patch import FilePatch
 from tour.journal.sqlite import Journal, is_live
 from tour.report import outcome
 from tour.schema.errors import InputError, suggest
@@ -42,3 +43,9 @@ def of_run(folder: Path, name: str = "") -> Json:
     if name not in entries:
         raise InputError(f'this run has no lot "{name}"', suggest(name, entries))
     return entries[name]
+
+
+def of_patch(file: FilePatch) -> dict[str, object]:
+    """A binary patch is long, and tells a reader nothing."""
+    text = None if file.is_binary else file.content.decode(errors="replace")
+    return {"path": file.path, "change": file.change, "patch": text}

@@ -26,6 +26,8 @@ if TYPE_CHECKING:  # these are slow to import, and no command needs them all
 
 _MAX_GOAL_CHARACTERS = 60
 
+GridValue = tuple[str, object, str]  # a key, its value, and the line that sets it
+
 
 def print_runs(runs: Iterable[tuple[Path, State]]) -> None:
     out = terminal.console()
@@ -90,9 +92,13 @@ def print_diagnoses(diagnoses: list[Diagnosis]) -> None:
             terminal.say(out, [f"        hint: {cure}"])
 
 
-def print_grid(grid: Grid, source: Source) -> None:
+def print_grid(values: list[GridValue]) -> None:
+    terminal.say(terminal.console(), [terminal.table(["key", "value", "from"], values)])
+
+
+def grid_values(grid: Grid, source: Source) -> list[GridValue]:
     """Every value that a file sets, and its line. Models that no role uses are left out."""
-    values = grid.model_dump(exclude_unset=True)
+    values = grid.model_dump(mode="json", exclude_unset=True)
     values["models"] = {name: values["models"][name] for name in grid.used_models()}
 
     rows = []
@@ -100,7 +106,7 @@ def print_grid(grid: Grid, source: Source) -> None:
         key = ".".join(str(step) for step in location)
         file_and_line, _, _column = source.where(*location).rpartition(":")
         rows.append((key, value, file_and_line))
-    terminal.say(terminal.console(), [terminal.table(["key", "value", "from"], rows)])
+    return rows
 
 
 def _leaves(value: Any, location: Location) -> Iterator[tuple[Location, object]]:

@@ -43,7 +43,7 @@ OF_RESUME = [
 ]
 _OF_RUN = [*OF_A_GOAL, *OF_ANY_RUN, "replay", "solo", *_WHILE_RUNNING]
 _OF_PLAN = [*OF_A_GOAL, *OF_ANY_RUN, "yes", "answers", "replay", "root", *_OF_COMMANDS, "mcp"]
-_OF_CHECK = [*OF_A_GOAL, "routing", "root", "only", "batch", *_OF_COMMANDS, "mcp"]
+_OF_CHECK = [*OF_A_GOAL, "budget", "routing", "root", "only", "batch", *_OF_COMMANDS, "mcp"]
 _OF_WORKER = ["temporal", "store", "routing", "network", "no_sandbox"]
 
 

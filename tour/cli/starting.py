@@ -25,8 +25,7 @@ def demo(*, flags: Flags) -> None:
     from tour.api.examples import write_demo
     from tour.cli.launch import run_in_view
 
-    with errors_as_json("json" in flags):
-        folder = write_demo(Path())
+    folder = write_demo(Path())
     task = folder / "task.yaml"
     run = folder / "reports" / "replay"
     print(f"Copied the demo's task and leases to {folder}/", file=sys.stderr)
@@ -50,19 +49,23 @@ What to look at next:
 def init(
     folder: Annotated[Path, typer.Argument(help="Where to write them.")] = Path(),
     example: Annotated[str | None, typer.Option(metavar="NAME", help=_EXAMPLE_HELP)] = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Write a commented task and grid, with schemas for your editor."""
+    from tour.api.examples import write_example
     from tour.schema.starter import TASK_FILE, write_starter
 
     task_file = shlex.quote(str(folder / TASK_FILE))
-    if example is None:
-        written = write_starter(folder)
-        next_step = f"edit the goal, then tour check {task_file}"
-    else:
-        from tour.api.examples import write_example
-
-        written = write_example(example, folder)
-        next_step = f"tour check {task_file} shows the plan and its price. The task's comments say what to change."
+    with errors_as_json(as_json):
+        if example is None:
+            written = write_starter(folder)
+            next_step = f"edit the goal, then tour check {task_file}"
+        else:
+            written = write_example(example, folder)
+            next_step = f"tour check {task_file} shows the plan and its price. The task's comments say what to change."
+    if as_json:
+        print_json({"task": str(folder / TASK_FILE), "files": [str(file) for file in written]})
+        return
     for file in written:
         print(printable(f"Wrote {file}"))
     print(printable(f"Next: {next_step}"))

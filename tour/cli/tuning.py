@@ -8,6 +8,7 @@ import typer
 
 from tour.cli.app import app, command
 from tour.cli.flags import OF_ANY_RUN, Flags
+from tour.cli.json_output import JsonOption, errors_as_json, print_json
 from tour.schema.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,14 +37,19 @@ def schema(kind: Annotated[SchemaKind, typer.Argument(help="The kind of file.")]
 
 
 @command(app, "tour routing task.yaml", ["routing"])
-def routing(task: OptionalTask = None, *, flags: Flags) -> None:
+def routing(task: OptionalTask = None, as_json: JsonOption = False, *, flags: Flags) -> None:
     """Print the grid in effect, and the file from which each value came."""
-    from tour.cli.printing import print_grid
+    from tour.cli.printing import grid_values, print_grid
     from tour.schema.routing import grid_source
 
-    in_effect = routing_in_effect(task, flags.get("routing"))
+    with errors_as_json(as_json):
+        in_effect = routing_in_effect(task, flags.get("routing"))
     own_file = Path(in_effect.file) if in_effect.file else None
-    print_grid(in_effect.grid, grid_source(own_file))
+    values = grid_values(in_effect.grid, grid_source(own_file))
+    if as_json:
+        print_json({"values": [{"key": key, "value": value, "from": place} for key, value, place in values]})
+    else:
+        print_grid(values)
 
 
 @command(app, "tour stats")

@@ -39,7 +39,7 @@ def own_files(lot: LotState, given: AnyPath | None, run: RunAtHand) -> list[OwnF
     others = [edit for edit in edits if (edit.path, edit.content) != (named.path, named.content)]
     if others:
         message = f"it is unclear whether you mean {file} or your edit of {others[0].name}"
-        raise InputError(message, "move that edit away, or leave out --file")
+        raise InputError(message, "move that edit away, or accept without giving a file, which takes the edit")
     return edits or [named]
 
 

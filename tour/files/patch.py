@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from string import ascii_lowercase, ascii_uppercase
+from typing import NamedTuple
 
 from tour.journal.record import Record
 from tour.schema.attempt import Changes, Entry
@@ -43,13 +44,28 @@ class _GitFile:
         return b"\0" in self.data
 
 
-def patch(record: Record, before: Changes, after: Changes) -> Iterator[bytes]:
+class FilePatch(NamedTuple):
+    path: str
+    change: str  # "added", "changed" or "deleted"
+    is_binary: bool
+    content: bytes
+
+
+def patch(record: Record, before: Changes, after: Changes) -> Iterator[FilePatch]:
     """The patch of each file that differs, in the order of their paths."""
     for path in sorted(after):
-        old = before.get(path)
-        new = after[path]
+        if before.get(path) == after[path]:
+            continue
+        old = _load(record, before.get(path))
+        new = _load(record, after[path])
         if old != new:
-            yield _file_patch(path, _load(record, old), _load(record, new))
+            yield FilePatch(path, _change(old, new), old.is_binary or new.is_binary, _file_patch(path, old, new))
+
+
+def _change(old: _GitFile, new: _GitFile) -> str:
+    if not old.exists:
+        return "added"
+    return "changed" if new.exists else "deleted"
 
 
 def text_diff(old: str, new: str, context: int = 3) -> str:
@@ -73,8 +89,6 @@ def _load(record: Record, entry: Entry | None) -> _GitFile:
 
 
 def _file_patch(path: str, old: _GitFile, new: _GitFile) -> bytes:
-    if old == new:
-        return b""
     old_name = _quoted(f"a/{path}")
     new_name = _quoted(f"b/{path}")
     header = f"diff --git {old_name} {new_name}\n{_mode_lines(old, new)}"

@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from tour.journal.folders import REPORTS
 from tour.journal.sqlite import FILE_NAME, LOCK_NAME
 from tour.schema import paths
 
@@ -46,6 +47,22 @@ _LOADED_BY_NODE = re.compile(
     re.VERBOSE,
 )
 _SIGNS_OF_A_PROJECT = ("package.json", ".git")
+
+
+def is_only_a_run(folder: Path) -> bool:
+    """Whether it is a run's folder, and not one of the user's that `--out` has put a run into."""
+    return _holds_a_run(folder) and (folder.parent.name == REPORTS.name or _belongs_to_the_run(folder))
+
+
+def is_file_of_a_run(place: Path) -> bool:
+    """Whether a run has written this file or folder among the user's own."""
+    if place.name == _IGNORE_FILE or not _is_run_file(place.name):
+        return False
+    return _holds_a_run(place.parent)
+
+
+def _holds_a_run(folder: Path) -> bool:
+    return (folder / FILE_NAME).exists() and (folder / LOCK_NAME).exists()
 
 
 def hide_from_git(folder: Path) -> None:

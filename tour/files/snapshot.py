@@ -13,9 +13,9 @@ from pathlib import Path
 from tour.files import secrets
 from tour.files.git_ignores import GitIgnores
 from tour.files.ignore_rules import Rules, ignore_rules, is_ignored
+from tour.files.shielding import is_file_of_a_run, is_only_a_run
 from tour.files.workspace import Files
 from tour.journal.record import Record
-from tour.journal.sqlite import FILE_NAME, LOCK_NAME
 from tour.schema import paths
 from tour.schema.errors import InputError, suggest
 from tour.schema.text import count, some
@@ -202,7 +202,7 @@ class _FolderWalker:
     def _walk(self, folder: str, rules: Rules, ancestors: tuple[Path, ...]) -> Iterator[str]:
         """`ancestors` are the real folders on the way here, by which a link that loops is noticed."""
         real = _real(_place(self._root, folder))
-        if folder and _is_run_folder(real):
+        if folder and is_only_a_run(real):
             return
         if real in ancestors or not real.is_relative_to(self._root) or paths.in_git(folder):
             return
@@ -236,7 +236,7 @@ class _FolderWalker:
     def _admit(self, path: str, place: Path, rules: Rules, wanted: Path) -> bool:
         """Let a file or folder in, or turn it away. A likely secret is reported."""
         name = place.name
-        if name in CACHES or _is_litter(name):
+        if name in CACHES or _is_litter(name) or is_file_of_a_run(place):
             return False
         if paths.matches_any(self._leave_out, path):
             return False
@@ -286,10 +286,6 @@ def _fixed_folder(pattern: str) -> str:
 
 def _folders_above(path: str) -> list[str]:
     return ["", *(f"{parent}/" for parent in paths.parents(path))]
-
-
-def _is_run_folder(folder: Path) -> bool:
-    return (folder / FILE_NAME).exists() and (folder / LOCK_NAME).exists()
 
 
 def _is_virtual_environment(folder: os.PathLike[str]) -> bool:

@@ -28,7 +28,7 @@ class Downloads:
             name = state.started.run_id
             if "lot" in request.args:
                 lot = lot_named(request.args["lot"], state)
-                changes = LotDetail(lot, state, self._reader.library).changes
+                changes = LotDetail(lot, state, self._reader.library, self._reader.folder).changes
                 name = lot.id
             files = {path: entry for path, entry in changes.items() if entry}
             if not files:

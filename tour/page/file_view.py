@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tour.files.patch import text_diff
 from tour.files.workspace import Library
-from tour.report.safe_markdown import render_markdown
+from tour.report.document_html import html_of
 from tour.schema.attempt import Changes, Entry
 
 MOST_FILES = 100
@@ -56,10 +56,11 @@ class FileView:
 
     @property
     def html(self) -> str | None:
-        """None unless it is Markdown. The page allows no inline style, so alignment becomes a class."""
-        if not self.path.lower().endswith((".md", ".markdown")):
+        """None unless it is a document. The page allows no inline style, so alignment becomes a class."""
+        html = html_of(self.path, self.text)
+        if html is None:
             return None
-        return _ALIGNMENT.sub(r'\1 class="to-\2"', render_markdown(self.text))
+        return _ALIGNMENT.sub(r'\1 class="to-\2"', html)
 
     @property
     def diff_lines(self) -> list[DiffLine]:

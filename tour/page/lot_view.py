@@ -1,11 +1,14 @@
 """One lot or family: its files as they now stand, delivered or not, and what was found of them."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from tour.decide.edits import OwnFile, edits_of
+from tour.decide.run_at_hand import RunAtHand
 from tour.documents.writing.errors import CannotWrite
 from tour.engine.acceptance import reported_status
 from tour.engine.assembly import Assembly
@@ -19,6 +22,7 @@ from tour.page.jobs import version_of
 from tour.page.sources import NEAR, SourcePanel, source_of_evidence, view_of
 from tour.report.excerpts import Reach
 from tour.schema.attempt import Changes, Outcome, Ruling
+from tour.schema.errors import InputError
 from tour.schema.status import LotKind, LotStatus
 
 MOST_MARKS = 500
@@ -38,6 +42,7 @@ class LotDetail:
     lot: LotState
     state: State
     library: Library
+    folder: Path
 
     @property
     def status(self) -> LotStatus:
@@ -101,6 +106,24 @@ class LotDetail:
         if not self.is_merge:
             before |= self.state.basis_of_expansion(self.lot).inputs.inherited
         return file_views(before, self.changes, self.library, reply=self.lot.lot.reply_file)
+
+    @cached_property
+    def edits(self) -> list[OwnFile]:
+        """The user's own versions in the run's folder, which accepting would take in place of the run's."""
+        if self.is_merge:
+            return []
+        run = RunAtHand(self.folder, self.library.record, self.state)
+        lots = self.members if self.is_family and not self.lot.joins else [self.lot]
+        try:
+            return [edit for lot in lots for edit in edits_of(lot, run)]
+        except InputError:
+            return []  # accepting is refused too, and says why
+
+    def view_of_edit(self, edit: OwnFile) -> FileView:
+        """Set against the run's own version."""
+        lots = (self, *(replace(self, lot=member) for member in self.members))
+        before = next((lot.changes[edit.path] for lot in lots if edit.path in lot.changes), None)
+        return FileView(edit.path, before, self.library.record.put_file(edit.content), self.library)
 
     @property
     def rulings(self) -> list[Ruling]:

@@ -2,11 +2,12 @@
 
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from tour.checks.figures.numerals import DecimalMark, values_of
 from tour.engine.assembly import Assembly, TableRow
 from tour.engine.lots import LotState
 from tour.engine.state import State
@@ -28,6 +29,9 @@ SHOWINGS: dict[str, Callable[[Cell], bool]] = {
 _COMPARISON = re.compile(r"(<=|>=|<|>|=)\s*(.+)")
 _OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
 _DIGITS = re.compile(r"[0-9]+")
+_AMOUNT = re.compile(r"(?P<before>[-+€$£¥\s]*)(?P<numeral>\.?[0-9](?:[0-9]|[.,'’][0-9]|\s[0-9]{3})*)[%€$£¥\s]*")
+_ANY_SPACE = re.compile(r"\s")
+_ACCENT = re.compile("[\u0300-\u036f]")
 _WIDEST_NUMBER = 20
 
 SortKey = tuple[float, str]
@@ -152,8 +156,21 @@ def _matcher(wanted: str, column: Column | None) -> Callable[[str], bool]:
 
 
 def _sort_key(value: str) -> SortKey:
-    """Numbers come first, by size. In a text, "#9" comes before "#10"."""
-    if value[-1:].isdigit():
-        with suppress(ValueError):
-            return float(value), ""
-    return float("inf"), _DIGITS.sub(lambda digits: digits[0].zfill(_WIDEST_NUMBER), value.casefold())
+    """Numbers come first, by size. In a text, "#9" comes before "#10", and an accent does not count."""
+    number = _number_in(value)
+    if number is not None:
+        return number, ""
+    letters = _ACCENT.sub("", unicodedata.normalize("NFD", value.casefold()))
+    return float("inf"), _DIGITS.sub(lambda digits: digits[0].zfill(_WIDEST_NUMBER), letters)
+
+
+def _number_in(value: str) -> float | None:
+    """A column of the user's own may hold 1,200.50, 1 200,50 € or 12%."""
+    amount = _AMOUNT.fullmatch(value.strip())
+    if amount is None:
+        return None
+    readings = values_of(_ANY_SPACE.sub(" ", amount["numeral"]), DecimalMark.POINT)
+    if not readings:
+        return None
+    size = float(readings[0])
+    return -size if "-" in amount["before"] else size

@@ -145,7 +145,7 @@ class Views:
         return self._detail_of(self._lot())
 
     def _detail_of(self, lot: LotState) -> LotDetail:
-        return LotDetail(lot, self._state, self._library)
+        return LotDetail(lot, self._state, self._library, self._reader.folder)
 
 
 def _selection_in(sheet: PageTable) -> RowSelection:

@@ -32,7 +32,7 @@ def calibration_lines(state: State, folder: Path) -> Iterator[str]:
             subject += " on excerpts"
         found = _latest(variant, state.grid, calibrations)
         if not found:
-            found = f"none with this prompt; {_command_for(variant, state.grid)} makes one"
+            found = f"none with this prompt, so its error rates are unknown. {_how_to_measure(variant, state.grid)}"
         elif has_table:
             found += ". It did not measure rulings on the cells of a table"
         yield f"Calibration of the {subject}: {found}."
@@ -107,6 +107,11 @@ def _is_plain_one_of(variant: Variant, calibration: Json, folder: Path) -> bool:
         return False
 
 
+def _how_to_measure(variant: Variant, grid: Grid) -> str:
+    on_what = " on cases with long sources" if variant.reading == "excerpts" else ""
+    return f"To measure them, run `{_command_for(variant, grid)}`{on_what}"
+
+
 def _command_for(variant: Variant, grid: Grid) -> str:
     if variant.role == "screen":
         return "tour calibrate --screen"
@@ -114,5 +119,5 @@ def _command_for(variant: Variant, grid: Grid) -> str:
     if variant.route != grid.verifier:
         command += f" --verifier {variant.route.model}:{variant.route.effort or 'default'}"
     if variant.reading == "excerpts":
-        command += " --reading excerpts, on cases with long sources,"
+        command += " --reading excerpts"
     return command

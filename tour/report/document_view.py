@@ -1,6 +1,5 @@
 """The documents that report.html opens on: what a run made in the end, and the files that its families joined."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,13 +10,11 @@ from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.workspace import Library
 from tour.report import outline
-from tour.report.safe_markdown import render_markdown
+from tour.report.document_html import html_of
 from tour.schema.status import LotStatus
 
 MOST_DOCUMENTS = 3  # of more than this, only the first is shown
 MOST_CHARACTERS = 150_000  # of one document
-_MARKDOWN_SUFFIXES = (".md", ".markdown", ".docx")
-_PAGE_MARKER = re.compile(r"^\[page \d+\]\n", re.MULTILINE)
 
 
 class DocumentView(NamedTuple):
@@ -29,12 +26,7 @@ class DocumentView(NamedTuple):
 
     @property
     def html(self) -> str | None:
-        """None unless it is Markdown."""
-        if not self.path.lower().endswith(_MARKDOWN_SUFFIXES):
-            return None
-        if self.path.lower().endswith(".docx"):
-            return render_markdown(_PAGE_MARKER.sub("", self.text))
-        return render_markdown(self.text)
+        return html_of(self.path, self.text)
 
 
 @dataclass

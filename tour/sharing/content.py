@@ -77,12 +77,17 @@ class ShareBuilder:
         return lots
 
     def _workbooks_without_reasons(self) -> dict[str, bytes]:
-        rebuilt = {}
-        for family, assembly in self._tables.items():
-            content = without_reasons(family, assembly)
-            if content:
-                rebuilt[assembly.path] = content
-        return rebuilt
+        """They are found by their content, since a later lot may have copied or moved one."""
+        by_hash = {}
+        for family in self._state.graph.families.values():
+            if family.lot.columns and family.accepted:
+                assembly = Assembly(family, self._state, self._library)
+                entry = family.accepted.get(assembly.path)
+                content = without_reasons(family, assembly)
+                if entry and content:
+                    by_hash[entry.hash] = content
+        delivered = self._state.deliverables.items()
+        return {path: by_hash[entry.hash] for path, entry in delivered if entry and entry.hash in by_hash}
 
     def _shared_texts(self) -> Iterator[str]:
         for path in self.files.content:

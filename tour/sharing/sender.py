@@ -63,12 +63,18 @@ def _check_place(file: Path, folder: Path) -> None:
     if place.is_relative_to(run) and not is_beside_the_reports:
         raise InputError(f"{file} is among the run's own files", "write the archive somewhere else")
     if file.exists() and not (file.is_file() and _may_be_replaced(file)):
-        raise InputError(f"{file} exists and is not a zip file, so it was not replaced", "give another name")
+        raise InputError(f"{file} exists and is no shared archive, so it was not replaced", "give another name")
 
 
 def _may_be_replaced(file: Path) -> bool:
-    """A workbook is a zip file too."""
-    return file.stat().st_size == 0 or (file.suffix.lower() == ".zip" and zipfile.is_zipfile(file))
+    """Only an archive that was shared before can be made again."""
+    if file.stat().st_size == 0:
+        return True
+    try:
+        with zipfile.ZipFile(file) as existing:
+            return {archive.MANIFEST, archive.REPORT_JSON} <= set(existing.namelist())
+    except zipfile.BadZipFile:
+        return False
 
 
 def _edited_deliverables(folder: RunFolder, state: State) -> list[str]:

@@ -86,7 +86,7 @@ def _one_lot(workload: Workload, total: float, pricer: Pricer) -> list[CheaperWa
     price = total_of(pricer.bills(one_lot))
     if not _is_worthwhile(total, price):
         return []
-    choice = f"one lot with `tier: {one_lot.parts[0].lot.tier}`, in place of these"
+    choice = f"all the work in one lot of `tier: {one_lot.parts[0].lot.tier}`"
     return [CheaperWay(choice=choice, saving=total - price, catch="the result is verified and retried as a whole")]
 
 
