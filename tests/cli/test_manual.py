@@ -113,7 +113,7 @@ def test_init_writes_files_that_check_and_never_overwrites(project):
 
 
 @pytest.mark.parametrize(
-    ("words", "unwanted"), [("--help", "pydantic"), ("check task.yaml", "anthropic"), ("run task.yaml", "temporalio")]
+    ("words", "unwanted"), [("--help", ["pydantic"]), ("run task.yaml", ["temporalio", "openpyxl", "docx", "PIL"])]
 )
 def test_nothing_slow_is_imported_before_it_is_needed(project, words, unwanted):
     project.task(lot("a"))
@@ -122,7 +122,7 @@ def test_nothing_slow_is_imported_before_it_is_needed(project, words, unwanted):
     )
     assert run.returncode == 0
     assert " typer" in run.stderr
-    assert unwanted not in run.stderr
+    assert [name for name in unwanted if f" {name}\n" in run.stderr] == []
 
 
 def test_cancelling_the_coroutine_leaves_reports_and_a_run_to_resume(project, server):

@@ -218,7 +218,7 @@ def test_the_reason_for_a_dispute_even_inside_a_workbook(project):
 
 
 def test_the_reason_for_a_dispute_in_a_copy_of_a_workbook(project, sandbox):
-    copy = {"id": "copy", "needs": "label", "mission": "File it.", "script": "cp kinds.xlsx b.xlsx", "writes": "b.xlsx"}
+    copy = {"id": "copy", "needs": "label", "mission": "File it.", "script": "cp kinds.xlsx b.xlsx", "output": "b.xlsx"}
     copy |= {"verify": "checks", "criteria": [{"exists": "b.xlsx"}]}
     tickets(project, 2, copy, tolerate="50%", output="kinds.xlsx")
     assert project.run(script=disputing_with_the_secret).code == 0

@@ -6,13 +6,12 @@ from pathlib import PurePath
 from tour.decide.edits import OwnFile
 from tour.decide.respelling import in_our_spelling
 from tour.decide.table import Table
-from tour.documents.sheets.sheet import UNCOMPUTED
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.rows import split_rows
 from tour.documents.writing.values import starts_like_formula
 from tour.schema.errors import InputError
 from tour.schema.families import ITEM, OPEN, Column, headings_of
-from tour.schema.rows import Value
+from tour.schema.rows import UNCOMPUTED, Value
 from tour.schema.text import count, some
 
 READABLE_SUFFIXES = (".xlsx", ".csv", ".tsv")

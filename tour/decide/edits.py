@@ -65,7 +65,7 @@ def removed_files(lot: LotState, run: RunAtHand) -> list[str]:
     paths = [path for path, entry in lot.last_work.changes.items() if entry]
     if lot.delivers:
         name = DELIVERABLES
-        paths = [path for path in paths if run.state.deliverables.get(path)]
+        paths = [path for path in paths if run.deliverables.get(path)]
     removed = [path for path in paths if not run.folder.file(name, path).exists()]
     return removed if len(removed) < len(paths) else []
 
@@ -97,7 +97,7 @@ def _changed_places(lot: LotState, run: RunAtHand) -> Iterator[tuple[str, str]]:
         if is_users:
             yield drafts, path
     for path in own_paths:
-        if folder.has_users_version(DELIVERABLES, path, run.state.deliverables):
+        if folder.has_users_version(DELIVERABLES, path, run.deliverables):
             yield DELIVERABLES, path
 
 

@@ -11,6 +11,7 @@ from tour.engine.state import State
 from tour.files.workspace import Library, Workspace
 from tour.journal.record import Record
 from tour.report.folder import RunFolder
+from tour.schema.attempt import Changes
 from tour.schema.decisions import Decision
 from tour.schema.errors import InputError
 
@@ -31,6 +32,11 @@ class RunAtHand:
     @cached_property
     def library(self) -> Library:
         return Library(self.record)
+
+    @cached_property
+    def deliverables(self) -> Changes:
+        """The state gathers them from every lot, which is too slow to do for each lot of a family."""
+        return self.state.deliverables
 
     def inputs_of(self, lot: LotState) -> Workspace:
         return Workspace(self.library, self.state.started.snapshot, self.state.basis_of(lot).inputs.inherited)

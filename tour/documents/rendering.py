@@ -7,11 +7,10 @@ import gc
 import re
 import warnings
 from dataclasses import replace
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 from tour.documents import signatures
 from tour.documents.document import Document
-from tour.documents.html import render_html
 from tour.documents.images import render_image
 from tour.documents.limits import TooLarge, check_unpacked_size
 from tour.schema.encoding import decode
@@ -31,7 +30,7 @@ _OLD_FORMAT = "is in an old Office format; save it as .docx, .xlsx, .pptx or .em
 
 def format_of(path: str) -> str:
     """The suffix that selects a renderer, or nothing. A page of HTML is code, unless it came from the web."""
-    suffix = PurePosixPath(path).suffix.lower()
+    suffix = _suffix_of(path)
     is_web_page = suffix == ".html" and path.startswith(WEB_FOLDER)
     if suffix in RENDERED or is_web_page:
         return suffix
@@ -40,8 +39,13 @@ def format_of(path: str) -> str:
 
 def markup_of(path: str) -> str:
     """The same for a text file that has a renderer too, and that can be read either way."""
-    suffix = PurePosixPath(path).suffix.lower()
+    suffix = _suffix_of(path)
     return suffix if suffix in MARKUP else ""
+
+
+def _suffix_of(path: str) -> str:
+    _, suffix = splitext(path)
+    return suffix.lower()
 
 
 def is_text_export(data: bytes, suffix: str) -> bool:
@@ -58,6 +62,8 @@ def render(data: bytes, suffix: str, encoding: str = "") -> Document:
         return _parse_or_warn(data, suffix, encoding)
     document = _render_by_content(data, encoding)
     if suffix == ".html" and document.kind == "text":
+        from tour.documents.html import render_html
+
         return replace(render_html(document.text), notes=document.notes)
     return document
 

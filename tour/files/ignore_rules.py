@@ -1,20 +1,24 @@
 """Reads files of ignore rules, for where git cannot be asked."""
 
 import re
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING
 
 from tour.schema.encoding import decode
 
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
 # Each .gitignore with its folder, outermost first. The folder is "" for the top, and else ends in a slash.
-Rules = list[tuple[str, GitIgnoreSpec]]
+Rules = list[tuple[str, "GitIgnoreSpec"]]
 
 
-def ignore_rules(data: bytes, sparing: str = "") -> GitIgnoreSpec:
+def ignore_rules(data: bytes, sparing: str = "") -> "GitIgnoreSpec":
     """The rules in a .gitignore, without those that ignore the folder `sparing`.
 
     Like git, this passes over a line that is not valid.
     """
+    from pathspec import GitIgnoreSpec
+
     decoded = decode(data)
     lines = decoded.text.split("\n") if decoded else []
     return GitIgnoreSpec.from_lines(line for line in lines if _counts(line, sparing))
@@ -36,6 +40,8 @@ def ruling_on(path: str, rules: Rules) -> bool | None:
 
 
 def _counts(line: str, spared_folder: str) -> bool:
+    from pathspec import GitIgnoreSpec
+
     try:
         rule = GitIgnoreSpec.from_lines([line])
     except (ValueError, re.error):

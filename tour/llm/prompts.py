@@ -9,9 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache, partial
 from importlib import resources
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from tour.documents.document import Document
 from tour.files.read_ahead import read_ahead
@@ -19,6 +17,9 @@ from tour.files.workspace import Workspace
 from tour.llm import tokens
 from tour.schema.text import digest
 from tour.threads import in_thread
+
+if TYPE_CHECKING:
+    import jinja2
 
 Block = dict[str, Any]  # a content block of the Messages API
 LARGE_FILE_BYTES = 120_000
@@ -51,7 +52,9 @@ def template_source(name: str) -> str:
 
 
 @cache
-def _template(name: str) -> jinja2.Template:
+def _template(name: str) -> "jinja2.Template":
+    import jinja2
+
     environment = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["fence"] = fence
     return environment.from_string(template_source(name))

@@ -6,9 +6,9 @@ from tour.documents.writing.table import TABLE_SUFFIXES
 from tour.plan.families import has_one_output
 from tour.plan.faults import PlanFault
 from tour.plan.placeholders import has_placeholder, names_its_piece
+from tour.schema.families import ROW_CHECKS
 from tour.schema.task import Lot, Task
 from tour.schema.text import some
-from tour.tables.row_checks import ROW_CHECKS
 
 
 def written_family_faults(lot: Lot, task: Task) -> Iterator[PlanFault]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tour.checks.command.conventions import is_test
-from tour.checks.mechanical.data import schema_validator
 from tour.checks.subject import CannotRun
 from tour.documents.rendering import RENDERED
 from tour.documents.writing.errors import CannotWrite
@@ -121,6 +120,8 @@ class LotRules:
             if not may_fetch and not self._is_available(source, lot):
                 yield self._missing(source, location)
         if criterion.schema_ and self.files.find(criterion.schema_):
+            from tour.checks.mechanical.data import schema_validator  # with all the checks, which is slow
+
             try:
                 schema_validator(self.files, criterion.schema_)
             except CannotRun as cause:

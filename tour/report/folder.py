@@ -37,8 +37,9 @@ class RunFolder:
         self._record.remember(f"draft/{hash}", bool, True)
 
     def edited_deliverables(self) -> list[str]:
-        delivered = [path for path, entry in self._state.deliverables.items() if entry]
-        return [path for path in delivered if self.has_users_version(DELIVERABLES, path, self._state.deliverables)]
+        delivered = self._state.deliverables
+        paths = [path for path, entry in delivered.items() if entry]
+        return [path for path in paths if self.has_users_version(DELIVERABLES, path, delivered)]
 
     def has_users_version(self, name: str, path: str, written: Changes) -> bool:
         """An edit, or an earlier version that the user has put in the place of the one in `written`."""

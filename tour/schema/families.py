@@ -11,6 +11,8 @@ from tour.schema.fields import AnyCase, OneOrMany, Positive, Sentence, UserFileM
 # The columns that code adds to every table.
 ITEM = "item"
 OPEN = "open"
+# The checks that a table can have, each of which runs on every row.
+ROW_CHECKS = ("contains", "lacks", "matches", "min_words", "max_words", "figures_from")
 
 _USUAL_SPLITS = {"rows": {"rows": 25}, "sections": {"words": 2000}}
 _SHARE = re.compile(r"(?P<number>\d+(?:[.,]\d+)?|\.\d+)\s*(?P<percent>%?)")

@@ -2,11 +2,12 @@
 
 import re
 from functools import cache
-from typing import Any
-
-import jinja2
+from typing import TYPE_CHECKING, Any
 
 from tour.schema.text import count, duration, printable, usd
+
+if TYPE_CHECKING:
+    import jinja2
 
 # Only what Markdown would act on is escaped, so that a report also reads well as plain text.
 _SPECIAL = re.compile(
@@ -57,8 +58,10 @@ def block(text: str, indent: int = 0) -> Markdown:
 
 
 @cache
-def templates(package: str, *, html: bool = False) -> jinja2.Environment:
+def templates(package: str, *, html: bool = False) -> "jinja2.Environment":
     """The templates of a package. Every value is escaped unless a filter has made it markup."""
+    import jinja2
+
     finalize = _printable_unless_markup if html else escape
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(package),

@@ -13,6 +13,9 @@ class Value(NamedTuple):
     place: str = ""  # in a workbook, such as "cell B7"
 
 
+UNCOMPUTED = Value("(formula without a stored value)")
+
+
 @dataclass(frozen=True, slots=True)
 class SourceRow:
     number: int  # among the data rows, from 1

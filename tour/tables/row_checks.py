@@ -8,8 +8,6 @@ from tour.files.workspace import Workspace
 from tour.schema.task import Lot
 from tour.tables.cells import Cell
 
-ROW_CHECKS = ("contains", "lacks", "matches", "min_words", "max_words", "figures_from")
-
 
 async def row_faults(row: dict[str, Cell], lot: Lot, inputs: Workspace) -> AsyncIterator[str]:
     text = "\n".join(row[column].value for column in lot.columns if column in row)

@@ -25,10 +25,8 @@ class IndexedSource(NamedTuple):
 
 
 def index_of(path: str, document: Document) -> FigureIndex:
-    index = FigureIndex(len(document.text))
-    for facts in facts_of(stretches_of(path, document.text, has_markers=document.kind != "text")):
-        index.add(facts)
-    return index
+    stretches = stretches_of(path, document.text, has_markers=document.kind != "text")
+    return FigureIndex(facts_of(stretches), len(document.text))
 
 
 class _RunIndexes:

@@ -16,8 +16,9 @@ from tour.checks.figures.words import figures_in_words
 
 _FIRST_LETTERS = "|".join(sorted(dates.FIRST_LETTERS | codes.FIRST_LETTERS | amounts.FIRST_LETTERS))
 _WORD_START = rf"(?<!{LETTER})"
+_NO_SPACE_OR_INNER_LETTER = rf"(?! [ ] | (?<={LETTER}) {LETTER} )"  # most places are one, and start no figure
 
-# The spellings, under what they start with. Most places in a text start none, and are passed over with one test each.
+# The spellings, under what they start with. A place that starts none is passed over with one test each.
 _TABLE = {
     r"(?=\d)": [
         *dates.STARTING_WITH_DIGIT,
@@ -44,7 +45,7 @@ def _token_pattern() -> re.Pattern[str]:
     for start, spellings in _TABLE.items():
         patterns = [f"{unnamed(spelling.pattern.pattern)} ()" for spelling in spellings]
         branches.append(f"{start} (?: {' | '.join(patterns)} )")
-    return re.compile(" | ".join(branches), FLAGS)
+    return re.compile(f"{_NO_SPACE_OR_INNER_LETTER} (?: {' | '.join(branches)} )", FLAGS)
 
 
 _TOKEN = _token_pattern()
@@ -89,7 +90,8 @@ def figures_in(text: str, setting: Setting) -> Iterator[Figure]:
 
 def normalised(text: str) -> str:
     """The text without emphasis, and with one spelling for each kind of space, digit and minus sign."""
-    if not text.isascii():
+    # Every character that is rewritten here, but for the two dashes, is one that NFKC would change.
+    if not unicodedata.is_normalized("NFKC", text) or "−" in text or "–" in text:
         for pattern, replacement in _REWRITES:
             text = pattern.sub(replacement, text)
         parts = [unicodedata.normalize("NFKC", part) for part in _GROUPING_SPACE.split(text)]

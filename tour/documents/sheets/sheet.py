@@ -7,7 +7,6 @@ from openpyxl.utils import get_column_letter
 from tour.documents import marks
 from tour.schema.rows import Value
 
-UNCOMPUTED = Value("(formula without a stored value)")
 NO_VALUE = Value("")
 
 Position = tuple[int, int]  # the row and the column

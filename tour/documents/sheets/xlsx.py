@@ -24,8 +24,9 @@ from tour.documents.limits import CharacterCount
 from tour.documents.sheets.date_formats import counts_elapsed_time, shows_only_time
 from tour.documents.sheets.display import value_of
 from tour.documents.sheets.number_formats import hides
-from tour.documents.sheets.sheet import UNCOMPUTED, Position, Sheet
+from tour.documents.sheets.sheet import Position, Sheet
 from tour.documents.sheets.xlsx_opening import open_workbook
+from tour.schema.rows import UNCOMPUTED
 
 _LAST_COLUMN = 16_384
 _SHORTEST_MARKER = len("[A1] ")
