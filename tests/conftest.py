@@ -37,6 +37,9 @@ def server(monkeypatch, no_credentials):
     server = Server(honest)
     monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    # The server speaks plain HTTP, and loading the machine's certificates would take a third of each test's time.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", os.environ["HOME"])
     yield server
     server.close()
 

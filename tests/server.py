@@ -7,7 +7,7 @@ import json
 import threading
 import time
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import jsonschema
 
@@ -110,6 +110,11 @@ class Request:
         return ""
 
 
+@cache
+def _check_schema(text):
+    jsonschema.Draft202012Validator.check_schema(json.loads(text))
+
+
 class Server:
     """`script` turns a Request into a Say, or into text or data. With `strict` off, nothing is checked or kept."""
 
@@ -176,7 +181,7 @@ class Server:
             said = self.script(request)
             said = await said if inspect.isawaitable(said) else said
             if self.strict and (wanted := request.body.get("output_config", {}).get("format")):
-                jsonschema.Draft202012Validator.check_schema(wanted["schema"])
+                _check_schema(json.dumps(wanted["schema"]))
             return said if isinstance(said, Say) else Say(said)
         except Exception as error:
             self.complaints.append(f"{request.role} {request.lot}: {error!r}")

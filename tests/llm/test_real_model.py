@@ -33,7 +33,7 @@ def ollama(project):
 
 def test_a_real_model_passes_what_is_easy_fails_what_is_impossible_and_breaks_nothing(project, server, ollama):
     smol = {"model": "smol"}
-    model = {"input": 0, "output": 0, "base_url": ollama, "context": 8192, "max_output": 400}
+    model = {"input": 0, "output": 0, "base_url": ollama, "context": 8192, "max_output": 100}
     project.grid(
         planner=smol,
         verifier=smol,

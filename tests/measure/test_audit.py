@@ -27,6 +27,15 @@ def test_audit_finds_what_was_altered(project, server, path, old, new, fault):
     assert len(server.requests) == 2  # the run's own
 
 
+@pytest.mark.parametrize(("name", "code"), [(".DS_Store", 0), ("~$a.xlsx", 0), ("b.md", 1)])
+def test_an_added_file_is_named_and_fails_the_audit_unless_it_is_litter(project, name, code):
+    project.task(lot("a"))
+    project.run()
+    (project.out / "deliverables" / name).write_text("x")
+    audit = project.tour("audit", project.out)
+    assert (audit.code, name in audit.out) == (code, True)
+
+
 def test_audit_runs_commands_again(project, sandbox):
     flag = project.write("vendor/flag", "")
     project.task(lot("a", criteria={"command": "test -e vendor/flag"}), mount="vendor", verify="checks")

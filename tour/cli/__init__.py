@@ -6,6 +6,10 @@ Each command imports what it needs when it runs, so that `tour --help` stays qui
 import atexit
 import gc
 import sys
+from collections.abc import Callable
+from functools import cache
+
+import typer
 
 # Importing a module registers its commands.
 from tour.cli import applying, deciding, designing, opening, reading, running, sharing, starting, tuning
@@ -38,7 +42,7 @@ def main() -> None:
     # `--debug` is read here, so that it may stand anywhere on the line.
     arguments = [word for word in sys.argv[1:] if word != "--debug"]
     try:
-        app(arguments, prog_name="tour")
+        _program()(arguments, prog_name="tour")
     except Exception as exception:
         if "--debug" in sys.argv:
             raise
@@ -47,6 +51,12 @@ def main() -> None:
         sys.exit(error.exit_code)
     finally:
         atexit.register(gc.freeze)  # or Python spends a second collecting the SDK's objects on its way out
+
+
+@cache
+def _program() -> Callable[..., object]:
+    """Calling `app` itself would build the parser of every command anew each time."""
+    return typer.main.get_command(app)
 
 
 def _as_tour_error(exception: Exception) -> TourError:

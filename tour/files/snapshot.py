@@ -31,6 +31,11 @@ _is_litter = paths.named_like(".DS_Store", "Thumbs.db", "desktop.ini", "~$*", ".
 _is_backup = paths.named_like("*~", ".*.sw?", "#*#", ".#*", "*.bak")
 
 
+def is_litter(path: str) -> bool:
+    """Whether it is what merely looking at a folder or a document leaves there, such as a lock file."""
+    return bool(_is_litter(path.rpartition("/")[2]))
+
+
 def is_stray(path: str) -> bool:
     """Whether it is what an editor, a file manager or a test runner leaves beside a person's files."""
     return any(name in CACHES or _is_litter(name) or _is_backup(name) for name in path.split("/"))

@@ -17,6 +17,7 @@ from tour.engine.lots import LotState
 from tour.engine.state import State
 from tour.files.apply import hash_of
 from tour.files.shielding import original_path
+from tour.files.snapshot import is_litter
 from tour.files.workspace import Library, Workspace
 from tour.journal.sqlite import Journal
 from tour.measure.audit_decisions import acceptance_faults, undecided_cells
@@ -108,8 +109,13 @@ class _Auditor:
             elif hash_of(files[path]) != hash:
                 self._fault(f"deliverables/{path} has changed since the run delivered it")
         for path in files:
-            if path not in hashes:
-                self._fault(f"deliverables/{path} was not made by this run")
+            if path in hashes:
+                continue
+            finding = f"deliverables/{path} was not made by this run"
+            if is_litter(path):
+                self.result.notes.append(finding)
+            else:
+                self._fault(finding)
 
     def check_report_hashes(self) -> None:
         for name, hash in self._state.reported.items():
