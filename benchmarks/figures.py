@@ -1,16 +1,19 @@
 """`figures_from` on a CSV of 50 MB, for 20 lots: python -m benchmarks.figures [TABLE ...]
 
-Half of the lots state a figure of the table's last row, and the others one that is not there.
+Half of the lots state a figure of the table's last row, and the others one that is not there. What the check costs
+is the time of that run, less that of one whose check reads no source. Noise only adds time, so the best of
+three counts.
 """
 
 import random
-import resource
+import shutil
 import sys
 
 from benchmarks.rig import rig
 
 CHARACTERS = 50_000_000
 LOTS = 20
+TRIES = 3
 MAX_SECONDS = 15
 MAX_MIB = 500
 RIGHT = "7,654,321.09"
@@ -53,27 +56,33 @@ def script(request):
     return f"The largest was {RIGHT if request.lot.startswith('right') else WRONG}."
 
 
-def cpu_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def run_with(criterion, bench):
+    statuses = {f"right-{number}": "verified" for number in range(LOTS // 2)}
+    statuses |= {f"wrong-{number}": "failed" for number in range(LOTS // 2)}
+    lots = [{"id": id, "mission": "Give the largest.", "criteria": [criterion.copy()]} for id in statuses]
+    bench.task(lots, materials=["data.csv"], verify="checks")
+    result = bench.run()
+    assert {lot["id"]: lot["status"] for lot in bench.report["lots"]} == statuses
+    shutil.rmtree(bench.base / "run")
+    return result
 
 
 def measure(name):
+    with_check = []
+    without = []
     with rig(script) as bench:
         bench.write("data.csv", table(*TABLES[name]))
-        statuses = {f"right-{number}": "verified" for number in range(LOTS // 2)}
-        statuses |= {f"wrong-{number}": "failed" for number in range(LOTS // 2)}
-        criteria = [{"figures_from": "data.csv"}]
-        lots = [{"id": id, "mission": "Give the largest.", "criteria": criteria.copy()} for id in statuses]
-        bench.task(lots, materials=["data.csv"], verify="checks")
-        before = cpu_seconds()
-        result = bench.run()
-        cpu = cpu_seconds() - before
-        assert {lot["id"]: lot["status"] for lot in bench.report["lots"]} == statuses
-    print(f"{name}: {cpu:.1f} s of CPU, {result.seconds:.1f} s in all, {result.mib:.0f} MiB")
-    return cpu <= MAX_SECONDS and result.mib <= MAX_MIB
+        for _ in range(TRIES):
+            with_check.append(run_with({"figures_from": "data.csv"}, bench))
+            without.append(run_with({"contains": RIGHT}, bench))
+    whole = min(run.seconds for run in with_check)
+    slowest = max(run.seconds for run in with_check)
+    check = whole - min(run.seconds for run in without)
+    mib = max(run.mib for run in with_check)
+    print(f"{name}: the check takes {check:.1f} s of a run of {whole:.1f} s (at most {slowest:.1f} s), {mib:.0f} MiB")
+    return check <= MAX_SECONDS and mib <= MAX_MIB
 
 
 if __name__ == "__main__":
     within_limits = [measure(name) for name in sys.argv[1:] or TABLES]
-    sys.exit(0 if all(within_limits) else f"over {MAX_SECONDS} s of CPU or {MAX_MIB} MiB")
+    sys.exit(0 if all(within_limits) else f"over {MAX_SECONDS} s or {MAX_MIB} MiB")
