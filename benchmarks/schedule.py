@@ -109,6 +109,13 @@ def help_time():
             print(f"--help   {name:22} {seconds:.3f} s")
 
 
+def check_time():
+    with rig(None) as bench:
+        bench.task([lot("north"), lot("south")])
+        seconds = sorted(bench.measure(*TOUR, "check", "task.yaml").seconds for _ in range(21))
+        print(f"check    {statistics.median(seconds):.2f} s, from {seconds[0]:.2f} s to {seconds[-1]:.2f} s")
+
+
 ALL = ["tour", "bare", "langgraph"]
 BENCHMARKS = {
     "uneven": lambda: compare("uneven", uneven(), 16, ALL, 1),
@@ -118,6 +125,7 @@ BENCHMARKS = {
     "start": lambda: compare("one lot", instant(1), 1, ALL, 7),
     "families": families,
     "help": help_time,
+    "check": check_time,
 }
 
 if __name__ == "__main__":

@@ -60,7 +60,8 @@ async def equipped(folder: Path, journal: Journal, state: State, options: Option
             servers = await stack.enter_async_context(connected(read_servers(Path(options.mcp))))
         for name in servers.faults:
             journal.note(f'the MCP server "{name}" did not start, so its tools were not offered')
-        environment = Environment(Library(journal, commands.root), commands, named_hosts(state.started.task), servers)
+        library = Library(journal, commands.root, started=state.started)
+        environment = Environment(library, commands, named_hosts(state.started.task), servers)
 
         performer: Performer = LocalPerformer(client, environment)
         if batcher and state.settings.batch:

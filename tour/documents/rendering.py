@@ -7,6 +7,7 @@ import gc
 import re
 import warnings
 from dataclasses import replace
+from functools import lru_cache
 from posixpath import splitext
 
 from tour.documents import signatures
@@ -43,6 +44,7 @@ def markup_of(path: str) -> str:
     return suffix if suffix in MARKUP else ""
 
 
+@lru_cache(maxsize=4096)  # each look at a file asks for it several times
 def _suffix_of(path: str) -> str:
     _, suffix = splitext(path)
     return suffix.lower()

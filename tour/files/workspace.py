@@ -32,10 +32,17 @@ _LAST_CHARACTER = "\U0010ffff"
 class Library:
     """Reads snapshots and documents from a run's store, keeping the latest in memory."""
 
-    def __init__(self, record: Record, root: paths.AnyPath = "", rules: ReadingRules | None = None) -> None:
-        """`rules` is for a record that does not hold the run's start and plan."""
+    def __init__(
+        self,
+        record: Record,
+        root: paths.AnyPath = "",
+        rules: ReadingRules | None = None,
+        started: Started | None = None,
+    ) -> None:
+        """`rules` is for a record that does not hold the run's start and plan. `started` saves reading it again."""
         self.record = record
         self._rules = rules
+        self._known_start = started
         self.root = paths.from_disk(root)  # where commands see the files, so a model may name them from there
         self._snapshots: dict[str, Files] = {}
         self._names: dict[str, list[str]] = {}
@@ -67,7 +74,7 @@ class Library:
 
     @cached_property
     def _started(self) -> Started | None:
-        started = self.record.recall("started")
+        started = self._known_start or self.record.recall("started")
         return started if isinstance(started, Started) else None
 
     def snapshot(self, hash: str) -> Files:

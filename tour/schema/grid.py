@@ -34,6 +34,8 @@ def undated(model: str) -> str:
 
 def is_same_model(asked: str, answered: str) -> bool:
     """A cloud may be asked for `eu.anthropic.claude-x-v1:0`, and answer as `claude-x`."""
+    if asked == answered:
+        return True
     plain = re.escape(undated(answered))
     return bool(re.search(rf"(^|[./]){plain}([-@]\d{{8}})?(-v\d+)?(:\w+)?$", asked))
 
@@ -62,16 +64,19 @@ class Prices(UserFileModel):
     cache_read: Usd | None = None
     cache_write: Usd | None = None
 
+    @property
+    def write_price(self) -> float:
+        if self.cache_write is None:
+            return self.input * _CACHE_WRITE_FACTOR
+        return self.cache_write
+
     def of_tokens(self, usage: Usage) -> float:
         read_price = self.cache_read
         if read_price is None:
             read_price = self.input * _CACHE_READ_FACTOR
-        write_price = self.cache_write
-        if write_price is None:
-            write_price = self.input * _CACHE_WRITE_FACTOR
 
         uncached = usage.input * self.input + usage.output * self.output
-        total = uncached + usage.cache_read * read_price + usage.cache_write * write_price
+        total = uncached + usage.cache_read * read_price + usage.cache_write * self.write_price
         return total / _TOKENS_PER_PRICE
 
 
@@ -112,9 +117,7 @@ class Model(Prices):
         return (self.provider, self.base_url, self.api_key_env)
 
     def cost(self, usage: Usage) -> float:
-        prices: Prices = self
-        if self.long_context and usage.prompt > self.long_context.above:
-            prices = self.long_context
+        prices = self._prices_for(usage.prompt)
         surcharge = _US_ONLY_FACTOR if usage.is_us_only else 1
         return prices.of_tokens(usage) * surcharge + usage.searches * self.search
 
@@ -123,9 +126,14 @@ class Model(Prices):
 
         Only the reply says whether the US-only surcharge applies, so that is allowed for.
         """
-        uncached = Usage(input=prompt, output=output, searches=searches, is_us_only=True)
-        cached = Usage(cache_write=prompt, output=output, searches=searches, is_us_only=True)
-        return max(self.cost(uncached), self.cost(cached))
+        prices = self._prices_for(prompt)
+        of_tokens = prompt * max(prices.input, prices.write_price) + output * prices.output
+        return of_tokens / _TOKENS_PER_PRICE * _US_ONLY_FACTOR + searches * self.search
+
+    def _prices_for(self, prompt: int) -> Prices:
+        if self.long_context and prompt > self.long_context.above:
+            return self.long_context
+        return self
 
 
 class Route(UserFileModel):

@@ -53,6 +53,8 @@ def cuts_a_number(text: str, start: int, end: int) -> bool:
 
 
 def _is_inside_number(text: str, offset: int) -> bool:
+    if offset in (0, len(text)):
+        return False
     for number in _NUMBER.finditer(text, max(0, offset - _REACH), offset + _REACH):
         start = number.start("sign") if number["sign"] else number.start()
         if start < offset < number.end():
