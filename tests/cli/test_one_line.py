@@ -136,7 +136,7 @@ def test_check_imports_nothing_that_only_a_run_or_a_document_needs(project):
     imported = {line.rpartition("|")[2].strip() for line in checked.stderr.splitlines()}
     assert "tour.plan.rules" in imported
     slow = {"anthropic", "networkx", "tour.engine", "openpyxl", "docx", "pypdfium2", "PIL", "jsonschema", "flask"}
-    slow |= {"jinja2", "pathspec", "tour.checks.mechanical"}
+    slow |= {"jinja2", "pathspec", "regex", "tour.checks.mechanical", "tour.sandbox.commands"}
     assert slow & imported == set()
 
 

@@ -15,7 +15,6 @@ from tour.schema.errors import InputError, require_extra
 from tour.schema.events import Event
 from tour.schema.paths import AnyPath
 from tour.schema.reader import read_text
-from tour.tools.mcp_servers import read_servers
 
 if TYPE_CHECKING:  # `tour check` has options too, and no use for the engine
     from tour.engine.state import State
@@ -98,6 +97,8 @@ class Options:
             if file:
                 read_text(Path(file))
         if self.mcp:
+            from tour.tools.mcp_servers import read_servers
+
             read_servers(Path(self.mcp))
 
     def resume_flags(self) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from tour.documents.splitting.errors import CannotSplit
 from tour.documents.splitting.rows import split_rows
-from tour.documents.splitting.sections import split_sections
 from tour.files.workspace import Workspace
 from tour.schema.attempt import Entry
 from tour.schema.families import ITEM, OPEN, headings_of
@@ -68,6 +67,8 @@ class Cutter:
             )
 
     def _sections(self, file: str, max_words: int) -> Iterator[Piece]:
+        from tour.documents.splitting.sections import split_sections  # slow to import
+
         for number, section in enumerate(split_sections(file, self.files.document(file), max_words), 1):
             yield Piece(file, self._glob, number, self._stored(file, section.data), first_line=section.first_line)
 

@@ -58,8 +58,10 @@ class Criterion(UserFileModel):
     @classmethod
     def _opens_a_sentence(cls, key: str) -> bool:
         """YAML reads `Tone: formal` as a key and its value."""
+        if " " not in key and not key[:1].isupper():
+            return False
         is_mistyped_key = difflib.get_close_matches(key.lower(), cls.known_keys(), n=1, cutoff=0.8)
-        return not is_mistyped_key and (" " in key or key[:1].isupper())
+        return not is_mistyped_key
 
     @classmethod
     def hint_for(cls, key: str) -> str:
