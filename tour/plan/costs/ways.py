@@ -34,16 +34,19 @@ def cheaper_ways(workload: Workload, bills: list[Bill], pricer: Pricer) -> list[
             ways.append(CheaperWay(choice=_choice(changes), saving=total - total_of(edited), catch=changes[0].catch))
 
     together = pricer
+    bills_together = bills
     if not pricer.batch and _has_batches(pricer):
         batching = replace(pricer, batch=True)
-        batched = total_of(batching.bills(workload))
+        batched_bills = batching.bills(workload)
+        batched = total_of(batched_bills)
         if _is_worthwhile(total, batched):
             together = batching
+            bills_together = batched_bills
             ways.append(CheaperWay(choice="--batch", saving=total - batched, catch="each round can take a day"))
 
     ways.sort(key=lambda way: -way.saving)
     if len(ways) > 1:
-        saving = total - _with_all(bills, edits, together)
+        saving = total - _with_all(bills_together, edits, together)
         if saving >= ways[0].saving + LEAST_SAVING:
             ways.append(CheaperWay(choice="all of the above", saving=saving))
     return ways + _one_lot(workload, total, pricer)
@@ -65,7 +68,6 @@ def _edited(bills: list[Bill], edit: _Edit, pricer: Pricer) -> tuple[list[Bill],
 
 
 def _with_all(bills: list[Bill], edits: list[_Edit], pricer: Pricer) -> float:
-    bills = [pricer.bill(bill.part) for bill in bills]
     for edit in edits:
         bills, _ = _edited(bills, edit, pricer)
     return total_of(bills)
