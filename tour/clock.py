@@ -43,24 +43,32 @@ async def sleep_awake(seconds: float) -> None:
         await asyncio.sleep(end - awake_seconds())
 
 
+class _Alarm:
+    """Expires a timeout after so many seconds awake."""
+
+    def __init__(self, timeout: asyncio.Timeout, seconds: float) -> None:
+        self._timeout = timeout
+        self._end = awake_seconds() + seconds
+        self._loop = asyncio.get_running_loop()
+        self._timer = self._loop.call_later(seconds, self._expire_if_due)
+
+    def cancel(self) -> None:
+        self._timer.cancel()
+
+    def _expire_if_due(self) -> None:
+        left = self._end - awake_seconds()
+        if left > 0:
+            self._timer = self._loop.call_later(left, self._expire_if_due)
+        else:
+            self._timeout.reschedule(self._loop.time())
+
+
 @asynccontextmanager
 async def awake_timeout(seconds: float) -> AsyncIterator[None]:
     """Like `asyncio.timeout`."""
-    loop = asyncio.get_running_loop()
-    end = awake_seconds() + seconds
-    timer: asyncio.TimerHandle
-
-    def expire_if_due() -> None:
-        nonlocal timer
-        left = end - awake_seconds()
-        if left > 0:
-            timer = loop.call_later(left, expire_if_due)
-        else:
-            timeout.reschedule(loop.time())
-
     async with asyncio.timeout(None) as timeout:
-        timer = loop.call_later(seconds, expire_if_due)
+        alarm = _Alarm(timeout, seconds)
         try:
             yield
         finally:
-            timer.cancel()
+            alarm.cancel()

@@ -49,8 +49,7 @@ def launch_new(flags: Flags, read_input: Callable[[Options], Intake]) -> NoRetur
 
     def action(**keywords: Any) -> Result:
         options = Options(**keywords)
-        intake = read_input(options)
-        return blocking(start(intake, options))
+        return blocking(start(read_input(options), options))  # unnamed, so that `start` can let go of the input
 
     launch(flags, action)
 

@@ -31,7 +31,7 @@ class RunAtHand:
 
     @cached_property
     def library(self) -> Library:
-        return Library(self.record)
+        return Library(self.record, started=self.state.started)
 
     @cached_property
     def deliverables(self) -> Changes:

@@ -1,7 +1,6 @@
 """The order among a plan's lots, and what each may find made before it. A family is one node to those that need it."""
 
 import heapq
-from functools import cache
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
@@ -23,7 +22,7 @@ class LotOrder:
             self._needs[family] += members
         for lot in lots:
             self._needs[lot.id] += [need for need in lot.needs if need in self._needs]
-        self._before = cache(self._find_before)  # by needs, which the members of a family share
+        self._made_before: dict[tuple[str, ...], _Made] = {}  # by needs, which the members of a family share
 
     def __contains__(self, id: str) -> bool:
         return id in self._needs
@@ -61,6 +60,11 @@ class LotOrder:
         needs = tuple(before.needs) if before else tuple(self.lots)
         made = self._before(needs).patterns
         return pattern in made or any(paths.may_overlap(pattern, other) for other in made)
+
+    def _before(self, needs: tuple[str, ...]) -> _Made:
+        if needs not in self._made_before:
+            self._made_before[needs] = self._find_before(needs)
+        return self._made_before[needs]
 
     def _find_before(self, needs: tuple[str, ...]) -> _Made:
         ids = {need for need in needs if need in self._needs}

@@ -78,7 +78,7 @@ class _Review:
 
 def _review(state: State, folder: Path) -> _Review:
     with suppress(TourError, OSError), Journal(folder) as journal:  # a broken disk must not hide the outcome
-        library = Library(journal)
+        library = Library(journal, started=state.started)
         concerns = list(islice(attention(state, library), MOST_ASKED + 1))
         return _Review(
             edits=list(edits_in_the_way(RunFolder(folder, journal, state), state)),

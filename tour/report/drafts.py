@@ -65,7 +65,7 @@ def _drafts_of_lots(state: State) -> Changes:
 
 
 def _drafts_of_families(folder: RunFolder, record: Record, state: State) -> Changes:
-    library = Library(record)
+    library = Library(record, started=state.started)
     drafts: Changes = {}
     for family in state.graph.families.values():
         if not family.joins or family.delivers:

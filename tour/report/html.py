@@ -21,7 +21,7 @@ MOST_LOTS = 2_000  # beyond this, the lots that passed at once are left to repor
 
 
 def html_report(report: Json, state: State, record: Record, first: FirstScreen, folder: Path) -> Iterator[str]:
-    library = Library(record)
+    library = Library(record, started=state.started)
     nodes = nodes_of(report, state)
     sections = sections_of(report, state)
     shown_sections = _sections_to_show(sections)

@@ -35,7 +35,7 @@ FORMAT_VERSION = 1
 def summarise(state: State, record: Record, folder: Path) -> Json:
     started = state.started
     snapshot = record.load(Files, started.snapshot)
-    library = Library(record)
+    library = Library(record, started=state.started)
     concerns = list(attention(state, library))
     edits = edits_in_the_way(RunFolder(folder, record, state), state)
     return {

@@ -60,11 +60,17 @@ class Editor(AsyncExitStack):
         self.commands = commands
         self.changes = dict(changes)
         self.files = inputs.with_changes(self.changes)
-        self.run_tool = Tool(_RUN, self.run)
-        self.tools = [Tool(_WRITE_FILE, self.write_file), Tool(_EDIT_FILE, self.edit_file), self.run_tool]
         self._record = inputs.library.record
         self._refused: list[str] = []
         self._copy: PrivateCopy | None = None
+
+    @property
+    def run_tool(self) -> Tool:
+        return Tool(_RUN, self.run)
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [Tool(_WRITE_FILE, self.write_file), Tool(_EDIT_FILE, self.edit_file), self.run_tool]
 
     async def write_file(self, call: ToolCall) -> ToolResult:
         path = self._require_writable(call.path())

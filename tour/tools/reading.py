@@ -37,7 +37,10 @@ DEFINITIONS = (_READ_FILE, _LIST_FILES, _GREP)
 class ReadingTools:
     def __init__(self, files: Workspace) -> None:
         self.files = files
-        self.tools = [Tool(_READ_FILE, self.read_file), Tool(_LIST_FILES, self.list_files), Tool(_GREP, self.grep)]
+
+    @property
+    def tools(self) -> list[Tool]:
+        return [Tool(_READ_FILE, self.read_file), Tool(_LIST_FILES, self.list_files), Tool(_GREP, self.grep)]
 
     async def read_file(self, call: ToolCall) -> ToolResult:
         path = existing_path(self.files, call.path())
