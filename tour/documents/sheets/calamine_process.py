@@ -11,7 +11,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetVisibleEnum,
+)
 
 _SHORTEST_MARKER = len("[A1] ")
 
@@ -31,9 +38,8 @@ def _read(data: bytes, max_characters: int) -> tuple[int, list[object]]:
             if characters > max_characters:
                 return characters, []
             cells.append((position, content))
-        merged = {_from_one(first): _from_one(last) for first, last in sheet.merged_cell_ranges or []}
         is_hidden = description.visible != SheetVisibleEnum.Visible
-        sheets.append((description.name, is_hidden, merged, cells))
+        sheets.append((description.name, is_hidden, _merged_ranges(sheet), cells))
     return characters, sheets
 
 
@@ -46,6 +52,14 @@ def _cells_of(sheet: CalamineSheet) -> Iterator[tuple[Position, object]]:
         for column, content in enumerate(contents, first_column):
             if content != "":
                 yield (row, column), content
+
+
+def _merged_ranges(sheet: CalamineSheet) -> dict[Position, Position]:
+    """The last cell of each, by its first. The library cannot give those of an ODS file."""
+    try:
+        return {_from_one(first): _from_one(last) for first, last in sheet.merged_cell_ranges}
+    except MergedCellsNotSupported:
+        return {}
 
 
 def _from_one(position: Position) -> Position:
