@@ -44,7 +44,7 @@ async def sleep_awake(seconds: float) -> None:
 
 
 class _Alarm:
-    """Expires a timeout after so many seconds awake."""
+    """Expires a timeout after so many seconds awake. A closure that called itself would outlive each call."""
 
     def __init__(self, timeout: asyncio.Timeout, seconds: float) -> None:
         self._timeout = timeout

@@ -62,6 +62,7 @@ class LotOrder:
         return pattern in made or any(paths.may_overlap(pattern, other) for other in made)
 
     def _before(self, needs: tuple[str, ...]) -> _Made:
+        """`functools.cache` on a method would make a cycle, which keeps every lot of a discarded plan in memory."""
         if needs not in self._made_before:
             self._made_before[needs] = self._find_before(needs)
         return self._made_before[needs]
